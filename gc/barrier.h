@@ -1,0 +1,34 @@
+// The write barrier. A young collection must find every old object that points at a young one without reading the old
+// generation, so each reference store marks a byte, the "card", for the 512 bytes of heap around the slot it wrote.
+// The table has a fixed place below 2 GB, which makes the barrier a shift and a store.
+#pragma once
+
+#include <cstring>
+
+#include "gc/object.h"
+
+namespace tosca::gc {
+
+constexpr uintptr_t kHeapLowest = uintptr_t{2} << 30;
+constexpr uintptr_t kHeapHighest = uintptr_t{1} << (32 + kReferenceShift);
+
+constexpr int kCardShift = 9;
+constexpr uintptr_t kCardTable = kHeapLowest - (kHeapHighest >> kCardShift);
+constexpr uint8_t kDirtyCard = 1;
+
+inline uint8_t* cardFor(const void* slot) {
+  return reinterpret_cast<uint8_t*>(kCardTable + (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
+}
+
+inline void markCards(const Reference* first, size_t count) {
+  if (count != 0) std::memset(cardFor(first), kDirtyCard, cardFor(first + count - 1) - cardFor(first) + 1);
+}
+
+inline Object* loadReference(Object* holder, size_t offset) { return decode(holder->at<Reference>(offset)); }
+
+inline void storeReference(Object* holder, size_t offset, const Object* value) {
+  holder->at<Reference>(offset) = encode(value);
+  *cardFor(&holder->at<Reference>(offset)) = kDirtyCard;
+}
+
+}  // namespace tosca::gc

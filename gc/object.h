@@ -1,0 +1,129 @@
+// What every heap object looks like.
+//
+// An object starts with 8 bytes: a 32-bit pointer to its Shape (the runtime's Class extends Shape) and a status word.
+// The heap lies below 32 GB and objects are 8-byte aligned, so a reference inside the heap is the address shifted
+// right by three, in 32 bits. Stack slots, registers and roots hold plain addresses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace tosca::gc {
+
+struct Object;
+
+using Reference = uint32_t;  // a compressed Object*
+constexpr int kReferenceShift = 3;
+constexpr size_t kObjectAlignment = size_t{1} << kReferenceShift;
+
+inline Object* decode(Reference reference) {
+  return reinterpret_cast<Object*>(uintptr_t{reference} << kReferenceShift);
+}
+inline Reference encode(const Object* object) {
+  return static_cast<Reference>(reinterpret_cast<uintptr_t>(object) >> kReferenceShift);
+}
+
+// `count` adjacent reference fields, the first `offset` bytes into the object.
+struct ReferenceRun {
+  uint32_t offset;
+  uint32_t count;
+};
+
+// All that the collector knows about a class. Shapes lie below 2 GB.
+struct Shape {
+  enum class Kind : uint8_t {
+    kInstance,
+    kPrimitiveArray,
+    kReferenceArray,
+    kExtended,  // an instance followed by an extension of its own size: a java.lang.Class and its static fields
+    // Instances of java.lang.ref.Reference. Their runs leave out the referent.
+    kSoftReference,
+    kWeakReference,
+    kFinalReference,
+    kPhantomReference,
+  };
+
+  Kind kind = Kind::kInstance;
+  uint8_t elementShift = 0;    // arrays: log2 of the element size
+  uint32_t instanceBytes = 0;  // all but arrays: header included, a multiple of kObjectAlignment
+  std::span<const ReferenceRun> runs;
+  // A root slot whose object every instance keeps alive, or null. This is how a live object holds its class loader.
+  Object** keeper = nullptr;
+
+  bool isArray() const { return kind == Kind::kPrimitiveArray || kind == Kind::kReferenceArray; }
+};
+
+// Starts at `instanceBytes` in an object of kind kExtended. Its references follow at once, then other data.
+struct Extension {
+  uint32_t objectBytes;  // of the whole object
+  uint32_t referenceCount;
+};
+
+// The status word. The collector owns the age and forwarding bits, and preserves the rest.
+namespace status {
+constexpr uint32_t kLocked = 1U << 0;
+constexpr uint32_t kContended = 1U << 1;  // a thread is parked until the lock is released
+constexpr uint32_t kForwarded = 1U << 2;  // only during a collection
+constexpr int kAgeShift = 3;
+constexpr uint32_t kAgeMask = 7U << kAgeShift;
+constexpr int kHashShift = 6;  // the identity hash fills the rest; zero means none yet
+}  // namespace status
+
+struct Object {
+  uint32_t shapeAddress;
+  uint32_t status;
+
+  const Shape* shape() const { return reinterpret_cast<const Shape*>(uintptr_t{shapeAddress}); }
+
+  template <typename T>
+  T& at(size_t offset) {
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
+  }
+};
+
+// Elements start at 16 whatever their size, since the JDK's byte-array views expect index 0 to be 8-byte aligned.
+struct Array : Object {
+  int32_t length;
+  uint32_t padding;
+
+  template <typename T>
+  T* elements() {
+    return reinterpret_cast<T*>(this + 1);
+  }
+};
+
+constexpr int kStatusOffset = 4;
+constexpr int kLengthOffset = sizeof(Object);
+constexpr int kElementsOffset = sizeof(Array);
+static_assert(offsetof(Object, status) == kStatusOffset && kLengthOffset == 8 && kElementsOffset == 16);
+
+constexpr size_t alignObject(size_t bytes) { return (bytes + kObjectAlignment - 1) & ~(kObjectAlignment - 1); }
+constexpr size_t arrayBytes(int elementShift, size_t length) {
+  return alignObject(kElementsOffset + (length << elementShift));
+}
+
+inline size_t sizeOf(Object* object) {
+  const Shape* shape = object->shape();
+  if (shape->isArray()) return arrayBytes(shape->elementShift, static_cast<Array*>(object)->length);
+  if (shape->kind == Shape::Kind::kExtended) return object->at<Extension>(shape->instanceBytes).objectBytes;
+  return shape->instanceBytes;
+}
+
+// A thread's private piece of the young generation. It is zeroed when handed out, so allocating is bumping `top` and
+// writing the shape.
+struct AllocationBuffer {
+  char* top = nullptr;
+  char* end = nullptr;
+};
+
+// Is shown each root, and may change it. A slot may hold null. No slot is shown twice in one pass.
+class RootVisitor {
+ public:
+  virtual void visit(Object** slot) = 0;
+
+ protected:
+  ~RootVisitor() = default;
+};
+
+}  // namespace tosca::gc
