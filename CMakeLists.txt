@@ -1,0 +1,25 @@
+# Sources are found by folder, so adding a file needs no change here.
+#   ninja -C build image     the VM and its launcher
+#   ninja -C build           that and the lab
+#   ninja -C build tests     all that ctest needs (or one part: gc_test)
+#   ninja -C build benchmarks
+cmake_minimum_required(VERSION 3.25)
+project(Tosca VERSION 0.1.0 DESCRIPTION "A small, fast Java virtual machine for research and teaching" LANGUAGES CXX)
+
+option(TOSCA_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/jdk.cmake)
+include(cmake/libraries.cmake)
+include(cmake/parts.cmake)
+
+tosca_part(gc SOURCES gc SEES gc)
+tosca_part(base SOURCES runtime/base SEES gc runtime LINKS tosca_fmt)
+tosca_part(classfile SOURCES runtime/classfile SEES gc runtime LINKS tosca_base)
+tosca_part(runtime SOURCES runtime SEES gc runtime LINKS tosca_classfile tosca_gc tosca_jni)
+tosca_part(interp SOURCES interp SEES gc runtime interp LINKS tosca_runtime tosca_asmjit Zydis::Zydis)
+tosca_part(jit SOURCES jit SEES gc runtime interp jit LINKS tosca_interp)
+
+include(cmake/image.cmake)
+include(cmake/lab.cmake)
+include(cmake/tests.cmake)

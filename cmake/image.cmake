@@ -1,0 +1,46 @@
+# build/image is a JAVA_HOME: our libjvm.so and launcher, and links to the rest of the JDK.
+set(TOSCA_IMAGE ${PROJECT_BINARY_DIR}/image)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/libjvm/*.cpp)
+add_library(jvm SHARED ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+target_include_directories(jvm PRIVATE ${PROJECT_SOURCE_DIR})
+set(parts tosca_jit tosca_interp tosca_runtime tosca_classfile tosca_base tosca_gc)
+target_link_libraries(jvm PRIVATE ${parts})
+list(JOIN parts "," parts)
+set_target_properties(jvm PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/lib/server
+  LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${parts}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
+target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map LINKER:--no-undefined,--exclude-libs,libstdc++.a,-Bsymbolic)
+
+add_executable(tosca tools/launcher/main.cpp)
+target_include_directories(tosca PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(tosca PRIVATE TOSCA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tosca PRIVATE tosca_jni ${TOSCA_JDK_HOME}/lib/libjli.so)
+target_link_options(tosca PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(tosca PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib")
+
+# Every link into the JDK goes through image/jdk and names no version, so the image survives an update of the JDK.
+file(MAKE_DIRECTORY ${TOSCA_IMAGE}/bin ${TOSCA_IMAGE}/lib/server)
+file(CREATE_LINK ${TOSCA_JDK_HOME} ${TOSCA_IMAGE}/jdk SYMBOLIC)
+foreach(name conf include jmods legal release)
+  file(CREATE_LINK jdk/${name} ${TOSCA_IMAGE}/${name} SYMBOLIC)
+endforeach()
+file(GLOB names RELATIVE ${TOSCA_JDK_HOME}/lib ${TOSCA_JDK_HOME}/lib/*)
+list(FILTER names EXCLUDE REGEX "^(server|client|zero|jvm\\.cfg.*)$")
+foreach(name IN LISTS names)
+  file(CREATE_LINK ../jdk/lib/${name} ${TOSCA_IMAGE}/lib/${name} SYMBOLIC)
+endforeach()
+file(CONFIGURE OUTPUT ${TOSCA_IMAGE}/lib/jvm.cfg CONTENT "-server KNOWN\n-client IGNORE\n")
+
+# The launcher tells from the name that it was called by which of the JDK's tools to be.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tools/launcher/jdk_tools.def)
+file(STRINGS tools/launcher/jdk_tools.def tools REGEX "^TOOL")
+list(TRANSFORM tools REPLACE "^TOOL\\(\"([a-z]+)\".*" "\\1")
+foreach(name java ${tools})
+  file(CREATE_LINK tosca ${TOSCA_IMAGE}/bin/${name} SYMBOLIC)
+endforeach()
+
+add_custom_target(image ALL DEPENDS jvm tosca)

@@ -1,0 +1,18 @@
+# tosca-lab. All but its main.cpp is a library, which tests/lab links.
+if(EXISTS ${PROJECT_SOURCE_DIR}/tools/lab/main.cpp)
+  find_package(CLI11 REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  find_library(TOSCA_NCURSES ncursesw REQUIRED)
+  find_library(TOSCA_TERMINFO tinfo REQUIRED)
+  include(cmake/embed.cmake)
+  tosca_embed(tosca_lab_assets ${PROJECT_SOURCE_DIR}/tools/lab/assets labAsset)
+
+  set(tosca_taken_sources ${PROJECT_SOURCE_DIR}/tools/lab/main.cpp)
+  tosca_part(lab SOURCES tools/lab SEES gc runtime interp jit tools
+             LINKS tosca_lab_assets tosca_base CLI11::CLI11 nlohmann_json::nlohmann_json ${TOSCA_NCURSES} ${TOSCA_TERMINFO})
+  add_executable(tosca-lab tools/lab/main.cpp)
+  target_include_directories(tosca-lab PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(tosca-lab PRIVATE tosca_lab)
+  set_property(TARGET tosca-lab PROPERTY RUNTIME_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/bin)
+endif()
+file(GLOB lab_main CONFIGURE_DEPENDS tools/lab/main.c*)

@@ -1,0 +1,50 @@
+# Tests and benchmarks. None is built by default, and the VM builds without their libraries.
+enable_testing()
+find_package(GTest CONFIG)
+find_package(benchmark CONFIG)
+add_custom_target(tests DEPENDS image)
+add_custom_target(benchmarks DEPENDS image)
+if(TARGET tosca-lab)
+  add_dependencies(tests tosca-lab)
+endif()
+
+# A program that may include anything, and links the part called `part`, or all parts if there is none.
+function(tosca_check_program name part)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${name} PRIVATE
+    TOSCA_JDK_HOME="${TOSCA_JDK_HOME}" TOSCA_IMAGE="${TOSCA_IMAGE}" TOSCA_SOURCE="${PROJECT_SOURCE_DIR}")
+  if(NOT TARGET tosca_${part} OR part STREQUAL "jni")
+    set(part jit)
+  endif()
+  target_link_libraries(${name} PRIVATE tosca_${part} tosca_fmt tosca_jni)
+endfunction()
+
+# tests/PART/*.cpp make the GoogleTest program PART_test.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/*/*.cpp)
+list(TRANSFORM test_sources REPLACE "^tests/([^/]+)/.*" "\\1" OUTPUT_VARIABLE test_parts)
+list(REMOVE_DUPLICATES test_parts)
+if(GTest_FOUND)
+  include(GoogleTest)
+  foreach(part IN LISTS test_parts)
+    set(sources ${test_sources})
+    list(FILTER sources INCLUDE REGEX "^tests/${part}/")
+    tosca_check_program(${part}_test ${part} ${sources})
+    target_compile_options(${part}_test PRIVATE -O0) # the tests' own code: it compiles in half the time
+    target_link_libraries(${part}_test PRIVATE GTest::gmock GTest::gtest_main)
+    gtest_discover_tests(${part}_test TEST_PREFIX ${part}/ DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+    add_dependencies(tests ${part}_test)
+  endforeach()
+endif()
+
+# bench/NAME.cpp makes the Google Benchmark program build/bench/NAME. It may bring its own main.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+if(benchmark_FOUND)
+  foreach(source IN LISTS bench_sources)
+    get_filename_component(name ${source} NAME_WE)
+    tosca_check_program(bench_${name} all ${source})
+    target_link_libraries(bench_${name} PRIVATE benchmark::benchmark_main)
+    set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
+    add_dependencies(benchmarks bench_${name})
+  endforeach()
+endif()

@@ -1,0 +1,43 @@
+// The flags of flags.h as data, for whoever handles them by name: the option parser, jinfo, jcmd and JMX.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tosca::flags {
+
+class Flag {
+ public:
+  enum class Type : uint8_t { kBool, kInteger, kBytes, kText, kLines };
+  enum class Origin : uint8_t { kDefault, kCommandLine, kEnvironment, kFile, kManagement, kAttach };
+
+  explicit Flag(uint16_t index) : index_(index) {}
+
+  std::string_view name() const;
+  std::string_view help() const;
+  Type type() const;
+  std::string_view typeName() const;  // as HotSpot prints it: bool, intx, size_t, ccstr or ccstrlist
+  void* address() const;              // of the variable
+  Origin origin() const;
+  bool isSetByUser() const { return origin() != Origin::kDefault; }
+  bool isManageable() const;  // may change while the VM runs
+
+  std::string value() const;     // true, 1024, stack
+  std::string asOption() const;  // -XX:+Inline, -XX:ThreadStackSize=1024
+  std::string describe() const;  // its line of -XX:+PrintFlagsFinal, without the newline
+
+  // Parses and checks `text`; a bool is true, false, 1 or 0. Returns what is wrong with it, or nothing once it is set.
+  std::string set(std::string_view text, Origin origin) const;
+  void reset() const;
+
+ private:
+  uint16_t index_;
+};
+
+std::span<const Flag> all();  // in the table's order
+const Flag* find(std::string_view name);
+std::string describeAll();  // the text of -XX:+PrintFlagsFinal
+
+}  // namespace tosca::flags
