@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@ class Flag {
   enum class Type : uint8_t { kBool, kInteger, kBytes, kText, kLines };
   enum class Origin : uint8_t { kDefault, kCommandLine, kEnvironment, kFile, kManagement, kAttach };
 
-  explicit Flag(uint16_t index) : index_(index) {}
+  constexpr explicit Flag(uint16_t index) : index_(index) {}
 
   std::string_view name() const;
   std::string_view help() const;
@@ -22,7 +23,8 @@ class Flag {
   void* address() const;              // of the variable
   Origin origin() const;
   bool isSetByUser() const { return origin() != Origin::kDefault; }
-  bool isManageable() const;  // may change while the VM runs
+  std::string legalValues() const;  // "0 to 2", "stack|register", or nothing if the type says it all
+  bool isManageable() const;        // may change while the VM runs
 
   std::string value() const;     // true, 1024, stack
   std::string asOption() const;  // -XX:+Inline, -XX:ThreadStackSize=1024
@@ -39,5 +41,8 @@ class Flag {
 std::span<const Flag> all();  // in the table's order
 const Flag* find(std::string_view name);
 std::string describeAll();  // the text of -XX:+PrintFlagsFinal
+
+// A decimal or 0x number with an optional k, m, g or t in either case; nothing if it is malformed or overflows.
+std::optional<uint64_t> parseSize(std::string_view text);
 
 }  // namespace tosca::flags
