@@ -1,0 +1,30 @@
+// The life of a java.lang.Thread, from the VM's side.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// During boot: makes the "system" and "main" thread groups and the main thread's java.lang.Thread.
+bool createMainThread(Thread* thread);
+
+// Gives a thread that came from native code its java.lang.Thread. A null group is "main"; a null name is "Thread-N".
+bool adoptThread(Thread* thread, const char* name, Object* group, bool isDaemon);
+
+// Reports an uncaught exception, runs Thread.exit(), and wakes those who join it. detachThread() comes next.
+void endJavaThread(Thread* thread);
+
+// Starts a daemon in the "system" group that runs C++ and may call Java. It does not follow -Xss.
+bool startServiceThread(Thread* thread, std::string_view name, void (*body)(Thread*));
+
+void waitUntilLastNonDaemon(Thread* thread);
+
+// Installs the handlers for faults, SIGPIPE and SIGQUIT. Needs no Java.
+void installSignalHandlers();
+// Starts the thread that hands signals to jdk.internal.misc.Signal, and calls `onQuitSignal` for SIGQUIT.
+bool startSignalDispatcher(Thread* thread);
+extern void (*onQuitSignal)(Thread* thread);
+
+}  // namespace tosca

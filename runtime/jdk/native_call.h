@@ -1,0 +1,42 @@
+// Running native methods. Most are JNI functions in the JDK's libraries. Those that the VM supplies itself are
+// VmNatives, which read their arguments in place and stay in the running state, so they cost little more than a C++
+// call.
+#pragma once
+
+#include <span>
+
+#include "runtime/objects/method.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// The argument slots of a native method's frame, the receiver first. They are roots: read one again after a collection.
+class Arguments {
+ public:
+  explicit Arguments(Value* first) : first_(first) {}
+
+  Value& operator[](int index) const { return first_[-index]; }  // the stack grows downwards
+
+ private:
+  Value* first_;
+};
+
+// The result is read only if no exception is pending. A boolean, byte, char or short is returned as an int.
+using VmNative = Value (*)(Thread* thread, Arguments arguments);
+
+struct VmNativeEntry {
+  const char* name;
+  const char* descriptor;  // null matches any
+  VmNative function;
+};
+
+// The natives of one boot class. jdk/native_binding.cpp lists these tables; they are looked in before any library.
+struct VmNativeTable {
+  const char* className;
+  std::span<const VmNativeEntry> entries;
+};
+
+// Binds the method if need be, and runs it. Its frame is on top, and holds its monitor if it is synchronized.
+Value callNative(Thread* thread, Method* method, Arguments arguments);
+
+}  // namespace tosca

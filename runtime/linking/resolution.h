@@ -1,0 +1,74 @@
+// Turning the names in a constant pool into classes, fields and methods (JVMS 5.4.3), and choosing the method that a
+// call runs (5.4.6). The first result for an entry, a linkage error too, is the result for good.
+//
+// Each resolve function has a peek twin, with which the translator and the compiler look ahead. A peek takes no Thread:
+// it never loads, throws, collects or runs Java. It resolves on the spot where the classes that it needs are known to
+// the loader already, and answers null wherever resolving would have to do more, or would fail.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/classfile/opcodes.h"
+#include "runtime/objects/method.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+Class* resolveClass(Thread* thread, Class* from, uint16_t index);
+Class* peekClass(Class* from, uint16_t index);
+
+// `opcode` is one of the four field instructions, whose checks are made too. The holder is not initialised.
+Field* resolveField(Thread* thread, Method* from, uint16_t index, classfile::Opcode opcode);
+Field* peekField(Method* from, uint16_t index, classfile::Opcode opcode);
+
+// A linked invoke instruction.
+struct CallTarget {
+  enum class Dispatch : uint8_t {
+    kStatic,     // `method` runs once its holder is initialised, which resolving does not do
+    kDirect,     // `method` runs; the receiver must not be null
+    kVirtual,    // through the vtable
+    kInterface,  // through the itable
+  };
+
+  Method* method = nullptr;  // null on failure
+  Dispatch dispatch = Dispatch::kStatic;
+  // If set, a receiver that is no subtype of it gets IncompatibleClassChangeError. It is set for invokeinterface, whose
+  // operands the verifier does not check, and for invokespecial in an interface. For kInterface it is null when it
+  // would be the method's holder, since selecting checks that.
+  Class* receiverCheck = nullptr;
+  // If set, the object in this slot is passed as one more, last argument. invokedynamic and the signature-polymorphic
+  // methods of MethodHandle and VarHandle become kStatic calls like this, whose first argument may need a null check.
+  Object** appendix = nullptr;
+};
+
+// For any of the five invoke instructions.
+CallTarget resolveCall(Thread* thread, Method* from, uint32_t bci);
+CallTarget peekCall(Method* from, uint32_t bci);
+
+// For `ldc` of a string, class, method type, method handle or dynamic constant: a root slot of the loader, which will
+// not change again. It holds a box if a dynamic constant is primitive, and may hold null.
+Object** resolveConstant(Thread* thread, Class* from, uint16_t index);
+Object** peekConstant(Class* from, uint16_t index);
+
+// What a receiver of class `receiver` runs for a resolved virtual or interface method. For an interface method the
+// answer is entered in the itable. Throws IncompatibleClassChangeError, AbstractMethodError or IllegalAccessError.
+Method* selectMethod(Thread* thread, Class* receiver, Method* resolved);
+Method* peekSelection(Class* receiver, Method* resolved);
+
+// ---- The same by name, for JNI and method handles. `from` null skips access checks and loader constraints. ----
+
+// These two only look, as JVMS 5.4.3.2 to 5.4.3.4 say, and give null if there is none.
+Field* lookUpField(Class* type, std::string_view name, std::string_view descriptor);
+Method* lookUpMethod(Class* type, std::string_view name, std::string_view descriptor);
+
+Field* linkField(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor);
+// `opcode` is any invoke but invokedynamic. Of the signature-polymorphic methods this finds only the primitives.
+CallTarget linkCall(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor,
+                    classfile::Opcode opcode);
+
+// Never null, and throws only a VirtualMachineError: a class whose claim does not hold is its own host.
+Class* nestHostOf(Thread* thread, Class* type);
+bool inSameRuntimePackage(const Class* first, const Class* second);
+
+}  // namespace tosca

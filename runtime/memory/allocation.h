@@ -1,0 +1,35 @@
+// Making objects. When the heap is full these collect, and if that does not help they throw OutOfMemoryError.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "gc/heap.h"
+#include "runtime/objects/class.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// Creates the heap from the flags. Returns an error message, or nothing.
+std::string createHeap();
+gc::Heap& heap();
+
+// `cause` is for the log, such as "System.gc()". Cleared references are pending by the time it returns.
+void collectGarbage(Thread* thread, gc::CollectionKind kind, const char* cause);
+
+// Neither initialises the class nor registers a finalizer.
+Object* allocateInstance(Thread* thread, Class* type);
+// An instance of java.lang.Class with room for static fields.
+Object* allocateMirror(Thread* thread, gc::Extension extension);
+// `length` is not negative.
+Array* allocateArray(Thread* thread, Class* arrayClass, int32_t length);
+Array* allocateBytes(Thread* thread, std::span<const uint8_t> contents);
+// A shallow copy.
+Object* allocateCopy(Thread* thread, Object* original);
+
+enum class Exhausted : uint8_t { kHeap, kMetaspace, kArraySize, kCodeSpace };
+// Throws without needing memory. Set by linking/exceptions, which knows how.
+extern void (*throwOutOfMemory)(Thread* thread, Exhausted what);
+
+}  // namespace tosca

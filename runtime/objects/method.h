@@ -1,0 +1,88 @@
+// A method, and the two doors through which it is called. An interpreted caller pushes the arguments and dispatches to
+// `threadedEntry`; a compiled caller loads them into registers and calls `compiledEntry`. Each door leads to the
+// method's own code or to an adapter, so a caller never knows which tier it calls, and changing tier is two stores.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "runtime/objects/class.h"
+
+namespace tosca {
+
+class Code;
+namespace interp {
+struct MethodState;
+}
+
+enum class MethodKind : uint8_t {
+  kBytecode,
+  kNative,
+  kAbstract,  // calling it throws AbstractMethodError
+  kConflict,  // stands in a vtable for several default methods; calling it throws IncompatibleClassChangeError
+  // The method-handle primitives, one Method for each erased signature. They never have a frame: invokeBasic goes on
+  // to the receiver's form.vmentry, and the others drop their last argument, a MemberName, and go on to what it names.
+  kInvokeBasic,
+  kLinkToStatic,
+  kLinkToSpecial,
+  kLinkToVirtual,
+  kLinkToInterface,
+};
+
+struct Method {
+  static constexpr int32_t kNoVtableIndex = -1;
+
+  // Fills in what follows from `info`, and points both entries at `initialEntries`.
+  void initialize(Class* holderClass, const classfile::MethodInfo* methodInfo);
+
+  std::atomic<const void*> compiledEntry = nullptr;
+  std::atomic<uint32_t> threadedEntry = 0;
+  Low<Class> holder;
+  const classfile::MethodInfo* info = nullptr;
+
+  int32_t vtableIndex = kNoVtableIndex;  // none for static, private and interface methods, and constructors
+  uint32_t selector = 0;                 // a hash of name and descriptor; the itable's key
+  uint16_t argumentCount = 0;            // values, with the receiver; a long or double counts once
+  Type returnType = Type::kVoid;
+  MethodKind kind = MethodKind::kBytecode;
+  bool isOverridden = false;  // by a loaded class; changes only under hierarchyLock
+
+  const classfile::Code* inlinedCode = nullptr;  // replaces code that has jsr; set by linking, for unverified code too
+  std::atomic<void*> nativeFunction = nullptr;   // once bound
+  bool isVmNative = false;                       // nativeFunction is a VmNative (jdk/native_call.h), not a JNI function
+  Low<interp::MethodState> interpreterState;     // from the first call on
+  std::atomic<Code*> compiledCode = nullptr;
+
+  std::string_view name() const { return info->name; }
+  std::string_view descriptor() const { return info->descriptor; }
+  bool isStatic() const { return info->isStatic(); }
+  bool isPublic() const { return info->is(classfile::kAccPublic); }
+  bool isPrivate() const { return info->is(classfile::kAccPrivate); }
+  bool isFinal() const { return info->is(classfile::kAccFinal); }
+  bool isAbstract() const { return info->is(classfile::kAccAbstract); }
+  bool isSynchronized() const { return info->is(classfile::kAccSynchronized); }
+  bool isConstructor() const { return name() == "<init>"; }
+  bool isMethodHandlePrimitive() const { return kind >= MethodKind::kInvokeBasic; }
+  bool has(classfile::VmAnnotation annotation) const { return info->has(annotation); }
+  // Whether a virtual call to it always runs it.
+  bool bindsStatically() const { return isPrivate() || isFinal() || holder->isFinal(); }
+
+  // The bytecode that runs: never any jsr or ret. Only for kBytecode.
+  classfile::Code code() const { return inlinedCode != nullptr ? *inlinedCode : holder->file->code(*info); }
+
+  // "java.lang.String.length()I"
+  std::string externalName() const;
+  // "int java.lang.String.indexOf(java.lang.String, int)", as linkage errors have it.
+  std::string sourceSignature() const;
+};
+
+// Where a method's entries point before its first call. The interpreter sets them before any class loads.
+struct InitialEntries {
+  uint32_t threaded = 0;
+  const void* compiled = nullptr;
+};
+extern InitialEntries initialEntries;
+
+}  // namespace tosca

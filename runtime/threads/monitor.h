@@ -1,0 +1,42 @@
+// Monitors. A lock is one bit of the object's header and a record in the owner's lock list; generated code handles both
+// (interp/templates/), and comes here when it cannot. A thread that finds the bit set sets kContended and parks in a
+// side table, where waiting threads stay too. The table holds threads, not monitors, so nothing inflates or deflates.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// `frame` is the locker's frame pointer, or null from JNI and the runtime. May block and so collect; never throws.
+void enterMonitor(Thread* thread, Object* object, FrameLink* frame);
+// Undoes the newest enterMonitor() on the object; false if the thread does not hold it. Never collects.
+bool exitMonitor(Thread* thread, Object* object);
+bool holdsMonitor(const Thread* thread, const Object* object);
+
+// The records that the top Java frame, `frame`, made. None of these collects.
+uint32_t countFrameLocks(const Thread* thread, const FrameLink* frame);
+// Releases all but the first `kept`.
+void releaseFrameLocks(Thread* thread, const FrameLink* frame, uint32_t kept);
+
+enum class WaitResult : uint8_t { kWoken, kInterrupted, kNotOwner };
+// Zero waits for ever. An interrupt is consumed, if `interruptible`.
+WaitResult waitOnMonitor(Thread* thread, Object* object, int64_t millis, bool interruptible = true);
+// False if the thread does not hold the monitor.
+bool notifyMonitor(Thread* thread, Object* object, bool all);
+
+// `synchronized`, for C++.
+class Synchronized {
+ public:
+  Synchronized(Thread* thread, Object* object) : thread_(thread), object_(thread, object) {
+    enterMonitor(thread, object, nullptr);
+  }
+  ~Synchronized() { exitMonitor(thread_, object_); }
+
+ private:
+  Thread* thread_;
+  Handle<> object_;
+};
+
+}  // namespace tosca

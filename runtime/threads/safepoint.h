@@ -1,0 +1,45 @@
+// Stopping the world. Whoever needs every other thread to stand still, to collect or to look at stacks, asks them to
+// and then does the work itself.
+#pragma once
+
+#include "runtime/base/function_ref.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// A safe thread touches no object. Becoming running again waits while the world is stopped.
+void becomeSafe(Thread* thread);
+void becomeRunning(Thread* thread);
+
+// What a thread calls when it finds pollRequested set. It may throw what Thread.stop() sent.
+void answerPoll(Thread* thread);
+
+// Surrounds anything that may block.
+class SafeScope {
+ public:
+  explicit SafeScope(Thread* thread) : thread_(thread) { becomeSafe(thread); }
+  ~SafeScope() { becomeRunning(thread_); }
+  SafeScope(const SafeScope&) = delete;
+  SafeScope& operator=(const SafeScope&) = delete;
+
+ private:
+  Thread* thread_;
+};
+
+// While one exists, every other thread is safe, and none starts or ends. Others may collect while the constructor waits
+// its turn. They nest.
+class StoppedWorld {
+ public:
+  explicit StoppedWorld(Thread* thread);
+  ~StoppedWorld();
+  StoppedWorld(const StoppedWorld&) = delete;
+  StoppedWorld& operator=(const StoppedWorld&) = delete;
+
+ private:
+  Thread* thread_;
+};
+
+// Every Thread, the VM's own too. Only with the world stopped.
+void forEachThread(FunctionRef<void(Thread*)> action);
+
+}  // namespace tosca

@@ -1,0 +1,62 @@
+// The one stack walker, for the collector, exceptions, stack traces and thread dumps. The thread must be the current
+// one or stopped. A walker stays good across collections and deeper calls, as long as its frames are on the stack.
+#pragma once
+
+#include "runtime/threads/code.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// Physical frames, innermost first, stubs and entry frames too:
+//   for (FrameWalker frames(thread); !frames.done(); frames.next()) ...
+class FrameWalker {
+ public:
+  explicit FrameWalker(const Thread* thread) { moveTo(thread->exitFrame); }
+  explicit FrameWalker(FrameLink* callee) { moveTo(callee); }
+
+  bool done() const { return frame_.callee == nullptr; }
+  const Frame& frame() const { return frame_; }
+
+  void next() {
+    FrameLink* fp = frame_.fp();
+    moveTo(frame_.code->kind == Code::Kind::kEntry ? reinterpret_cast<FrameLink**>(fp)[-1] : fp);
+  }
+
+ private:
+  void moveTo(FrameLink* callee) { frame_ = {callee, callee != nullptr ? codeAt(callee->callerPc) : nullptr}; }
+
+  Frame frame_{};
+};
+
+// Running Java methods, innermost first, inlined ones too.
+class JavaWalker {
+ public:
+  explicit JavaWalker(const Thread* thread) : frames_(thread) { settle(); }
+  explicit JavaWalker(FrameLink* callee) : frames_(callee) { settle(); }
+
+  bool done() const { return frames_.done(); }
+  Method* method() const { return activation_.method; }
+  int32_t bci() const { return activation_.bci; }
+  const Frame& frame() const { return frames_.frame(); }
+  uint32_t cursor() const { return cursor_; }
+  Object* referenceLocal(uint32_t index) const { return frame().code->referenceLocal(frame(), cursor_, index); }
+
+  void next() {
+    cursor_ = nextCursor_;
+    if (cursor_ == 0) frames_.next();
+    settle();
+  }
+
+ private:
+  void settle() {
+    while (!done() && frame().code->kind > Code::Kind::kCompiled) frames_.next();
+    if (!done()) nextCursor_ = frame().code->activationAt(frame(), cursor_, activation_);
+  }
+
+  FrameWalker frames_;
+  Activation activation_;
+  uint32_t cursor_ = 0;
+  uint32_t nextCursor_ = 0;
+};
+
+}  // namespace tosca

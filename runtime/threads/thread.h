@@ -1,0 +1,115 @@
+// A thread that the VM knows: one pthread, whose native stack holds its Java frames too.
+//
+// A thread is either running, when it may touch objects and the collector must wait for it, or safe (blocked, or in
+// native code), when it may not. Running threads poll `pollRequested` and become safe when asked.
+//
+// The rule for C++: a function that takes a Thread* may collect and may throw, unless it says otherwise. Collecting
+// moves objects, so a reference that is needed afterwards goes in a Handle; a function looks after its own parameters.
+// Throwing is leaving `pendingException` set and returning null, false or zero.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "gc/heap.h"
+#include "runtime/base/java_type.h"
+#include "runtime/threads/code.h"
+
+namespace tosca {
+
+struct JniEnvironment;
+struct ThreadDetails;
+
+// The stack, from low addresses to high:  | guard zone | reserve | Java frames ... | C++ that started the thread |
+// Every method entry reads kStackReserveBytes below its frame, so native code and the runtime always have that much.
+constexpr size_t kStackGuardBytes = size_t{16} << 10;
+constexpr size_t kStackReserveBytes = size_t{80} << 10;
+// The upper half of the guard zone opens to let a @ReservedStackAccess method finish. So that no read steps over the
+// lower half, a frame larger than this probes page by page.
+constexpr size_t kLargestUnprobedFrameBytes = kPageBytes;
+
+// One monitorenter that has not been undone. An object's header says that it is locked; these say by whom.
+struct LockRecord {
+  static constexpr uintptr_t kRecursive = 1;  // an earlier record has the same object
+
+  Object* object;
+  uintptr_t frame;  // the frame pointer of the locker, or 0 for JNI and the runtime; plus kRecursive
+};
+
+struct RootLink {
+  Object* object;
+  RootLink* previous;
+};
+
+class Thread {
+ public:
+  static constexpr uintptr_t kNoReservedFrame = UINTPTR_MAX;
+  static constexpr size_t kMostArguments = 257;  // a descriptor's 255, an appendix, and a MemberName
+
+  static Thread* current();  // null if the calling thread is not attached
+
+  bool hasException() const { return pendingException != nullptr; }
+  Object* takeException() { return std::exchange(pendingException, nullptr); }
+
+  // Whether C++ may go deeper or call Java: false once the stack pointer is in the reserve.
+  bool hasStackRoom() const { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stackLimit; }
+
+  // ---- Read and written by generated code ----
+
+  gc::ThreadBuffer buffer;
+  std::atomic<uint32_t> pollRequested = 0;
+  // While the thread is in C++ or native code, the link through which it left Java; null if it has no Java frame. An
+  // entry frame saves it, and restores it on return.
+  FrameLink* exitFrame = nullptr;
+  Object* pendingException = nullptr;
+  Object* javaThread = nullptr;  // null for the VM's own threads
+  // The lock list grows upwards. lockTop[-1] is always readable: a record with a null object lies under the first.
+  LockRecord* lockTop = nullptr;
+  LockRecord* lockLimit = nullptr;
+  // The frame for which the guard zone was opened. A @ReservedStackAccess method that ends with its frame pointer at or
+  // above this calls closeReservedZone().
+  uintptr_t reservedFrame = kNoReservedFrame;
+  Continuation continuation{};
+
+  // ---- The runtime's ----
+
+  uintptr_t stackLimit = 0;  // the top of the reserve
+  RootLink* handles = nullptr;
+  JniEnvironment* jni = nullptr;
+  ThreadDetails* details = nullptr;  // private to threads/: state, parking, what it waits for, its stack's bounds
+
+  // Arguments of a compiled call that do not fit in registers. The callee takes them before anything can collect.
+  Value extraArguments[kMostArguments];
+};
+
+// A reference that survives collections. Handles nest like the C++ scopes that they are in.
+template <typename T = Object>
+class Handle : private RootLink {
+ public:
+  Handle(Thread* thread, T* target) : RootLink{target, thread->handles}, thread_(thread) { thread->handles = this; }
+  ~Handle() { thread_->handles = previous; }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+
+  Handle& operator=(T* target) {
+    object = target;
+    return *this;
+  }
+  T* get() const { return static_cast<T*>(object); }
+  operator T*() const { return get(); }
+  T* operator->() const { return get(); }
+
+ private:
+  Thread* thread_;
+};
+
+// Makes the calling pthread a running Thread, with a guard zone and no java.lang.Thread yet. Null if it cannot.
+Thread* attachThread();
+void detachThread(Thread* thread);
+
+// Starts a pthread with `stackBytes` of stack, which attaches, runs `body` and detaches. `javaThread` is null for one
+// of the VM's own threads. Returns the new Thread, listed and with `javaThread` set, or null if the system refuses.
+Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t stackBytes,
+                    void (*body)(Thread*, void*), void* argument);
+
+}  // namespace tosca
