@@ -1,0 +1,87 @@
+#include "gc/generations.h"
+
+#include <cerrno>
+#include <cstring>
+
+namespace tosca::gc {
+namespace {
+
+constexpr size_t kPlacementStep = 256 * kMegabyte;
+
+Space emptySpace(char* start, size_t bytes) { return {.start = start, .top = start, .end = start + bytes}; }
+
+}  // namespace
+
+std::span<char> Space::claim(size_t needed, size_t wanted) {
+  const std::atomic_ref sharedTop(top);
+  char* first = sharedTop.load(std::memory_order_relaxed);
+  size_t bytes = 0;
+  do {
+    bytes = std::min(wanted, static_cast<size_t>(end - first));
+    if (bytes < needed) return {};
+  } while (!sharedTop.compare_exchange_weak(first, first + bytes, std::memory_order_relaxed));
+  return {first, bytes};
+}
+
+bool StartTable::reserve(const char* heapStart, size_t heapBytes) {
+  firstCard_ = cardAtOrAfter(heapStart);
+  return table_.map(nullptr, (heapBytes >> kCardShift) * sizeof(Reference));
+}
+
+bool Generations::reserve(size_t bytes) {
+  for (uintptr_t address = kHeapLowest; address + bytes <= kHeapHighest; address += kPlacementStep) {
+    auto* place = reinterpret_cast<char*>(address);
+    if (memory_.map(place, bytes) && cards_.map(cardFor(place), bytes >> kCardShift)) {
+      old = emptySpace(place, bytes);
+      untouchedStart_ = start();
+      untouchedEnd_ = end();
+      return starts.reserve(place, bytes);
+    }
+    if (errno != EEXIST) break;
+  }
+  return false;
+}
+
+void Generations::placeSurvivors(size_t bytes) {
+  survivorRangeBytes_ = bytes;
+  survivors = emptySpace(end() - 2 * bytes, 0);
+  nextSurvivors = emptySpace(end() - bytes, 0);
+}
+
+void Generations::placeEden(size_t bytes, size_t survivorBytes) {
+  eden = emptySpace(edenEnd() - bytes, bytes);
+  old.end = eden.start;
+  survivorBytes = std::min(survivorBytes, survivorRangeBytes_);
+  survivors.end = std::max(survivors.top, survivors.start + survivorBytes);
+  nextSurvivors = emptySpace(nextSurvivors.start, survivorBytes);
+  untouchedStart_ = std::max(untouchedStart_, old.top);
+  untouchedEnd_ = std::min(untouchedEnd_, eden.start);
+}
+
+Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
+  if (old.used() + bytes > oldLimit) return nullptr;
+  char* first = old.claim(bytes, bytes).data();
+  if (first == nullptr) return nullptr;
+  char* last = first + bytes;
+  starts.record(first, last);
+  char* zeroStart = std::clamp(untouchedStart_, first, last);
+  char* zeroEnd = std::clamp(untouchedEnd_, zeroStart, last);
+  std::memset(first, 0, zeroStart - first);
+  std::memset(zeroEnd, 0, last - zeroEnd);
+  return objectAt(first);
+}
+
+void Generations::trim(size_t oldBytes) {
+  for (const Space* space : {&survivors, &nextSurvivors}) discardPages(space->end, space->start + survivorRangeBytes_);
+
+  const size_t kept = std::max(old.used(), std::min(oldBytes, static_cast<size_t>(untouchedStart_ - start())));
+  char* from = start() + roundUp(kept, kHugePageBytes);
+  if (from >= eden.start) return;
+  discardPages(from, eden.start);
+  discardPages(cardFor(from), cardFor(eden.start));
+  starts.discard(from, end());
+  untouchedStart_ = from;
+  untouchedEnd_ = eden.start;
+}
+
+}  // namespace tosca::gc

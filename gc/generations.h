@@ -1,0 +1,118 @@
+// Where objects live. Both generations share one reserved range, the size of the largest heap:
+//
+//   | old ->           free           | eden ->      | survivors ->  | survivors ->  |
+//
+// The young spaces are laid out anew whenever they are empty, and take only what the old generation leaves. So live
+// data can fill the whole range, and one comparison tells young from old.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "gc/barrier.h"
+#include "gc/heap.h"
+#include "gc/mapping.h"
+#include "gc/object_walk.h"
+
+namespace tosca::gc {
+
+constexpr size_t kCardBytes = size_t{1} << kCardShift;
+
+struct Space {
+  char* start = nullptr;
+  mutable char* top = nullptr;  // mutable only because atomic_ref cannot load from a constant
+  char* end = nullptr;
+
+  // Threads may be allocating meanwhile.
+  size_t used() const { return std::atomic_ref(top).load(std::memory_order_relaxed) - start; }
+  size_t capacity() const { return end - start; }
+  size_t available() const { return capacity() - used(); }
+  bool holds(const void* address) const { return address >= start && address < top; }
+
+  // Takes `wanted` bytes, or all that is left if that is at least `needed`, or nothing. Safe on any thread.
+  std::span<char> claim(size_t needed, size_t wanted);
+};
+
+// For each card of the old generation, the object or hole that covers its first byte. That is where a walk over the
+// card begins, found in one step however large the object.
+class StartTable {
+ public:
+  bool reserve(const char* heapStart, size_t heapBytes);
+
+  void record(char* start, const char* end) {
+    for (size_t card = cardAtOrAfter(start); card < cardAtOrAfter(end); card++) entry(card) = encode(objectAt(start));
+  }
+  char* coveringCardOf(const char* address) const { return startOf(decode(entry(addressOf(address) >> kCardShift))); }
+  void discard(const char* from, const char* to) const {
+    discardPages(&entry(cardAtOrAfter(from)), &entry(cardAtOrAfter(to)));
+  }
+
+ private:
+  static size_t cardAtOrAfter(const char* address) { return (addressOf(address) + kCardBytes - 1) >> kCardShift; }
+  Reference& entry(size_t card) const { return reinterpret_cast<Reference*>(table_.start())[card - firstCard_]; }
+
+  Mapping table_;
+  size_t firstCard_ = 0;
+};
+
+class Generations {
+ public:
+  // `bytes` is a multiple of kHugePageBytes. Touches no page. Sets errno on failure.
+  bool reserve(size_t bytes);
+
+  char* start() const { return memory_.start(); }
+  char* end() const { return memory_.end(); }
+  bool isYoung(const void* heapAddressOrNull) const { return heapAddressOrNull >= eden.start; }
+  void preferHugePages() const { memory_.preferHugePages(); }
+
+  // The spaces that hold objects between collections, lowest first.
+  std::array<const Space*, 3> occupiedSpaces() const { return {&old, &eden, &survivors}; }
+
+  // A young collection cannot stop halfway, so it starts only if the old generation has room for everything.
+  bool canPromoteEverything() const { return old.available() >= eden.used() + survivors.used(); }
+
+  // Sets aside `bytes` for each survivor space, and empties the young generation.
+  void placeSurvivors(size_t bytes);
+  // The bytes between the old generation's objects and the survivor spaces.
+  size_t roomForEden() const { return edenEnd() - old.top; }
+  // Makes an empty eden, and lets the next young collection keep up to `survivorBytes` young.
+  void placeEden(size_t bytes, size_t survivorBytes);
+
+  // Returns zeroed memory, or null if the old generation would grow beyond `oldLimit` bytes. Safe on any thread.
+  Object* allocateOld(size_t bytes, size_t oldLimit);
+
+  // Returns to the kernel the memory outside the spaces, but for the first `oldBytes` of the old generation.
+  void trim(size_t oldBytes);
+
+  // Calls visit(first, count) for the reference slots of the old generation that lie in [from, to).
+  template <typename Visit>
+  void forEachOldRun(char* from, char* to, const ReferenceLayout& layout, Visit visit) const {
+    forEachObjectIn(starts.coveringCardOf(from), to, [&](Object* object) {
+      forEachRun(object, layout, [&](Reference* run, size_t count) {
+        Reference* first = std::max(run, reinterpret_cast<Reference*>(from));
+        const Reference* last = std::min(run + count, reinterpret_cast<Reference*>(to));
+        if (first < last) visit(first, static_cast<size_t>(last - first));
+      });
+    });
+  }
+
+  Space old;  // ends where eden starts
+  Space eden;
+  Space survivors;
+  Space nextSurvivors;  // empty between collections
+  StartTable starts;
+  size_t holeBytes = 0;  // dead space that the last full collection left in the old generation
+
+ private:
+  char* edenEnd() const { return end() - 2 * survivorRangeBytes_; }
+
+  Mapping memory_;
+  Mapping cards_;
+  size_t survivorRangeBytes_ = 0;
+  // Above the old generation's top, this range is still zero. A large array placed there costs no memory until used.
+  char* untouchedStart_ = nullptr;
+  char* untouchedEnd_ = nullptr;
+};
+
+}  // namespace tosca::gc

@@ -1,0 +1,250 @@
+#include "gc/heap.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <ctime>
+#include <limits>
+#include <optional>
+
+#include "gc/compaction.h"
+#include "gc/generations.h"
+#include "gc/marking.h"
+#include "gc/sizing.h"
+#include "gc/verification.h"
+#include "gc/young_collection.h"
+
+namespace tosca::gc {
+namespace {
+
+constexpr size_t kSmallestHeap = 2 * kMegabyte;
+constexpr size_t kLargestHeap = kHeapHighest - kHeapLowest;
+
+// A thread's buffers double in size, so that it never holds much more than it has used since the last collection. The
+// largest still fits in the first-level cache, where zeroing leaves it for the objects to come.
+constexpr size_t kSmallestBuffer = 512;
+constexpr size_t kLargestBuffer = 32 * kKilobyte;
+
+constexpr size_t kHeapWorthHugeLiveMap = 32 * kMegabyte;
+
+uint64_t nowNanos() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
+}
+
+// Returns what is wrong with the sizes, or null.
+const char* chooseSizes(Config& config) {
+  if (config.maxBytes == 0) {
+    const size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
+    config.maxBytes = std::max(std::min(memory / 4, kLargestHeap), config.initialBytes);
+  }
+  if (config.maxBytes < kSmallestHeap) return "Too small maximum heap";
+  if (config.maxBytes > kLargestHeap) return "Too large maximum heap: 32-bit references reach 30 GB";
+  if (config.initialBytes > config.maxBytes) {
+    return "Initial heap size set to a larger value than the maximum heap size";
+  }
+  config.maxBytes = roundUp(config.maxBytes, kHugePageBytes);
+  config.youngBytes = std::min(config.youngBytes, config.maxBytes);
+  return nullptr;
+}
+
+}  // namespace
+
+class Heap::Implementation {
+ public:
+  Implementation(const Config& config, Client& client) : config(config), client(client) {}
+
+  bool reserve() {
+    if (!generations.reserve(config.maxBytes) || !liveMap.reserve(generations.start(), config.maxBytes)) return false;
+    sizing.emplace(config, generations);
+    return true;
+  }
+
+  Object* refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
+    if (bytes > config.maxBytes) return nullptr;
+    if (sizing->isLarge(bytes)) {
+      useHugePages();
+      Object* object = generations.allocateOld(bytes, sizing->oldLimit());
+      if (object != nullptr) buffer.takenBytes += bytes;
+      return object;
+    }
+
+    // An object that would take much of a buffer gets a piece of its own, and the buffer stays in use.
+    const bool alone = bytes > kLargestBuffer / 8;
+    const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, kLargestBuffer);
+    const std::span<char> piece = generations.eden.claim(bytes, bytes + (alone ? 0 : std::min(refillBytes, bufferCap)));
+    if (piece.empty()) return nullptr;
+    if (generations.eden.used() > kHugePageBytes) useHugePages();
+    std::memset(piece.data(), 0, piece.size());
+    buffer.takenBytes += piece.size();
+    if (!alone) {
+      retire(buffer);
+      buffer.top = piece.data() + bytes;
+      buffer.end = piece.data() + piece.size();
+      buffer.refillBytes = refillBytes;
+    }
+    return objectAt(piece.data());
+  }
+
+  // Returns the kind that it came to. `pendingBytes` is the allocation that is waiting, if any.
+  CollectionKind collect(CollectionKind kind, size_t pendingBytes) {
+    const uint64_t start = nowNanos();
+    const bool fullIsDue = generations.old.used() > sizing->oldLimit() || !generations.canPromoteEverything();
+    if (kind == CollectionKind::kYoung && fullIsDue) kind = CollectionKind::kFull;
+    client.retireBuffers();
+    if (config.verify) verify();
+    const Usage before = usage();
+
+    ReferenceProcessor references(config.references, oldestSoftUse(kind));
+    if (kind == CollectionKind::kYoung) {
+      const size_t work = collectYoung(generations, client, references, sizing->promotionAge());
+      sizing->afterYoungCollection(work, pendingBytes);
+    } else {
+      if (before.used() > kHeapWorthHugeLiveMap) liveMap.preferHugePages();
+      const size_t liveBytes = markLiveObjects(kind, liveMap, client, references);
+      compact(kind, generations, liveMap, client, config.references, allowedHoleBytes(kind, liveBytes, pendingBytes));
+      liveMap.clear();
+      sizing->afterFullCollection(pendingBytes);
+    }
+
+    if (config.verify) verify();
+    const CollectionReport report = {.kind = kind,
+                                     .number = youngTotals.count + fullTotals.count,
+                                     .requested = pendingBytes == 0,
+                                     .before = before,
+                                     .after = usage(),
+                                     .pauseNanos = nowNanos() - start};
+    usedAfterCollection_ = report.after.used();
+    CollectionTotals& totals = kind == CollectionKind::kYoung ? youngTotals : fullTotals;
+    totals.count++;
+    totals.pauseNanos += report.pauseNanos;
+    client.collectionFinished(report);
+    return kind;
+  }
+
+  // A heap with only crumbs left counts as full. Otherwise a leaking program would spend thousands of full collections
+  // on them, and then have no room to handle its OutOfMemoryError.
+  bool hasRoomAfterFullCollection(size_t bytes) const {
+    const size_t crumbs = std::max(config.maxBytes / 512, 2 * kPageBytes);
+    return generations.old.used() + bytes + crumbs <= config.maxBytes;
+  }
+
+  Usage usage() const {
+    Usage usage;
+    usage.eden = {generations.eden.used(), generations.eden.capacity()};
+    usage.survivors = {generations.survivors.used(), generations.survivors.capacity()};
+    const size_t young = usage.eden.capacity + usage.survivors.capacity;
+    const size_t oldBytes = generations.old.used();
+    const size_t allowed = std::clamp(sizing->oldLimit() + young, config.initialBytes, config.maxBytes) - young;
+    usage.old = {oldBytes - generations.holeBytes, std::max(oldBytes, allowed)};
+    return usage;
+  }
+
+  bool verify() const { return verifyHeap(generations, liveMap, client, config.references); }
+
+  Config config;
+  Client& client;
+  Generations generations;
+  LiveMap liveMap;
+  std::optional<Sizing> sizing;
+  size_t bufferCap = kLargestBuffer;
+  CollectionTotals youngTotals, fullTotals;
+
+ private:
+  // Waits until the program has proved to allocate much, so that a small one stays small.
+  void useHugePages() {
+    if (!hugePages_.load(std::memory_order_relaxed) && !hugePages_.exchange(true)) generations.preferHugePages();
+  }
+
+  int64_t oldestSoftUse(CollectionKind kind) const {
+    if (kind == CollectionKind::kFullClearingSoftReferences) return std::numeric_limits<int64_t>::max();
+    const auto freeMegabytes = static_cast<int64_t>((config.maxBytes - usedAfterCollection_) / kMegabyte);
+    const int64_t millis = std::clamp<int64_t>(config.softReferenceMillisPerMegabyte, 0, int64_t{1} << 40);
+    return client.softReferenceClock() - freeMegabytes * millis;
+  }
+
+  // Holes may take a small share of the free memory, and none when it is the last chance to find some.
+  size_t allowedHoleBytes(CollectionKind kind, size_t liveBytes, size_t pendingBytes) const {
+    if (kind == CollectionKind::kFullClearingSoftReferences) return 0;
+    return (config.maxBytes - std::min(config.maxBytes, liveBytes + pendingBytes)) / 8;
+  }
+
+  std::atomic<bool> hugePages_ = false;
+  size_t usedAfterCollection_ = 0;
+};
+
+std::unique_ptr<Heap> Heap::create(const Config& config, Client& client, std::string& error) {
+  Config chosen = config;
+  if (const char* problem = chooseSizes(chosen)) {
+    error = problem;
+    return nullptr;
+  }
+  auto implementation = std::make_unique<Implementation>(chosen, client);
+  if (!implementation->reserve()) {
+    const char* cause = errno == EEXIST ? "the addresses below 32 GB are taken" : strerrordesc_np(errno);
+    error = "Could not reserve enough space for " + std::to_string(chosen.maxBytes / kKilobyte) + "KB object heap (" +
+            cause + ")";
+    return nullptr;
+  }
+  return std::unique_ptr<Heap>(new Heap(std::move(implementation)));
+}
+
+Heap::Heap(std::unique_ptr<Implementation> implementation) : implementation_(std::move(implementation)) {}
+Heap::~Heap() = default;
+
+void Heap::setReferenceLayout(const ReferenceLayout& layout) { implementation_->config.references = layout; }
+
+Object* Heap::refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
+  return implementation_->refillAndAllocate(buffer, bytes);
+}
+
+void Heap::retire(ThreadBuffer& buffer) {
+  buffer.takenBytes = buffer.allocatedBytes();
+  buffer.top = buffer.end = nullptr;
+  buffer.refillBytes = 0;
+}
+
+void Heap::capBuffers(size_t bytes) { implementation_->bufferCap = roundDown(bytes, kObjectAlignment); }
+
+Usage Heap::usage() const { return implementation_->usage(); }
+size_t Heap::maxBytes() const { return implementation_->config.maxBytes; }
+size_t Heap::initialBytes() const { return implementation_->config.initialBytes; }
+CollectionTotals Heap::youngTotals() const { return implementation_->youngTotals; }
+CollectionTotals Heap::fullTotals() const { return implementation_->fullTotals; }
+
+bool Heap::contains(const void* address) const {
+  return addressOf(address) - addressOf(implementation_->generations.start()) < maxBytes();
+}
+
+bool Heap::isYoung(const Object* object) const { return implementation_->generations.isYoung(object); }
+
+Object* Heap::collectAndAllocate(ThreadBuffer& buffer, size_t bytes) {
+  if (Object* object = tryAllocate(buffer, bytes)) return object;  // another thread has just collected
+  Implementation& heap = *implementation_;
+  // Even a hopeless request runs them all: soft references must be cleared before any OutOfMemoryError.
+  const size_t pendingBytes = std::min(bytes, maxBytes());
+  CollectionKind kind = heap.sizing->isLarge(bytes) ? CollectionKind::kFull : CollectionKind::kYoung;
+  while (true) {
+    kind = heap.collect(kind, pendingBytes);
+    if (kind == CollectionKind::kYoung || heap.hasRoomAfterFullCollection(pendingBytes)) {
+      if (Object* object = tryAllocate(buffer, bytes)) return object;
+    }
+    if (kind == CollectionKind::kFullClearingSoftReferences) return nullptr;
+    kind = kind == CollectionKind::kYoung ? CollectionKind::kFull : CollectionKind::kFullClearingSoftReferences;
+  }
+}
+
+void Heap::collect(CollectionKind kind) { implementation_->collect(kind, 0); }
+
+void Heap::forEachObject(ObjectVisitor& visitor) {
+  for (const Space* space : implementation_->generations.occupiedSpaces()) {
+    forEachObjectIn(space->start, space->top, [&](Object* object) { visitor.visit(object); });
+  }
+}
+
+bool Heap::verify() { return implementation_->verify(); }
+
+}  // namespace tosca::gc

@@ -1,0 +1,81 @@
+// The mark bitmap: one bit for each word of the heap, set for every word of a live object. An object's address after
+// compaction is the number of live words before it. Each block of 64 words stores that number for its first word, so
+// the rest is one population count, and no object needs room for a forwarding address.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "gc/mapping.h"
+#include "gc/object.h"
+
+namespace tosca::gc {
+
+// A heap address divided by eight. Like a Reference, but it can also name the end of the heap.
+using Word = uint64_t;
+
+inline Word wordOf(const void* address) { return addressOf(address) >> kReferenceShift; }
+inline char* addressOfWord(Word word) { return reinterpret_cast<char*>(word << kReferenceShift); }
+
+class LiveMap {
+ public:
+  static constexpr Word kBlockWords = 64;
+
+  struct Block {
+    uint64_t bits;
+    Reference destination;    // of the block's first live word
+    Reference highestTarget;  // no live slot in the block points higher
+
+    // The instruction is spelled out because the compiler's baseline for x86-64 lacks it.
+    static uint32_t count(uint64_t bits) {
+      asm("popcnt %0, %0" : "+r"(bits) : : "cc");
+      return static_cast<uint32_t>(bits);
+    }
+    uint32_t liveWords() const { return count(bits); }
+    uint32_t liveWordsBefore(Word word) const { return count(bits & (bitOf(word) - 1)); }
+  };
+
+  bool reserve(const char* heapStart, size_t heapBytes) {
+    if (!table_.map(nullptr, heapBytes / kObjectAlignment / kBlockWords * sizeof(Block))) return false;
+    origin_ = addressOf(table_.start()) - wordOf(heapStart) / kBlockWords * sizeof(Block);
+    return true;
+  }
+  void preferHugePages() const { table_.preferHugePages(); }
+
+  // The map takes memory only during a collection.
+  void clear() const { discardPages(table_.start(), table_.end()); }
+
+  Block& blockOf(Word word) const { return *reinterpret_cast<Block*>(origin_ + word / kBlockWords * sizeof(Block)); }
+  bool isMarked(Word word) const { return (blockOf(word).bits & bitOf(word)) != 0; }
+  void mark(Word word) const { blockOf(word).bits |= bitOf(word); }
+
+  void markRange(Word first, Word end) const {
+    Block* block = &blockOf(first);
+    uint64_t bits = ~(bitOf(first) - 1);
+    for (const Block* last = &blockOf(end - 1); block != last; block++) {
+      block->bits |= bits;
+      bits = ~uint64_t{0};
+    }
+    block->bits |= bits & (bitOf(end - 1) * 2 - 1);
+  }
+
+  // The first word in [from, end) that is live, or dead; else `end`.
+  Word nextLive(Word from, Word end) const { return next(from, end, 0); }
+  Word nextDead(Word from, Word end) const { return next(from, end, ~uint64_t{0}); }
+
+ private:
+  static uint64_t bitOf(Word word) { return uint64_t{1} << (word % kBlockWords); }
+
+  Word next(Word from, Word end, uint64_t inversion) const {
+    for (; from < end; from = roundDown(from, kBlockWords) + kBlockWords) {
+      const uint64_t bits = (blockOf(from).bits ^ inversion) >> (from % kBlockWords);
+      if (bits != 0) return std::min(from + std::countr_zero(bits), end);
+    }
+    return end;
+  }
+
+  Mapping table_;
+  uintptr_t origin_ = 0;  // where the block for address zero would be
+};
+
+}  // namespace tosca::gc

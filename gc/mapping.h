@@ -1,0 +1,45 @@
+// Address space from the kernel. It reads as zero, and costs memory only where it has been written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tosca::gc {
+
+constexpr size_t kKilobyte = size_t{1} << 10;
+constexpr size_t kMegabyte = size_t{1} << 20;
+constexpr size_t kPageBytes = 4 * kKilobyte;
+constexpr size_t kHugePageBytes = 2 * kMegabyte;
+
+// `unit` is a power of two.
+constexpr size_t roundDown(size_t bytes, size_t unit) { return bytes & ~(unit - 1); }
+constexpr size_t roundUp(size_t bytes, size_t unit) { return roundDown(bytes + unit - 1, unit); }
+
+inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { unmap(); }
+
+  // Maps exactly at `address`, or anywhere if that is null. Sets errno on failure, to EEXIST if the place is taken.
+  bool map(void* address, size_t bytes);
+  void unmap();
+
+  char* start() const { return start_; }
+  char* end() const { return start_ + bytes_; }
+
+  // A huge page saves 511 page faults, but makes two megabytes resident at the first touch.
+  void preferHugePages() const;
+
+ private:
+  char* start_ = nullptr;
+  size_t bytes_ = 0;
+};
+
+// Gives the kernel back the whole pages between the two addresses, which then read as zero again.
+void discardPages(const void* from, const void* to);
+
+}  // namespace tosca::gc

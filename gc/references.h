@@ -1,0 +1,55 @@
+// Soft, weak, final and phantom references, for both kinds of collection. The trace sets aside each reference that it
+// meets instead of following the referent. Once it has found all that is strongly reachable, a referent that it did
+// not reach is cleared, or for a final reference kept until its finalizer has run.
+#pragma once
+
+#include <vector>
+
+#include "gc/heap.h"
+
+namespace tosca::gc {
+
+// A collection in progress.
+class Tracer : public Liveness {
+ public:
+  // Keeps the slot's object alive, and lets the slot follow it.
+  virtual void trace(Reference* slot) = 0;
+  // Goes on until everything that is reachable from the traced slots is live.
+  virtual void complete() = 0;
+
+ protected:
+  ~Tracer() = default;
+};
+
+// Calls everything live, to have the client show all of its dependent roots.
+class AllLive final : public Liveness {
+ public:
+  bool isLive(const Object* /*object*/) const override { return true; }
+};
+
+class ReferenceProcessor {
+ public:
+  // A soft reference last used before `oldestSoftUse`, on the soft-reference clock, counts as weak.
+  ReferenceProcessor(const ReferenceLayout& layout, int64_t oldestSoftUse)
+      : layout_(layout), oldestSoftUse_(oldestSoftUse) {}
+
+  const ReferenceLayout& layout() const { return layout_; }
+
+  // Takes a live reference, at the address that it has for the rest of the trace. If this returns false, the caller
+  // treats the referent as an ordinary field.
+  bool setAside(Object* reference);
+
+  // Settles every reference set aside, pushing those that Java must hear of onto `pending`.
+  void process(Tracer& tracer, Object*& pending);
+
+ private:
+  void clearDead(const std::vector<Object*>& references, Tracer& tracer, Object*& pending) const;
+  void push(Object* reference, Object*& pending) const;
+
+  ReferenceLayout layout_;
+  int64_t oldestSoftUse_;
+  bool processing_ = false;
+  std::vector<Object*> softAndWeak_, final_, phantom_;
+};
+
+}  // namespace tosca::gc

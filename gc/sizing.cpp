@@ -1,0 +1,103 @@
+#include "gc/sizing.h"
+
+#include <algorithm>
+
+namespace tosca::gc {
+namespace {
+
+constexpr size_t kSmallestEden = 8 * kMegabyte;
+constexpr size_t kLargeEden = 128 * kMegabyte;  // exceeded only for much live data, since pauses grow with eden
+constexpr size_t kLargestSurvivorSpace = 64 * kMegabyte;
+constexpr size_t kSmallestOldGrowth = 16 * kMegabyte;
+constexpr size_t kTooSmallToDivide = 128 * kKilobyte;
+constexpr uint32_t kHighestPromotionAge = 3;
+
+// A young collection is costly or cheap if its work is above or below these fractions of eden. They lie far apart so
+// that a steady program settles on one size.
+constexpr size_t kCostlyDivisor = 32;
+constexpr size_t kCheapDivisor = 512;
+constexpr int kCheapCollectionsToShrink = 16;
+
+size_t wholePages(size_t bytes) { return roundDown(bytes, bytes >= 4 * kHugePageBytes ? kHugePageBytes : kPageBytes); }
+
+}  // namespace
+
+Sizing::Sizing(const Config& config, Generations& generations)
+    : config_(config),
+      generations_(generations),
+      wantedEden_(config.youngBytes != 0 ? largestEden() : std::min(kSmallestEden, largestEden())),
+      promotionAge_(kHighestPromotionAge) {
+  placeYoungGeneration(0);
+}
+
+size_t Sizing::largestEden() const {
+  if (config_.youngBytes != 0) return std::max(config_.youngBytes / 10 * 8, kTooSmallToDivide);
+  return std::min(config_.maxBytes / 4, std::max(kLargeEden, liveBytes_ / 2));
+}
+
+void Sizing::afterYoungCollection(size_t work, size_t pendingBytes) {
+  const Space& survivors = generations_.survivors;
+  const bool crowded = survivors.used() > survivors.capacity() / 2;
+  promotionAge_ = crowded ? 1 : std::min(promotionAge_ + 1, kHighestPromotionAge);
+
+  const size_t edenBefore = wantedEden_;
+  if (pendingBytes != 0) adaptEden(work, pendingBytes);
+  // Half of the room stays free, to take all of eden if it should survive.
+  const size_t room = generations_.roomForEden();
+  placeEden((room - std::min(room, survivors.used())) / 2);
+  if (wantedEden_ < edenBefore) generations_.trim(oldLimit_);
+}
+
+void Sizing::afterFullCollection(size_t pendingBytes) {
+  const bool requested = pendingBytes == 0;
+  if (config_.youngBytes == 0 && requested && wantedEden_ > generations_.old.used()) {
+    wantedEden_ = std::max(wantedEden_ / 4, std::min(kSmallestEden, wantedEden_));
+  }
+  if (!requested) adaptEden(wantedEden_ / kCostlyDivisor, pendingBytes);
+  placeYoungGeneration(pendingBytes);
+  // A program that filled the old generation will do so again, and had better not fault its pages in anew.
+  generations_.trim(requested ? config_.initialBytes : oldLimit_);
+}
+
+void Sizing::adaptEden(size_t work, size_t pendingBytes) {
+  if (config_.youngBytes != 0) return;
+  const bool cheap = work < wantedEden_ / kCheapDivisor && 8 * pendingBytes < wantedEden_;
+  cheapCollections_ = cheap ? cheapCollections_ + 1 : 0;
+  if (work > wantedEden_ / kCostlyDivisor) {
+    wantedEden_ *= 2;
+  } else if (cheapCollections_ == kCheapCollectionsToShrink) {
+    wantedEden_ = std::max(wantedEden_ / 2, kSmallestEden);
+    cheapCollections_ = 0;
+  }
+  // Big temporary arrays should die young too, and not each bring a full collection nearer.
+  if (4 * pendingBytes <= largestEden()) wantedEden_ = std::max(wantedEden_, 4 * pendingBytes);
+  wantedEden_ = std::min(wantedEden_, largestEden());
+}
+
+void Sizing::placeYoungGeneration(size_t pendingBytes) {
+  liveBytes_ = generations_.old.used();
+  if (pendingBytes > kAlwaysYoungBytes && pendingBytes <= config_.maxBytes - liveBytes_) liveBytes_ += pendingBytes;
+  const size_t room = config_.maxBytes - liveBytes_;
+  if (room < kTooSmallToDivide) {  // Eden takes it all, and so the next collection is a full one.
+    generations_.placeSurvivors(0);
+    placeEden(room);
+    return;
+  }
+  const size_t wanted = config_.youngBytes != 0 ? config_.youngBytes / 10 : kLargestSurvivorSpace;
+  const size_t survivorBytes = wholePages(std::min(wanted, room / 16));
+  generations_.placeSurvivors(survivorBytes);
+  placeEden((room - 2 * survivorBytes) / 2);
+}
+
+void Sizing::placeEden(size_t room) {
+  const size_t eden = wholePages(std::min(wantedEden_, room));
+  generations_.placeEden(eden, wholePages(wantedEden_ / 4));
+
+  const size_t wanted = std::max(liveBytes_ + std::max({kSmallestOldGrowth, liveBytes_, 2 * eden}),
+                                 config_.initialBytes - std::min(config_.initialBytes, eden));
+  // Beyond this the old generation would squeeze eden until young collections came too often.
+  const size_t squeezing = liveBytes_ + (config_.maxBytes - liveBytes_) / 3 * 2;
+  oldLimit_ = std::min(wanted, squeezing);
+}
+
+}  // namespace tosca::gc
