@@ -1,7 +1,5 @@
 #include "gc/compaction.h"
 
-#include <cstring>
-
 #include "gc/references.h"
 
 namespace tosca::gc {
@@ -24,12 +22,7 @@ class Compaction final : public RootVisitor {
     client.visitDependentRoots(kind, AllLive(), *this);
     client.visitWeakRoots(kind, *this);
     updateDensePrefix();
-    char* top = slideObjects();
-
-    // Nothing is young now.
-    Space& old = generations_.old;
-    std::memset(cardFor(old.start), 0, roundUp(std::max(top, old.top) - old.start, kCardBytes) >> kCardShift);
-    old.top = top;
+    generations_.finishCompaction(slideObjects());
   }
 
   void visit(Object** slot) override { *slot = decode(destinationOf(encode(*slot))); }

@@ -71,6 +71,13 @@ Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
   return objectAt(first);
 }
 
+void Generations::finishCompaction(char* top) {
+  char* highest = std::max(top, old.top);
+  std::memset(cardFor(start()), 0, roundUp(highest - start(), kCardBytes) >> kCardShift);  // nothing is young
+  untouchedStart_ = std::max(untouchedStart_, highest);
+  old.top = top;
+}
+
 void Generations::trim(size_t oldBytes) {
   for (const Space* space : {&survivors, &nextSurvivors}) discardPages(space->end, space->start + survivorRangeBytes_);
 

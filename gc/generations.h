@@ -82,6 +82,9 @@ class Generations {
   // Returns zeroed memory, or null if the old generation would grow beyond `oldLimit` bytes. Safe on any thread.
   Object* allocateOld(size_t bytes, size_t oldLimit);
 
+  // All objects now lie below `top`.
+  void finishCompaction(char* top);
+
   // Returns to the kernel the memory outside the spaces, but for the first `oldBytes` of the old generation.
   void trim(size_t oldBytes);
 

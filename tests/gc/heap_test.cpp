@@ -1,0 +1,246 @@
+// Creating a heap, allocating, running out, growing and shrinking, and verification.
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "tests/gc/test_runtime.h"
+
+namespace tosca::gc {
+namespace {
+
+Config unverified(size_t maxBytes) { return {.maxBytes = maxBytes, .references = {}}; }
+
+// For a test's only heap, which lies lowest.
+size_t residentBytes(const Heap& heap) {
+  std::vector<unsigned char> pages(heap.maxBytes() / kPageBytes);
+  EXPECT_EQ(mincore(reinterpret_cast<void*>(kHeapLowest), heap.maxBytes(), pages.data()), 0);
+  return (pages.size() - std::ranges::count(pages, 0)) * kPageBytes;
+}
+
+size_t lengthOf(Object* list) {
+  size_t length = 0;
+  for (; list != nullptr; list = loadReference(list, kLeft)) length++;
+  return length;
+}
+
+size_t countObjects(Heap& heap) {
+  struct Counter final : ObjectVisitor {
+    void visit(Object* /*object*/) override { count++; }
+    size_t count = 0;
+  } counter;
+  heap.forEachObject(counter);
+  return counter.count;
+}
+
+TEST(Creation, NamesWhatIsWrong) {
+  TestRuntime runtime(2 * kMegabyte);
+  const auto errorFor = [&](size_t maxBytes, size_t initialBytes) {
+    std::string error;
+    EXPECT_EQ(Heap::create({.maxBytes = maxBytes, .initialBytes = initialBytes, .references = {}}, runtime, error),
+              nullptr);
+    return error;
+  };
+  EXPECT_EQ(errorFor(kMegabyte, 0), "Too small maximum heap");
+  EXPECT_TRUE(errorFor(SIZE_MAX, 0).starts_with("Too large maximum heap"));
+  EXPECT_TRUE(errorFor(8 * kMegabyte, 9 * kMegabyte).starts_with("Initial heap size set to a larger value"));
+  EXPECT_TRUE(errorFor(kHeapHighest - kHeapLowest, 0).starts_with("Could not reserve enough space for 31457280KB"));
+}
+
+TEST(Creation, AvoidsAddressesThatAreTaken) {
+  Mapping obstacle;
+  ASSERT_TRUE(obstacle.map(reinterpret_cast<void*>(kHeapLowest + kMegabyte), kPageBytes));
+  TestRuntime runtime(8 * kMegabyte);
+  EXPECT_FALSE(runtime.heap->contains(obstacle.start()));
+  EXPECT_TRUE(runtime.heap->contains(runtime.newNode()));
+}
+
+TEST(Creation, FitsASmallAddressSpace) {
+  const auto runLimited = [] {
+    const rlimit limit = {1024 * kMegabyte, 1024 * kMegabyte};
+    setrlimit(RLIMIT_AS, &limit);
+    TestRuntime runtime(32 * kMegabyte);
+    _exit(runtime.newNode() != nullptr ? 0 : 1);
+  };
+  EXPECT_EXIT(runLimited(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Creation, ReachesTheHighestAddresses) {
+  TestRuntime runtime(unverified(kHeapHighest - kHeapLowest));
+  Object*& list = runtime.root(nullptr);
+  for (const CollectionKind kind : {CollectionKind::kYoung, CollectionKind::kYoung, CollectionKind::kFull}) {
+    runtime.growList(list, 100 * kNodeBytes);
+    runtime.heap->collect(kind);
+  }
+  EXPECT_EQ(lengthOf(list), 300U);
+}
+
+TEST(Allocation, ASmallProgramStaysSmall) {
+  TestRuntime runtime(unverified(1024 * kMegabyte));
+  EXPECT_EQ(residentBytes(*runtime.heap), 0U);
+  runtime.newArray(runtime.bytes, 500 * kMegabyte);
+  EXPECT_LE(residentBytes(*runtime.heap), kHugePageBytes);
+}
+
+TEST(Allocation, ReusedMemoryIsZeroed) {
+  TestRuntime runtime(16 * kMegabyte);
+  const std::vector<char> zeros(15 * kMegabyte);
+  for (int round = 0; round < 4; round++) {
+    for (const size_t length : {size_t{100}, 9 * kKilobyte, kMegabyte, 3 * kMegabyte, 15 * kMegabyte}) {
+      char* elements = static_cast<Array*>(runtime.newArray(runtime.bytes, length))->elements<char>();
+      ASSERT_EQ(std::memcmp(elements, zeros.data(), length), 0) << length;
+      std::memset(elements, -1, length);
+      if (round == 2) runtime.heap->collect(CollectionKind::kFull);
+    }
+  }
+}
+
+TEST(Allocation, CountsBytesAndObeysTheCap) {
+  TestRuntime runtime(4 * kMegabyte);
+  runtime.allocateGarbage(3 * kMegabyte);
+  runtime.newArray(runtime.bytes, kMegabyte - sizeof(Array));
+  EXPECT_EQ(runtime.buffer.allocatedBytes(), 4 * kMegabyte);
+  Heap::retire(runtime.buffer);
+  runtime.heap->capBuffers(0);
+  runtime.newNode();
+  EXPECT_EQ(runtime.buffer.top, runtime.buffer.end);
+}
+
+TEST(Allocation, ThreadsGetSeparateMemory) {
+  TestRuntime runtime(256 * kMegabyte);
+  std::vector<std::vector<Object*>> made(4);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(made.size());
+    for (std::vector<Object*>& mine : made) {
+      threads.emplace_back([&] {
+        ThreadBuffer buffer;
+        while (Object* object = runtime.heap->tryAllocate(buffer, kNodeBytes)) {
+          object->shapeAddress = addressOf(runtime.node);
+          object->at<uint64_t>(kNumber) = addressOf(&mine);
+          mine.push_back(object);
+        }
+      });
+    }
+  }
+  size_t total = 0;
+  for (const std::vector<Object*>& mine : made) {
+    EXPECT_TRUE(std::ranges::all_of(mine, [&](Object* object) { return numberOf(object) == addressOf(&mine); }));
+    total += mine.size();
+  }
+  EXPECT_EQ(countObjects(*runtime.heap), total);
+}
+
+TEST(Allocation, ThousandsOfIdleThreadsWasteLittle) {
+  TestRuntime runtime(unverified(32 * kMegabyte));
+  for (ThreadBuffer& buffer : std::vector<ThreadBuffer>(5000)) {
+    ASSERT_NE(runtime.heap->tryAllocate(buffer, kNodeBytes), nullptr);
+  }
+  EXPECT_LT(runtime.heap->usage().eden.used, 3 * kMegabyte);
+}
+
+TEST(Exhaustion, SmallObjectsFillTheHeapAndItRecovers) {
+  TestRuntime runtime(unverified(8 * kMegabyte));
+  Object*& list = runtime.root(nullptr);
+  for (int round = 0; round < 2; round++) {
+    const size_t bytes = runtime.growList(list, SIZE_MAX);
+    EXPECT_GT(bytes, 8 * kMegabyte * 99 / 100);
+    EXPECT_EQ(lengthOf(list) * kNodeBytes, bytes);
+    EXPECT_EQ(runtime.reports.back().kind, CollectionKind::kFullClearingSoftReferences);
+    EXPECT_TRUE(runtime.heap->verify());
+    list = nullptr;
+  }
+  EXPECT_LT(runtime.heap->fullTotals().count, 30U);
+}
+
+TEST(Exhaustion, OneArrayCanTakeNearlyEverything) {
+  TestRuntime runtime(64 * kMegabyte);
+  runtime.growList(runtime.root(nullptr), 256 * kKilobyte);
+  EXPECT_EQ(runtime.newArray(runtime.bytes, 64 * kMegabyte), nullptr);
+  EXPECT_EQ(runtime.allocate(runtime.bytes, roundDown(SIZE_MAX, kObjectAlignment)), nullptr);
+  EXPECT_NE(runtime.root(runtime.newArray(runtime.bytes, 63 * kMegabyte)), nullptr);
+  runtime.allocateGarbage(4 * kMegabyte);
+  EXPECT_TRUE(runtime.heap->isYoung(runtime.newArray(runtime.bytes, kAlwaysYoungBytes - sizeof(Array))));
+}
+
+TEST(Sizing, GrowsWithLiveDataAndShrinksAfterIt) {
+  TestRuntime runtime(unverified(1024 * kMegabyte));
+  const size_t initial = runtime.heap->usage().capacity();
+  Object*& list = runtime.root(nullptr);
+  for (int link = 0; link < 100'000; link++) {
+    Object* array = runtime.newArray(runtime.objects, 250);
+    storeReference(array, elementOffset(0), std::exchange(list, array));
+  }
+  EXPECT_GT(runtime.heap->usage().capacity(), 100 * kMegabyte);
+  EXPECT_LT(runtime.reports.size(), 10U);
+  list = nullptr;
+  for (int round = 0; round < 2; round++) runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_EQ(runtime.heap->usage().capacity(), initial);
+  EXPECT_LT(residentBytes(*runtime.heap), 16 * kMegabyte);
+}
+
+TEST(Sizing, GarbageAloneNeedsNoMoreMemory) {
+  TestRuntime runtime(unverified(1024 * kMegabyte));
+  runtime.allocateGarbage(200 * kMegabyte);
+  EXPECT_EQ(runtime.heap->fullTotals().count, 0U);
+  EXPECT_LT(residentBytes(*runtime.heap), 16 * kMegabyte);
+}
+
+TEST(Sizing, BigTemporaryArraysComeToDieYoung) {
+  TestRuntime runtime(unverified(1024 * kMegabyte));
+  for (int round = 0; round < 60; round++) runtime.newArray(runtime.bytes, 5 * kMegabyte);
+  EXPECT_EQ(runtime.heap->fullTotals().count, 1U);
+}
+
+TEST(Sizing, ObeysInitialAndYoungSizes) {
+  TestRuntime runtime(Config{
+      .maxBytes = 512 * kMegabyte, .initialBytes = 200 * kMegabyte, .youngBytes = 20 * kMegabyte, .references = {}});
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_GE(runtime.heap->usage().capacity(), 200 * kMegabyte);
+  EXPECT_EQ(runtime.heap->usage().eden.capacity, 16 * kMegabyte);
+}
+
+TEST(Cards, FindEachStoreIntoAHugeArray) {
+  TestRuntime runtime(32 * kMegabyte);
+  constexpr size_t kLength = 1'100'001;
+  Object*& array = runtime.root(runtime.newArray(runtime.objects, kLength));
+  ASSERT_FALSE(runtime.heap->isYoung(array));
+  const size_t indices[] = {0, 123, 124, 555'555, kLength - 1};
+  for (const size_t index : indices) {
+    Object* node = runtime.newNode(index);
+    storeReference(array, elementOffset(index), node);
+    runtime.heap->collect(CollectionKind::kYoung);
+  }
+  for (const size_t index : indices) EXPECT_EQ(numberOf(loadReference(array, elementOffset(index))), index);
+  EXPECT_NE(*cardFor(&array->at<char>(elementOffset(0))), kDirtyCard) << "its target is old by now";
+}
+
+TEST(Verification, NamesTheHolderAndField) {
+  TestRuntime runtime(8 * kMegabyte);
+  Object*& holder = runtime.root(runtime.newNode());
+  runtime.heap->collect(CollectionKind::kFull);
+  Object* young = runtime.newNode();
+  const auto problemWith = [&](Reference value) {
+    std::string problem;
+    runtime.onBadReference = [&](const BadReference& bad) {
+      EXPECT_EQ(bad.holder, holder);
+      EXPECT_EQ(bad.offset, kFar);
+      EXPECT_EQ(bad.value, decode(value));
+      problem = bad.problem;
+    };
+    holder->at<Reference>(kFar) = value;
+    const bool sound = runtime.heap->verify();
+    EXPECT_EQ(sound, problem.empty());
+    return problem;
+  };
+  EXPECT_EQ(problemWith(encode(holder)), "");
+  EXPECT_EQ(problemWith(1), "points outside the heap");
+  EXPECT_EQ(problemWith(encode(holder) + 1), "does not point at the start of an object");
+  EXPECT_EQ(problemWith(encode(holder) + 100), "points at free memory");
+  EXPECT_EQ(problemWith(encode(young)), "was stored without the write barrier");
+}
+
+}  // namespace
+}  // namespace tosca::gc

@@ -1,0 +1,189 @@
+// Reference objects, weak roots and dependent roots.
+#include "tests/gc/test_runtime.h"
+
+namespace tosca::gc {
+namespace {
+
+using Kind = Shape::Kind;
+using Objects = std::vector<Object*>;
+
+class References : public testing::TestWithParam<CollectionKind> {
+ protected:
+  // Returns a rooted reference to a node that nothing else holds.
+  Object*& referenceToNewNode(Kind kind, uint64_t number = 7) {
+    Object*& target = runtime.root(runtime.newNode(number));
+    Object*& reference = runtime.root(runtime.newReference(kind, target));
+    target = nullptr;
+    return reference;
+  }
+  void collect() { runtime.heap->collect(GetParam()); }
+
+  TestRuntime runtime{16 * kMegabyte};
+};
+
+TEST_P(References, AreClearedAndQueuedOnce) {
+  for (const Kind kind : {Kind::kWeakReference, Kind::kPhantomReference}) {
+    Object*& reference = referenceToNewNode(kind);
+    collect();
+    EXPECT_EQ(referentOf(reference), nullptr);
+    EXPECT_EQ(runtime.takePending(), Objects{reference});
+    collect();
+    EXPECT_EQ(runtime.pending, nullptr);
+  }
+}
+
+TEST_P(References, FollowLiveReferentsThroughPromotion) {
+  runtime.allocateGarbage(kKilobyte);
+  Object*& target = runtime.root(runtime.newNode());
+  for (const Kind kind : {Kind::kSoftReference, Kind::kWeakReference, Kind::kFinalReference, Kind::kPhantomReference}) {
+    runtime.root(runtime.newReference(kind, target));
+  }
+  for (int round = 0; round < 6; round++) {
+    collect();
+    for (size_t root = 1; root <= 4; root++) EXPECT_EQ(referentOf(runtime.strong[root]), target);
+  }
+  EXPECT_FALSE(runtime.heap->isYoung(target));
+  EXPECT_EQ(runtime.pending, nullptr);
+}
+
+TEST_P(References, AreNotQueuedIfDeadThemselves) {
+  referenceToNewNode(Kind::kWeakReference) = nullptr;
+  collect();
+  EXPECT_EQ(runtime.pending, nullptr);
+}
+
+TEST_P(References, StayOnThePendingListAcrossCollections) {
+  for (int round = 0; round < 6; round++) {
+    Object*& reference = referenceToNewNode(Kind::kWeakReference);
+    collect();
+    reference = nullptr;
+  }
+  EXPECT_EQ(runtime.takePending().size(), 6U);
+}
+
+TEST_P(References, SoftOnesLastASecondPerFreeMegabyte) {
+  Object*& reference = referenceToNewNode(Kind::kSoftReference);
+  runtime.clock = 14'000;
+  collect();
+  EXPECT_EQ(numberOf(referentOf(reference)), 7U);
+  runtime.clock = 17'000;
+  collect();
+  EXPECT_EQ(referentOf(reference), nullptr);
+}
+
+TEST_P(References, FinalizationComesAfterWeakAndBeforePhantom) {
+  Object*& target = runtime.root(runtime.newNode(1));
+  Object* child = runtime.newNode(2);
+  storeReference(target, kFar, child);
+  Object*& weakRoot = runtime.weakRoot(child);
+  Object*& weak = runtime.root(runtime.newReference(Kind::kWeakReference, weakRoot));
+  Object*& phantom = runtime.root(runtime.newReference(Kind::kPhantomReference, weakRoot));
+  Object*& final = runtime.root(runtime.newReference(Kind::kFinalReference, target));
+  Object*& childFinal = runtime.root(runtime.newReference(Kind::kFinalReference, weakRoot));
+  target = nullptr;
+
+  collect();
+  EXPECT_EQ(runtime.takePending().size(), 3U);
+  EXPECT_EQ(referentOf(weak), nullptr);
+  EXPECT_EQ(loadReference(final, kLayout.next), final);
+  EXPECT_EQ(loadReference(childFinal, kLayout.next), childFinal);
+  EXPECT_EQ(numberOf(weakRoot), 2U);
+  EXPECT_EQ(loadReference(referentOf(final), kFar), weakRoot);
+
+  collect();  // the finalizers have not run yet
+  EXPECT_EQ(runtime.pending, nullptr);
+  EXPECT_EQ(referentOf(phantom), weakRoot);
+
+  storeReference(final, kLayout.referent, nullptr);
+  storeReference(childFinal, kLayout.referent, nullptr);
+  collect();
+  EXPECT_EQ(runtime.takePending(), Objects{phantom});
+  EXPECT_EQ(weakRoot, nullptr);
+}
+
+INSTANTIATE_TEST_SUITE_P(BothKinds, References, testing::Values(CollectionKind::kYoung, CollectionKind::kFull));
+
+TEST(PendingList, LinksAReferenceThatStaysToOneThatMoves) {
+  TestRuntime runtime(16 * kMegabyte);
+  Object*& target = runtime.root(runtime.newNode());
+  Object*& staying = runtime.root(nullptr);
+  Object*& moving = runtime.root(nullptr);
+  staying = runtime.newReference(Kind::kWeakReference, target);
+  runtime.growList(runtime.root(nullptr), 64 * kKilobyte);
+  runtime.heap->collect(CollectionKind::kFull);
+  const Object* address = staying;
+  moving = runtime.newReference(Kind::kWeakReference, target);
+  target = nullptr;
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_EQ(staying, address);
+  EXPECT_EQ(runtime.takePending(), (Objects{staying, moving}));
+}
+
+TEST(SoftReferences, GiveWayBeforeMemoryRunsOut) {
+  TestRuntime runtime(8 * kMegabyte);
+  Object*& array = runtime.root(runtime.newArray(runtime.bytes, 5 * kMegabyte));
+  Object*& reference = runtime.root(runtime.newReference(Kind::kSoftReference, array));
+  array = nullptr;
+  EXPECT_NE(runtime.newArray(runtime.bytes, 2 * kMegabyte), nullptr);
+  EXPECT_NE(runtime.newArray(runtime.bytes, 2 * kMegabyte), nullptr);
+  EXPECT_NE(referentOf(reference), nullptr);
+  EXPECT_NE(runtime.newArray(runtime.bytes, 5 * kMegabyte), nullptr);
+  EXPECT_EQ(referentOf(reference), nullptr);
+}
+
+TEST(DependentRoots, LastAsLongAsAnInstance) {
+  TestRuntime runtime(16 * kMegabyte);
+  // Each loader's mirror is an instance of the loader before, which takes a round of asking apiece.
+  for (int index = 0; index < 5; index++) {
+    TestRuntime::Loader& loader = runtime.newLoader();
+    loader.mirror = runtime.newNode(index, index == 0 ? nullptr : runtime.loaders[index - 1].shape);
+  }
+  Object*& instance = runtime.root(runtime.newNode(0, runtime.loaders[3].shape));
+  runtime.heap->collect(CollectionKind::kYoung);
+  EXPECT_FALSE(runtime.loaders[4].unloaded);
+
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_TRUE(runtime.loaders[4].unloaded);
+  for (uint64_t index = 0; index < 4; index++) {
+    ASSERT_FALSE(runtime.loaders[index].unloaded);
+    EXPECT_EQ(numberOf(runtime.loaders[index].mirror), index);
+  }
+
+  instance = nullptr;
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_TRUE(runtime.loaders[0].unloaded);
+  EXPECT_EQ(runtime.heap->usage().used(), 0U);
+}
+
+TEST(DependentRoots, LastWhileAnInstanceAwaitsFinalization) {
+  TestRuntime runtime(16 * kMegabyte);
+  TestRuntime::Loader& loader = runtime.newLoader();
+  loader.mirror = runtime.newNode(9);
+  runtime.root(runtime.newReference(Kind::kFinalReference, runtime.weakRoot(runtime.newNode(0, loader.shape))));
+  runtime.heap->collect(CollectionKind::kFull);
+  ASSERT_FALSE(loader.unloaded);
+  EXPECT_EQ(numberOf(loader.mirror), 9U);
+}
+
+TEST(DependentRoots, LeaveNoInstanceInTheDensePrefix) {
+  TestRuntime runtime(16 * kMegabyte);
+  const TestRuntime::Loader& loader = runtime.newLoader();
+  Object*& instance = runtime.root(runtime.newNode(0, loader.shape));
+  Object*& neighbour = runtime.root(runtime.newNode());
+  runtime.growList(runtime.root(nullptr), 64 * kKilobyte);
+  runtime.heap->collect(CollectionKind::kFull);
+  const Object* address = neighbour;
+  instance = nullptr;
+  runtime.heap->collect(CollectionKind::kFull);
+  ASSERT_TRUE(loader.unloaded);
+  ASSERT_EQ(neighbour, address);
+
+  // Scanning this card starts at the hole.
+  Object* young = runtime.newNode(5);
+  storeReference(neighbour, kLeft, young);
+  runtime.heap->collect(CollectionKind::kYoung);
+  EXPECT_EQ(numberOf(loadReference(neighbour, kLeft)), 5U);
+}
+
+}  // namespace
+}  // namespace tosca::gc
