@@ -1,0 +1,45 @@
+// All loaders together, as the collector and the monitoring tools see them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gc/heap.h"
+#include "runtime/base/function_ref.h"
+
+namespace tosca {
+
+class Loader;
+
+// ---- The phases of gc::Client, with the world stopped ----
+
+// All of visitDependentRoots(): the slots of each loader whose keeper is live, and of those that never unload.
+void visitLoaderRoots(gc::CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor,
+                      const gc::Heap& heap);
+// In sweep(), before the observers. Makes isUnloading() true of the loaders that died, and says whether there are any.
+bool markDeadLoaders(gc::CollectionKind kind, const gc::Liveness& liveness);
+// After the observers' collectionFinished(). Makes linking/ forget them (modules too), then frees their memory.
+void freeDeadLoaders();
+
+// Set by linking/loading. freeDeadLoaders() calls it while the dead classes can still be read.
+extern void (*forgetUnloadingClasses)();
+
+// Runs under a Mutex, which `action` must not need: it may list classes, but not make a loader.
+void forEachLoader(FunctionRef<void(Loader*)> action);
+
+// For jstat and JMX. Array classes do not count.
+struct ClassTotals {
+  uint64_t loaded = 0;  // ever
+  uint64_t unloaded = 0;
+  uint64_t loadedBytes = 0;  // of class files
+  uint64_t unloadedBytes = 0;
+};
+ClassTotals classTotals();
+
+struct MetaspaceUsage {
+  size_t used = 0;       // handed out by loaders
+  size_t committed = 0;  // in loaders' chunks; this is what -XX:MaxMetaspaceSize limits
+};
+MetaspaceUsage metaspaceUsage();
+
+}  // namespace tosca
