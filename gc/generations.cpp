@@ -7,6 +7,7 @@ namespace tosca::gc {
 namespace {
 
 constexpr size_t kPlacementStep = 256 * kMegabyte;
+constexpr size_t kArrayWorthHugePages = 16 * kMegabyte;
 
 Space emptySpace(char* start, size_t bytes) { return {.start = start, .top = start, .end = start + bytes}; }
 
@@ -64,6 +65,7 @@ Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
   if (first == nullptr) return nullptr;
   char* last = first + bytes;
   starts.record(first, last);
+  if (bytes >= kArrayWorthHugePages) preferHugePages(first, last);
   char* zeroStart = std::clamp(untouchedStart_, first, last);
   char* zeroEnd = std::clamp(untouchedEnd_, zeroStart, last);
   std::memset(first, 0, zeroStart - first);

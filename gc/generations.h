@@ -64,7 +64,6 @@ class Generations {
   char* start() const { return memory_.start(); }
   char* end() const { return memory_.end(); }
   bool isYoung(const void* heapAddressOrNull) const { return heapAddressOrNull >= eden.start; }
-  void preferHugePages() const { memory_.preferHugePages(); }
 
   // The spaces that hold objects between collections, lowest first.
   std::array<const Space*, 3> occupiedSpaces() const { return {&old, &eden, &survivors}; }

@@ -27,7 +27,8 @@ constexpr size_t kLargestHeap = kHeapHighest - kHeapLowest;
 constexpr size_t kSmallestBuffer = 512;
 constexpr size_t kLargestBuffer = 32 * kKilobyte;
 
-constexpr size_t kHeapWorthHugeLiveMap = 32 * kMegabyte;
+// Only a program that has allocated this much is likely to run long enough to repay huge pages.
+constexpr uint64_t kAllocationWorthHugePages = 1024 * kMegabyte;
 
 uint64_t nowNanos() {
   timespec now{};
@@ -66,7 +67,6 @@ class Heap::Implementation {
   Object* refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
     if (bytes > config.maxBytes) return nullptr;
     if (sizing->isLarge(bytes)) {
-      useHugePages();
       Object* object = generations.allocateOld(bytes, sizing->oldLimit());
       if (object != nullptr) buffer.takenBytes += bytes;
       return object;
@@ -77,7 +77,6 @@ class Heap::Implementation {
     const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, kLargestBuffer);
     const std::span<char> piece = generations.eden.claim(bytes, bytes + (alone ? 0 : std::min(refillBytes, bufferCap)));
     if (piece.empty()) return nullptr;
-    if (generations.eden.used() > kHugePageBytes) useHugePages();
     std::memset(piece.data(), 0, piece.size());
     buffer.takenBytes += piece.size();
     if (!alone) {
@@ -97,13 +96,13 @@ class Heap::Implementation {
     client.retireBuffers();
     if (config.verify) verify();
     const Usage before = usage();
+    noteAllocation(before.used() - usedAfterCollection_);
 
     ReferenceProcessor references(config.references, oldestSoftUse(kind));
     if (kind == CollectionKind::kYoung) {
       const size_t work = collectYoung(generations, client, references, sizing->promotionAge());
       sizing->afterYoungCollection(work, pendingBytes);
     } else {
-      if (before.used() > kHeapWorthHugeLiveMap) liveMap.preferHugePages();
       const size_t liveBytes = markLiveObjects(kind, liveMap, client, references);
       compact(kind, generations, liveMap, client, config.references, allowedHoleBytes(kind, liveBytes, pendingBytes));
       liveMap.clear();
@@ -154,9 +153,10 @@ class Heap::Implementation {
   CollectionTotals youngTotals, fullTotals;
 
  private:
-  // Waits until the program has proved to allocate much, so that a small one stays small.
-  void useHugePages() {
-    if (!hugePages_.load(std::memory_order_relaxed) && !hugePages_.exchange(true)) generations.preferHugePages();
+  void noteAllocation(size_t bytes) {
+    if (allocatedBytes_ >= kAllocationWorthHugePages) return;
+    allocatedBytes_ += bytes;
+    if (allocatedBytes_ >= kAllocationWorthHugePages) preferHugePages(generations.start(), generations.end());
   }
 
   int64_t oldestSoftUse(CollectionKind kind) const {
@@ -172,7 +172,7 @@ class Heap::Implementation {
     return (config.maxBytes - std::min(config.maxBytes, liveBytes + pendingBytes)) / 8;
   }
 
-  std::atomic<bool> hugePages_ = false;
+  uint64_t allocatedBytes_ = 0;
   size_t usedAfterCollection_ = 0;
 };
 

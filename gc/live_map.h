@@ -40,7 +40,6 @@ class LiveMap {
     origin_ = addressOf(table_.start()) - wordOf(heapStart) / kBlockWords * sizeof(Block);
     return true;
   }
-  void preferHugePages() const { table_.preferHugePages(); }
 
   // The map takes memory only during a collection.
   void clear() const { discardPages(table_.start(), table_.end()); }
@@ -49,14 +48,16 @@ class LiveMap {
   bool isMarked(Word word) const { return (blockOf(word).bits & bitOf(word)) != 0; }
   void mark(Word word) const { blockOf(word).bits |= bitOf(word); }
 
-  void markRange(Word first, Word end) const {
+  // Marks the words from `first` to `last` inclusive, which hold no reference above `highestTarget`.
+  void markRange(Word first, Word last, Reference highestTarget) const {
+    const auto add = [=](Block* block, uint64_t bits) {
+      block->bits |= bits;
+      block->highestTarget = std::max(block->highestTarget, highestTarget);
+    };
     Block* block = &blockOf(first);
     uint64_t bits = ~(bitOf(first) - 1);
-    for (const Block* last = &blockOf(end - 1); block != last; block++) {
-      block->bits |= bits;
-      bits = ~uint64_t{0};
-    }
-    block->bits |= bits & (bitOf(end - 1) * 2 - 1);
+    for (const Block* lastBlock = &blockOf(last); block != lastBlock; bits = ~uint64_t{0}) add(block++, bits);
+    add(block, bits & (bitOf(last) * 2 - 1));
   }
 
   // The first word in [from, end) that is live, or dead; else `end`.

@@ -3,6 +3,15 @@
 #include <sys/mman.h>
 
 namespace tosca::gc {
+namespace {
+
+void advise(const void* from, const void* to, size_t pageBytes, int advice) {
+  const uintptr_t first = roundUp(addressOf(from), pageBytes);
+  const uintptr_t last = roundDown(addressOf(to), pageBytes);
+  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, advice);
+}
+
+}  // namespace
 
 bool Mapping::map(void* address, size_t bytes) {
   unmap();
@@ -20,12 +29,8 @@ void Mapping::unmap() {
   bytes_ = 0;
 }
 
-void Mapping::preferHugePages() const { madvise(start_, bytes_, MADV_HUGEPAGE); }
+void discardPages(const void* from, const void* to) { advise(from, to, kPageBytes, MADV_DONTNEED); }
 
-void discardPages(const void* from, const void* to) {
-  const uintptr_t first = roundUp(addressOf(from), kPageBytes);
-  const uintptr_t last = roundDown(addressOf(to), kPageBytes);
-  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
-}
+void preferHugePages(const void* from, const void* to) { advise(from, to, kHugePageBytes, MADV_HUGEPAGE); }
 
 }  // namespace tosca::gc

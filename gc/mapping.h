@@ -31,9 +31,6 @@ class Mapping {
   char* start() const { return start_; }
   char* end() const { return start_ + bytes_; }
 
-  // A huge page saves 511 page faults, but makes two megabytes resident at the first touch.
-  void preferHugePages() const;
-
  private:
   char* start_ = nullptr;
   size_t bytes_ = 0;
@@ -41,5 +38,9 @@ class Mapping {
 
 // Gives the kernel back the whole pages between the two addresses, which then read as zero again.
 void discardPages(const void* from, const void* to);
+
+// Asks for huge pages wherever a whole one fits between the two addresses. They spare the processor most address
+// translations, but the first touch makes two megabytes resident, and under a hypervisor it can take milliseconds.
+void preferHugePages(const void* from, const void* to);
 
 }  // namespace tosca::gc

@@ -9,10 +9,6 @@
 namespace tosca::gc {
 namespace {
 
-static_assert(kChunkSlots * sizeof(Reference) <= LiveMap::kBlockWords * kObjectAlignment,
-              "noteTargets assumes that a chunk touches at most two blocks");
-
-// An object's first word is marked when it is found, and the rest when it is scanned.
 class Marking final : public RootVisitor, public Tracer {
  public:
   Marking(CollectionKind kind, const LiveMap& map, Client& client, ReferenceProcessor& references)
@@ -39,27 +35,28 @@ class Marking final : public RootVisitor, public Tracer {
 
  private:
   void reach(Reference reference) {
-    if (reference == 0 || map_.isMarked(reference)) return;
-    map_.mark(reference);
-    stack_.push(decode(reference));
+    if (!isLive(decode(reference))) stack_.push(decode(reference));
   }
 
-  // Reading an object usually misses the cache. So each waits in a short queue, where it is fetched while the ones
-  // ahead of it are scanned.
+  // Reading an object or its mark usually misses the cache. So each waits in a short queue, where both are fetched
+  // while the objects ahead of it are scanned.
   [[gnu::flatten]] void drain() {
-    std::array<Object*, 8> queue{};
+    std::array<Object*, 16> queue{};
     size_t entered = 0;
     size_t left = 0;
     while (!stack_.empty() || left != entered) {
       if (stack_.empty() || entered - left == queue.size()) {
-        scan(queue[left++ % queue.size()]);
+        Object* object = queue[left++ % queue.size()];
+        if (!map_.isMarked(wordOf(object))) scan(object);
         continue;
       }
       const WorkStack::Item item = stack_.pop();
       if (item.slots() != 0) [[unlikely]] {
-        scanSlots(item.address<Reference>(), item.slots());
+        const auto* first = item.address<Reference>();
+        map_.markRange(wordOf(first), wordOf(first + item.slots() - 1), reachAll(first, item.slots()));
       } else {
         __builtin_prefetch(item.address<Object>());
+        __builtin_prefetch(&map_.blockOf(wordOf(item.address<Object>())));
         queue[entered++ % queue.size()] = item.address<Object>();
       }
     }
@@ -69,45 +66,37 @@ class Marking final : public RootVisitor, public Tracer {
     const Shape* shape = object->shape();
     const size_t bytes = sizeOf(object);
     liveBytes_ += bytes;
-    map_.markRange(wordOf(object), wordOf(startOf(object) + bytes));
     if (shape->keeper != nullptr) reach(encode(*shape->keeper));
-    forEachStrongRun(object, shape, [this](Reference* first, size_t count) {
+    Reference highest = 0;
+    forEachStrongRun(object, shape, [&](Reference* first, size_t count) {
       if (count > kChunkSlots) [[unlikely]] {
         stack_.push(first, count);
-      } else if (count != 0) {
-        scanSlots(first, count);
+      } else {
+        highest = std::max(highest, reachAll(first, count));
       }
     });
     if (hasReferent(shape)) [[unlikely]] {
-      const ReferenceLayout& layout = references_.layout();
-      if (!references_.setAside(object)) reach(object->at<Reference>(layout.referent));
-      for (const uint32_t offset : {layout.referent, layout.discovered}) {  // these may yet point anywhere
-        noteTargets(&object->at<Reference>(offset), 1, std::numeric_limits<Reference>::max());
-      }
+      if (!references_.setAside(object)) reach(object->at<Reference>(references_.layout().referent));
+      highest = std::numeric_limits<Reference>::max();  // the pending list may yet link it to anything
     }
+    map_.markRange(wordOf(object), wordOf(startOf(object) + bytes - 1), highest);
   }
 
-  void scanSlots(const Reference* first, size_t count) {
+  // Returns the highest of the references. Goes backwards, so that they come off the stack in order.
+  Reference reachAll(const Reference* first, size_t count) {
     Reference highest = 0;
     for (const Reference* slot = first + count; slot-- != first;) {
       highest = std::max(highest, *slot);
-      reach(*slot);
+      if (*slot != 0) stack_.push(decode(*slot));
     }
-    noteTargets(first, count, highest);
-  }
-
-  void noteTargets(const Reference* first, size_t count, Reference highest) const {
-    for (const Reference* slot : {first, first + count - 1}) {
-      Reference& noted = map_.blockOf(wordOf(slot)).highestTarget;
-      noted = std::max(noted, highest);
-    }
+    return highest;
   }
 
   const CollectionKind kind_;
   const LiveMap& map_;
   Client& client_;
   ReferenceProcessor& references_;
-  WorkStack stack_;  // objects found but not scanned, and the rest of long runs
+  WorkStack stack_;  // objects found, perhaps not for the first time, and the rest of long runs
   size_t liveBytes_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace tosca::gc {
 namespace {
 
-constexpr size_t kSmallestEden = 8 * kMegabyte;
+constexpr size_t kSmallEden = 8 * kMegabyte;
 constexpr size_t kLargeEden = 128 * kMegabyte;  // exceeded only for much live data, since pauses grow with eden
 constexpr size_t kLargestSurvivorSpace = 64 * kMegabyte;
 constexpr size_t kSmallestOldGrowth = 16 * kMegabyte;
@@ -23,11 +23,13 @@ size_t wholePages(size_t bytes) { return roundDown(bytes, bytes >= 4 * kHugePage
 }  // namespace
 
 Sizing::Sizing(const Config& config, Generations& generations)
-    : config_(config),
-      generations_(generations),
-      wantedEden_(config.youngBytes != 0 ? largestEden() : std::min(kSmallestEden, largestEden())),
-      promotionAge_(kHighestPromotionAge) {
+    : config_(config), generations_(generations), wantedEden_(smallestEden()), promotionAge_(kHighestPromotionAge) {
   placeYoungGeneration(0);
+}
+
+size_t Sizing::smallestEden() const {
+  if (config_.youngBytes != 0) return largestEden();
+  return std::min(std::max(kSmallEden, config_.initialBytes / 8), largestEden());
 }
 
 size_t Sizing::largestEden() const {
@@ -42,6 +44,7 @@ void Sizing::afterYoungCollection(size_t work, size_t pendingBytes) {
 
   const size_t edenBefore = wantedEden_;
   if (pendingBytes != 0) adaptEden(work, pendingBytes);
+  fitEden(pendingBytes);
   // Half of the room stays free, to take all of eden if it should survive.
   const size_t room = generations_.roomForEden();
   placeEden((room - std::min(room, survivors.used())) / 2);
@@ -50,28 +53,28 @@ void Sizing::afterYoungCollection(size_t work, size_t pendingBytes) {
 
 void Sizing::afterFullCollection(size_t pendingBytes) {
   const bool requested = pendingBytes == 0;
-  if (config_.youngBytes == 0 && requested && wantedEden_ > generations_.old.used()) {
-    wantedEden_ = std::max(wantedEden_ / 4, std::min(kSmallestEden, wantedEden_));
-  }
-  if (!requested) adaptEden(wantedEden_ / kCostlyDivisor, pendingBytes);
+  if (requested && wantedEden_ > generations_.old.used()) wantedEden_ /= 4;
+  fitEden(pendingBytes);
   placeYoungGeneration(pendingBytes);
   // A program that filled the old generation will do so again, and had better not fault its pages in anew.
   generations_.trim(requested ? config_.initialBytes : oldLimit_);
 }
 
 void Sizing::adaptEden(size_t work, size_t pendingBytes) {
-  if (config_.youngBytes != 0) return;
   const bool cheap = work < wantedEden_ / kCheapDivisor && 8 * pendingBytes < wantedEden_;
   cheapCollections_ = cheap ? cheapCollections_ + 1 : 0;
   if (work > wantedEden_ / kCostlyDivisor) {
     wantedEden_ *= 2;
   } else if (cheapCollections_ == kCheapCollectionsToShrink) {
-    wantedEden_ = std::max(wantedEden_ / 2, kSmallestEden);
+    wantedEden_ /= 2;
     cheapCollections_ = 0;
   }
+}
+
+void Sizing::fitEden(size_t pendingBytes) {
   // Big temporary arrays should die young too, and not each bring a full collection nearer.
   if (4 * pendingBytes <= largestEden()) wantedEden_ = std::max(wantedEden_, 4 * pendingBytes);
-  wantedEden_ = std::min(wantedEden_, largestEden());
+  wantedEden_ = std::clamp(wantedEden_, smallestEden(), largestEden());
 }
 
 void Sizing::placeYoungGeneration(size_t pendingBytes) {

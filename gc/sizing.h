@@ -29,8 +29,10 @@ class Sizing {
   bool isLarge(size_t bytes) const { return bytes > std::max(kAlwaysYoungBytes, generations_.eden.capacity() / 2); }
 
  private:
+  size_t smallestEden() const;
   size_t largestEden() const;
   void adaptEden(size_t work, size_t pendingBytes);
+  void fitEden(size_t pendingBytes);
   void placeYoungGeneration(size_t pendingBytes);
   void placeEden(size_t room);
 

@@ -81,7 +81,7 @@ TEST(Allocation, ASmallProgramStaysSmall) {
   TestRuntime runtime(unverified(1024 * kMegabyte));
   EXPECT_EQ(residentBytes(*runtime.heap), 0U);
   runtime.newArray(runtime.bytes, 500 * kMegabyte);
-  EXPECT_LE(residentBytes(*runtime.heap), kHugePageBytes);
+  EXPECT_LE(residentBytes(*runtime.heap), kHugePageBytes) << "only the array's header was written";
 }
 
 TEST(Allocation, ReusedMemoryIsZeroed) {
