@@ -10,10 +10,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "gc/heap.h"
 #include "runtime/base/java_type.h"
 #include "runtime/threads/code.h"
+#include "runtime/threads/local_references.h"
 
 namespace tosca {
 
@@ -76,6 +78,7 @@ class Thread {
   uintptr_t stackLimit = 0;  // the top of the reserve
   RootLink* handles = nullptr;
   JniEnvironment* jni = nullptr;
+  LocalReferences localReferences;
   ThreadDetails* details = nullptr;  // private to threads/: state, parking, what it waits for, its stack's bounds
 
   // Arguments of a compiled call that do not fit in registers. The callee takes them before anything can collect.
