@@ -191,6 +191,7 @@ struct ClassFile : Declaration {
 
   // `method` must have code.
   Code code(const MethodInfo& method) const;
+  uint16_t descriptorIndex(const MethodInfo& method) const { return readU2(&bytes[method.attributesOffset - 2]); }
   Attributes attributes() const { return attributes(*this); }
   Attributes attributes(const Declaration& member) const { return {this, bytes.data() + member.attributesOffset}; }
 

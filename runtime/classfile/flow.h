@@ -108,6 +108,7 @@ class Liveness {
 
   // Before the instruction at `bci`. The time does not depend on the length of its block.
   LocalSet at(uint32_t bci) const;
+  bool isLive(uint32_t local, uint32_t bci) const;
 
  private:
   std::unique_ptr<LocalFlow> flow_;

@@ -118,4 +118,7 @@ class Instructions {
 // What an ldc, ldc_w or ldc2_w of this entry pushes.
 Type typeOfConstant(const ConstantPool& pool, uint32_t index);
 
+// "int", "boolean", and "object" for any reference.
+const char* keywordOf(Type type);
+
 }  // namespace tosca::classfile

@@ -137,4 +137,16 @@ constexpr Shuffle shuffleOf(Opcode opcode) {
   return kShuffles[static_cast<int>(opcode) - static_cast<int>(Opcode::kPop)];
 }
 
+// Does it to a std::vector with one element for each word.
+template <typename Stack>
+void applyShuffle(Opcode opcode, Stack& stack) {
+  auto [moved, skipped] = shuffleOf(opcode);
+  if (opcode == Opcode::kPop || opcode == Opcode::kPop2) return stack.resize(stack.size() - moved);
+  for (int i = 0; i < moved; i++) {
+    auto word = stack[stack.size() - moved + i];
+    stack.insert(stack.end() - moved - skipped, word);
+  }
+  if (opcode == Opcode::kSwap) stack.pop_back();
+}
+
 }  // namespace tosca::classfile

@@ -1,0 +1,88 @@
+#include "runtime/classfile/instruction.h"
+
+#include <fmt/core.h>
+
+namespace tosca::classfile {
+
+namespace {
+
+// On one line, whatever it contains.
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (char character : text) {
+    if (character == '"' || character == '\\') result += '\\';
+    if (static_cast<uint8_t>(character) < ' ') {
+      result += fmt::format("\\u{:04x}", static_cast<int>(character));
+    } else {
+      result += character;
+    }
+  }
+  return result + '"';
+}
+
+std::string memberToString(const MemberRef& member) {
+  return fmt::format("{}.{}:{}", member.className, member.name, member.descriptor);
+}
+
+std::string entryToString(const ConstantPool& pool, uint32_t index) {
+  switch (pool.tag(index)) {
+    case Tag::kInteger: return fmt::format("{}", pool.intAt(index));
+    case Tag::kFloat: return fmt::format("{}f", pool.floatAt(index));
+    case Tag::kLong: return fmt::format("{}L", pool.longAt(index));
+    case Tag::kDouble: return fmt::format("{}d", pool.doubleAt(index));
+    case Tag::kClass: return std::string(pool.className(index));
+    case Tag::kString: return quoted(pool.string(index));
+    case Tag::kMethodType: return std::string(pool.methodType(index));
+    case Tag::kFieldref:
+    case Tag::kMethodref:
+    case Tag::kInterfaceMethodref: return memberToString(pool.member(index));
+    case Tag::kMethodHandle: return "handle of " + memberToString(pool.member(pool.methodHandle(index).memberIndex));
+    case Tag::kDynamic:
+    case Tag::kInvokeDynamic: return fmt::format("{}:{}", pool.dynamic(index).name, pool.descriptor(index));
+    default: return fmt::format("#{}", index);
+  }
+}
+
+}  // namespace
+
+std::string Instruction::toString(const ConstantPool& pool) const {
+  const char* name = info().name;
+  switch (info().format) {
+    case Format::kByte:
+    case Format::kShort: return fmt::format("{} {}", name, constant());
+    case Format::kLocal: return fmt::format("{} {}", name, local());
+    case Format::kIncrement: return fmt::format("{} {}, {}", name, local(), increment());
+    case Format::kArrayType: return fmt::format("{} {}", name, keywordOf(arrayType()));
+    case Format::kPoolByte:
+    case Format::kPool:
+    case Format::kPoolCall: return fmt::format("{} {}", name, entryToString(pool, poolIndex()));
+    case Format::kPoolDimensions: return fmt::format("{} {}, {}", name, entryToString(pool, poolIndex()), dimensions());
+    case Format::kBranch:
+    case Format::kWideBranch: return fmt::format("{} {}", name, target());
+    case Format::kSwitch: {
+      std::string cases;
+      for (uint32_t i = 0; i < caseCount(); i++) cases += fmt::format("{}: {}, ", caseAt(i).key, caseAt(i).target);
+      return fmt::format("{} {{{}default: {}}}", name, cases, defaultTarget());
+    }
+    default: return name;
+  }
+}
+
+Type typeOfConstant(const ConstantPool& pool, uint32_t index) {
+  switch (pool.tag(index)) {
+    case Tag::kInteger: return Type::kInt;
+    case Tag::kFloat: return Type::kFloat;
+    case Tag::kLong: return Type::kLong;
+    case Tag::kDouble: return Type::kDouble;
+    case Tag::kDynamic: return computationalType(typeFromDescriptor(pool.descriptor(index)[0]));
+    default: return Type::kReference;
+  }
+}
+
+const char* keywordOf(Type type) {
+  static constexpr char kKeywords[][8] = {"boolean", "char", "float", "double", "byte",
+                                          "short",   "int",  "long",  "object", "void"};
+  return kKeywords[static_cast<int>(type) - static_cast<int>(Type::kBoolean)];
+}
+
+}  // namespace tosca::classfile
