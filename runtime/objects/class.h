@@ -82,12 +82,16 @@ struct Class : gc::Shape {
   ClassLinkage* linkage = nullptr;             // private to linking/: the resolved constant pool, the nest host, ...
   std::atomic<Class*> arrayClass = nullptr;    // once someone has asked for it
   std::atomic<Thread*> initializingThread = nullptr;
+  std::span<uint16_t> methodTable;  // open addressing by selector; an entry is 1 + an index into `methods`, or 0
+  Low<Class> nextInLoader;
+  uint32_t fieldsEnd = 0;  // instanceBytes before rounding up: where a subclass's fields start
   uint32_t vtableLength = 0;
   uint16_t flags = 0;  // as in the class file; for arrays and primitives, as Class.getModifiers() has them
   bool isHidden = false;
   bool hasFinalizer = false;  // has or inherits a finalize() that does something
 
   // For the compiler's class-hierarchy analysis. They change only under hierarchyLock (runtime/threads/observer.h).
+  // A class counts from when it is linked, which is before it has an instance.
   bool hasSubclass = false;
   bool hasManyImplementors = false;  // interfaces
   Class* soleImplementor = nullptr;  // interfaces: the one class that implements it while its superclass does not
@@ -109,13 +113,31 @@ struct Class : gc::Shape {
   }
   bool hasSecondarySupertype(const Class* other) const;
 
-  // Among the members declared here; null if there is none. An empty descriptor matches any.
+  // Direct and indirect, in no particular order, the class itself included.
+  template <typename Action>
+  void forEachSupertype(Action action) const {
+    for (const Low<Class>* entry = display; *entry != nullptr; entry++) action(static_cast<Class*>(*entry));
+    for (Low<Class>* entry = secondarySupertypes; *entry != nullptr; entry++) action(static_cast<Class*>(*entry));
+  }
+  // The class itself, unless it is an array.
+  Class* innermostElement() const;
+
+  // Among the members of the class file; null if there is none. An empty descriptor matches any.
   Field* findDeclaredField(std::string_view fieldName, std::string_view descriptor = {}) const;
   Method* findDeclaredMethod(std::string_view methodName, std::string_view descriptor = {}) const;
+  // Quicker, for a caller that has the Method::selector.
+  Method* findDeclaredMethod(uint32_t selector, std::string_view methodName, std::string_view descriptor) const;
 
   // As Class.getName() gives it.
   std::string externalName() const;
+  // "class", "abstract class" or "interface", for error messages.
+  const char* kindName() const;
+  // As Class.getModifiers() gives them: those of a nested class come from its InnerClasses attribute.
+  uint16_t modifiers() const;
 };
+
+// "java/lang/String" becomes "java.lang.String".
+std::string withDots(std::string_view internalName);
 
 inline Class* classOf(const Object* object) { return fromLowAddress<Class>(object->shapeAddress); }
 inline bool isInstance(const Object* object, const Class* type) {

@@ -30,6 +30,9 @@ extern CoreClasses core;
 Class* primitiveClass(Type type);       // void too
 Class* primitiveArrayClass(Type type);  // of that element type
 
+// For booting: makes a primitive class known.
+void setPrimitiveClass(Class* type);
+
 // The class must be loaded, by the boot loader. Never collects. Finds the fields that the VM injects, too.
 const Field* findKnownField(const char* className, const char* fieldName);
 

@@ -2,12 +2,16 @@
 // into the heap, and the names that it has resolved. All of it goes at once when the `keeper` object dies.
 #pragma once
 
+#include <atomic>
+#include <set>
 #include <string_view>
 
 #include "gc/object.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/function_ref.h"
 #include "runtime/base/java_type.h"
+#include "runtime/base/mutex.h"
+#include "runtime/objects/metaspace.h"
 
 namespace tosca {
 
@@ -15,12 +19,23 @@ struct Class;
 
 class Loader {
  public:
+  // Those up to kApplication are the JDK's built-in loaders, and never unload.
+  enum class Kind : uint8_t { kBoot, kPlatform, kApplication, kCustom, kReflection, kWeakHidden };
+
   static Loader* boot();
+  // `other` is the parent of a kReflection loader, or the host of a kWeakHidden one. Never collects.
+  static Loader* create(Kind kind, Object* keeper, Loader* other = nullptr);
+
+  Kind kind() const { return kind_; }
+  bool isBuiltIn() const { return kind_ <= Kind::kApplication; }
 
   // The java.lang.ClassLoader; null for the boot loader. A weak hidden class's Loader answers for its lookup's loader.
   Object* object() const;
   // The Loader whose names and packages this one uses: itself, unless it belongs to a weak hidden class.
-  Loader* host() const;
+  Loader* host() const { return host_; }
+  // The Loader that is asked for the names in its classes: the host, but for reflection's generated accessors, which
+  // see what their loader's parent sees.
+  Loader* resolver() const { return resolver_; }
   // What keeps the classes alive: the ClassLoader, or the weak hidden class's mirror. Null if they never unload.
   Object* keeper() const;
 
@@ -39,7 +54,46 @@ class Loader {
   void forEachClass(FunctionRef<void(Class*)> action) const;
 
   // True from the collection that found its keeper dead until its memory is freed.
-  bool isUnloading() const;
+  bool isUnloading() const { return isUnloading_; }
+
+  // ---- For linking/. None of these collects. ----
+
+  // Takes over the memory in which a class was built.
+  void adopt(MetaspaceArena& arena);
+  // Makes a finished class one of those that it defined, and roots its mirror.
+  void addClass(Class* type, Object* mirror);
+  // Makes findClass() answer `type`, and keeps it alive. The name must be new.
+  void enterName(Class* type);
+  // Makes `other` live as long as this loader.
+  void keepAlive(Loader* other);
+
+ private:
+  friend class LoaderList;
+  struct Dictionary;
+  struct RootBlock {
+    Low<RootBlock> previous;
+    uint16_t capacity;
+    uint16_t count;
+
+    std::span<Object*> slots() { return {reinterpret_cast<Object**>(this + 1), count}; }
+  };
+
+  explicit Loader(Kind kind) : kind_(kind) {}
+  void* allocateLocked(size_t bytes);
+
+  Kind kind_;
+  bool isUnloading_ = false;
+  Loader* host_ = this;
+  Loader* resolver_ = this;
+  Object** keeperSlot_ = nullptr;  // null for the boot loader
+  std::atomic<Dictionary*> dictionary_ = nullptr;
+  std::atomic<Class*> newestClass_ = nullptr;
+
+  Mutex lock_;  // for changing the two above, and for all that follows
+  MetaspaceArena arena_{256};
+  size_t usedBytes_ = 0;
+  RootBlock* newestRoots_ = nullptr;
+  std::set<const Loader*> keptAlive_;
 };
 
 }  // namespace tosca

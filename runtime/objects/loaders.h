@@ -27,6 +27,9 @@ extern void (*forgetUnloadingClasses)();
 // Runs under a Mutex, which `action` must not need: it may list classes, but not make a loader.
 void forEachLoader(FunctionRef<void(Loader*)> action);
 
+// The Metaspace that loaders which may unload hold.
+size_t unloadableBytes();
+
 // For jstat and JMX. Array classes do not count.
 struct ClassTotals {
   uint64_t loaded = 0;  // ever

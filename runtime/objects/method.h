@@ -47,7 +47,7 @@ struct Method {
   uint16_t argumentCount = 0;            // values, with the receiver; a long or double counts once
   Type returnType = Type::kVoid;
   MethodKind kind = MethodKind::kBytecode;
-  bool isOverridden = false;  // by a loaded class; changes only under hierarchyLock
+  bool isOverridden = false;  // by a linked class, and always for an interface's; changes only under hierarchyLock
 
   const classfile::Code* inlinedCode = nullptr;  // replaces code that has jsr; set by linking, for unverified code too
   std::atomic<void*> nativeFunction = nullptr;   // once bound
@@ -77,6 +77,12 @@ struct Method {
   // "int java.lang.String.indexOf(java.lang.String, int)", as linkage errors have it.
   std::string sourceSignature() const;
 };
+
+uint32_t selectorOf(std::string_view name, std::string_view descriptor);
+// Like Method::sourceSignature(), for a method that may not exist. A null `holder` is left out.
+std::string sourceSignatureOf(const Class* holder, std::string_view name, std::string_view descriptor);
+// "[Ljava/lang/String;" becomes "java.lang.String[]".
+std::string sourceTypeName(std::string_view descriptor);
 
 // Where a method's entries point before its first call. The interpreter sets them before any class loads.
 struct InitialEntries {

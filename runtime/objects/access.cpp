@@ -1,0 +1,107 @@
+#include "runtime/objects/access.h"
+
+#include <atomic>
+
+#include "runtime/objects/known.h"
+
+namespace tosca {
+namespace {
+
+constinit KnownField<Array*> stringValue{"java/lang/String", "value"};
+constinit KnownField<int8_t> stringCoder{"java/lang/String", "coder"};
+
+// Xorshift, with a sequence for each thread.
+uint32_t nextRandom() {
+  static std::atomic<uint32_t> threadsSeeded = 0;
+  static thread_local uint32_t state = 0;
+  if (state == 0) state = (++threadsSeeded * 0x9E37'79B9U) | 1;
+  state ^= state << 13;
+  state ^= state >> 17;
+  state ^= state << 5;
+  return state;
+}
+
+void appendEncoded(std::string& text, uint32_t code, int length) {
+  constexpr uint8_t kLeadBits[] = {0, 0, 0xC0, 0xE0, 0xF0};
+  int shift = 6 * (length - 1);
+  text += static_cast<char>(kLeadBits[length] | code >> shift);
+  while ((shift -= 6) >= 0) text += static_cast<char>(0x80 | (code >> shift & 0x3F));
+}
+
+int encodedLength(char16_t unit) {
+  if (unit < 0x80) return 1;
+  return unit < 0x800 ? 2 : 3;
+}
+
+}  // namespace
+
+Value loadValue(Object* holder, size_t offset, Type type) {
+  switch (type) {
+    case Type::kBoolean: return int32_t{holder->at<uint8_t>(offset)};
+    case Type::kByte: return int32_t{holder->at<int8_t>(offset)};
+    case Type::kChar: return int32_t{holder->at<uint16_t>(offset)};
+    case Type::kShort: return int32_t{holder->at<int16_t>(offset)};
+    case Type::kLong:
+    case Type::kDouble: return holder->at<int64_t>(offset);
+    case Type::kReference: return gc::loadReference(holder, offset);
+    default: return holder->at<int32_t>(offset);
+  }
+}
+
+void storeValue(Object* holder, size_t offset, Type type, Value value) {
+  switch (type) {
+    case Type::kBoolean: holder->at<uint8_t>(offset) = value.bits & 1; break;
+    case Type::kByte: holder->at<uint8_t>(offset) = value.bits; break;
+    case Type::kChar:
+    case Type::kShort: holder->at<uint16_t>(offset) = value.bits; break;
+    case Type::kLong:
+    case Type::kDouble: holder->at<uint64_t>(offset) = value.bits; break;
+    case Type::kReference: gc::storeReference(holder, offset, value.asObject()); break;
+    default: holder->at<uint32_t>(offset) = value.bits;
+  }
+}
+
+// Other threads may be locking the object, or hashing it too, so the word changes only by compare-and-swap.
+int32_t identityHash(Object* object) {
+  std::atomic_ref status(object->status);
+  uint32_t seen = status.load(std::memory_order_relaxed);
+  while (seen >> gc::status::kHashShift == 0) {
+    uint32_t hashed = seen | nextRandom() << gc::status::kHashShift;
+    if (status.compare_exchange_weak(seen, hashed)) seen = hashed;
+  }
+  return static_cast<int32_t>(seen >> gc::status::kHashShift);
+}
+
+StringView viewString(Object* string) {
+  Array* bytes = stringValue.get(string);
+  bool isLatin1 = stringCoder.get(string) == 0;
+  if (bytes == nullptr) return {"", 0, true};  // allocated, but not constructed
+  return {bytes->elements<uint8_t>(), isLatin1 ? bytes->length : bytes->length / 2, isLatin1};
+}
+
+std::string toModifiedUtf8(Object* string) {
+  StringView view = viewString(string);
+  std::string text;
+  text.reserve(view.length);
+  for (int32_t i = 0; i < view.length; i++) appendEncoded(text, view[i], view[i] == 0 ? 2 : encodedLength(view[i]));
+  return text;
+}
+
+std::string toUtf8(Object* string) {
+  StringView view = viewString(string);
+  std::string text;
+  text.reserve(view.length);
+  for (int32_t i = 0; i < view.length; i++) {
+    char16_t unit = view[i];
+    if ((unit & 0xF800) != 0xD800) {
+      appendEncoded(text, unit, encodedLength(unit));
+    } else if (unit < 0xDC00 && i + 1 < view.length && (view[i + 1] & 0xFC00) == 0xDC00) {
+      appendEncoded(text, 0x10000 + ((unit & 0x3FF) << 10 | (view[++i] & 0x3FF)), 4);
+    } else {
+      text += '?';  // half a surrogate pair
+    }
+  }
+  return text;
+}
+
+}  // namespace tosca

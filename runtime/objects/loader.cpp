@@ -1,0 +1,265 @@
+// Each Loader, and the list of all of them that the collector goes through.
+#include "runtime/objects/loader.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/objects/class.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/objects/name_hash.h"
+
+namespace tosca {
+
+void (*forgetUnloadingClasses)() = nullptr;
+
+class LoaderList {
+ public:
+  static LoaderList& get() {
+    static auto* list = new LoaderList;
+    return *list;
+  }
+
+  void add(Loader* loader) {
+    Locked locked(listLock_);
+    loaders_.push_back(loader);
+  }
+
+  void forEach(FunctionRef<void(Loader*)> action) {
+    Locked locked(listLock_);
+    for (Loader* loader : loaders_) action(loader);
+  }
+
+  void noteWritten(Object** slot) {
+    Locked locked(slotsLock_);
+    youngSlots_.push_back(slot);
+  }
+
+  void visitYoungRoots(gc::RootVisitor& visitor, const gc::Heap& heap) {
+    std::erase_if(youngSlots_, [&](Object** slot) { return !heap.isYoung(*slot); });
+    std::ranges::sort(youngSlots_);
+    youngSlots_.erase(std::unique(youngSlots_.begin(), youngSlots_.end()), youngSlots_.end());
+    for (Object** slot : youngSlots_) visitor.visit(slot);
+  }
+
+  void visitAllRoots(const gc::Liveness& liveness, gc::RootVisitor& visitor) {
+    for (Loader* loader : loaders_) {
+      if (!loader->isUnloading_ && liveness.isLive(loader->keeper())) {
+        forEachSlot(loader, [&](Object*& slot) { visitor.visit(&slot); });
+      }
+    }
+  }
+
+  bool markDead(const gc::Liveness& liveness) {
+    for (Loader* loader : loaders_) {
+      if (loader->isUnloading_ || liveness.isLive(loader->keeper())) continue;
+      loader->isUnloading_ = anyUnloading_ = true;
+      forEachSlot(loader, [](Object*& slot) { slot = nullptr; });
+    }
+    return anyUnloading_;
+  }
+
+  void freeDead() {
+    if (!std::exchange(anyUnloading_, false)) return;
+    if (forgetUnloadingClasses != nullptr) forgetUnloadingClasses();
+    std::erase_if(youngSlots_, [](Object** slot) { return *slot == nullptr; });
+    Locked locked(listLock_);
+    std::erase_if(loaders_, [&](Loader* loader) {
+      if (!loader->isUnloading_) return false;
+      loader->forEachClass([&](Class* type) { unloaded.count(type); });
+      usedBytes -= loader->usedBytes_;
+      unloadableBytes -= loader->usedBytes_;
+      delete loader;
+      return true;
+    });
+  }
+
+  void countUse(Loader* loader, size_t bytes) {
+    loader->usedBytes_ += bytes;
+    usedBytes += bytes;
+    if (!loader->isBuiltIn()) unloadableBytes += bytes;
+  }
+
+  struct Tally {
+    std::atomic<uint64_t> classes = 0;
+    std::atomic<uint64_t> bytes = 0;
+
+    void count(const Class* type) {
+      if (type->file == nullptr) return;
+      classes++;
+      bytes += type->file->bytes.size();
+    }
+  };
+
+  Tally loaded, unloaded;
+  std::atomic<size_t> usedBytes = 0;
+  std::atomic<size_t> unloadableBytes = 0;
+
+ private:
+  template <typename Action>
+  static void forEachSlot(Loader* loader, Action action) {
+    for (Loader::RootBlock* block = loader->newestRoots_; block != nullptr; block = block->previous) {
+      for (Object*& slot : block->slots()) action(slot);
+    }
+  }
+
+  Mutex listLock_;
+  std::vector<Loader*> loaders_;
+  bool anyUnloading_ = false;
+  // The slots that may hold a young object. Nearly all roots of classes are old, and young collections never see them.
+  Mutex slotsLock_;
+  std::vector<Object**> youngSlots_;
+};
+
+void visitLoaderRoots(gc::CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor,
+                      const gc::Heap& heap) {
+  if (kind == gc::CollectionKind::kYoung) {
+    LoaderList::get().visitYoungRoots(visitor, heap);
+  } else {
+    LoaderList::get().visitAllRoots(liveness, visitor);
+  }
+}
+
+bool markDeadLoaders(gc::CollectionKind kind, const gc::Liveness& liveness) {
+  return kind != gc::CollectionKind::kYoung && LoaderList::get().markDead(liveness);
+}
+
+void freeDeadLoaders() { LoaderList::get().freeDead(); }
+void forEachLoader(FunctionRef<void(Loader*)> action) { LoaderList::get().forEach(action); }
+size_t unloadableBytes() { return LoaderList::get().unloadableBytes; }
+MetaspaceUsage metaspaceUsage() { return {LoaderList::get().usedBytes, metaspaceCommittedBytes()}; }
+
+ClassTotals classTotals() {
+  LoaderList& list = LoaderList::get();
+  return {list.loaded.classes, list.unloaded.classes, list.loaded.bytes, list.unloaded.bytes};
+}
+
+// Open addressing, at most half full. Entries are only ever added, and a table that is outgrown stays readable, so
+// lookups take no lock.
+struct Loader::Dictionary {
+  struct alignas(8) Entry {
+    uint32_t hash;
+    Low<Class> type;
+  };
+
+  uint32_t capacity;
+  uint32_t count;
+
+  std::atomic<Entry>& at(uint32_t position) {
+    return reinterpret_cast<std::atomic<Entry>*>(this + 1)[position & (capacity - 1)];
+  }
+
+  void insert(Entry entry) {
+    uint32_t position = entry.hash;
+    while (at(position).load().type != nullptr) position++;
+    at(position).store(entry, std::memory_order_release);
+    count++;
+  }
+};
+
+Loader* Loader::boot() {
+  static Loader* loader = create(Kind::kBoot, nullptr);
+  return loader;
+}
+
+Loader* Loader::create(Kind kind, Object* keeper, Loader* other) {
+  auto* loader = new Loader(kind);
+  if (kind != Kind::kBoot) loader->keeperSlot_ = loader->addRoot(keeper);
+  if (kind == Kind::kWeakHidden) loader->host_ = other;
+  if (other != nullptr) {
+    loader->resolver_ = other->resolver_;
+    loader->keepAlive(other);
+  }
+  LoaderList::get().add(loader);
+  return loader;
+}
+
+Object* Loader::object() const { return host_->keeperSlot_ != nullptr ? *host_->keeperSlot_ : nullptr; }
+Object* Loader::keeper() const { return isBuiltIn() ? nullptr : *keeperSlot_; }
+
+void* Loader::allocate(size_t bytes) {
+  Locked locked(lock_);
+  return allocateLocked(bytes);
+}
+
+void* Loader::allocateLocked(size_t bytes) {
+  void* memory = arena_.allocate(bytes);
+  LoaderList::get().countUse(this, bytes);
+  return memory;
+}
+
+void Loader::adopt(MetaspaceArena& arena) {
+  Locked locked(lock_);
+  LoaderList::get().countUse(this, arena_.adopt(arena));
+}
+
+Object** Loader::addRoot(Object* object) {
+  constexpr int kFewestSlots = 4, kMostSlots = 256;
+  Locked locked(lock_);
+  if (newestRoots_ == nullptr || newestRoots_->count == newestRoots_->capacity) {
+    auto capacity = static_cast<uint16_t>(newestRoots_ == nullptr ? kFewestSlots
+                                                                  : std::min(2 * newestRoots_->capacity, kMostSlots));
+    void* memory = allocateLocked(sizeof(RootBlock) + capacity * sizeof(Object*));
+    newestRoots_ = new (memory) RootBlock{newestRoots_, capacity, 0};
+  }
+  newestRoots_->count++;
+  Object** slot = &newestRoots_->slots().back();
+  setRoot(slot, object);
+  return slot;
+}
+
+void Loader::setRoot(Object** slot, Object* object) {
+  *slot = object;
+  if (object != nullptr) LoaderList::get().noteWritten(slot);
+}
+
+void Loader::keepAlive(Loader* other) {
+  if (other == this || other->isBuiltIn()) return;
+  {
+    Locked locked(lock_);
+    if (!keptAlive_.insert(other).second) return;
+  }
+  addRoot(other->keeper());
+}
+
+Class* Loader::findClass(std::string_view name) const {
+  Dictionary* dictionary = host_->dictionary_.load(std::memory_order_acquire);
+  if (dictionary == nullptr) return nullptr;
+  uint32_t hash = hashName(name);
+  for (uint32_t position = hash;; position++) {
+    Dictionary::Entry entry = dictionary->at(position).load(std::memory_order_acquire);
+    if (entry.type == nullptr || (entry.hash == hash && entry.type->name == name)) return entry.type;
+  }
+}
+
+void Loader::enterName(Class* type) {
+  keepAlive(type->loader);
+  Locked locked(lock_);
+  Dictionary* dictionary = dictionary_;
+  if (dictionary == nullptr || 2 * dictionary->count == dictionary->capacity) {
+    uint32_t oldCapacity = dictionary != nullptr ? dictionary->capacity : 0;
+    uint32_t capacity = std::max(2 * oldCapacity, kind_ == Kind::kBoot ? 1024U : 8U);
+    void* memory = allocateLocked(sizeof(Dictionary) + capacity * sizeof(Dictionary::Entry));
+    auto* larger = new (memory) Dictionary{capacity, 0};
+    for (uint32_t i = 0; i < oldCapacity; i++) {
+      if (Dictionary::Entry entry = dictionary->at(i); entry.type != nullptr) larger->insert(entry);
+    }
+    dictionary_ = dictionary = larger;
+  }
+  dictionary->insert({hashName(type->name), type});
+}
+
+void Loader::addClass(Class* type, Object* mirror) {
+  type->loader = this;
+  type->keeper = isBuiltIn() ? nullptr : keeperSlot_;
+  type->mirrorSlot = addRoot(mirror);
+  LoaderList::get().loaded.count(type);
+  Locked locked(lock_);
+  type->nextInLoader = newestClass_.load();
+  newestClass_.store(type, std::memory_order_release);
+}
+
+void Loader::forEachClass(FunctionRef<void(Class*)> action) const {
+  for (Class* type = newestClass_; type != nullptr; type = type->nextInLoader) action(type);
+}
+
+}  // namespace tosca

@@ -1,0 +1,143 @@
+#include "runtime/objects/metaspace.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <set>
+
+#include "runtime/base/address_map.h"
+#include "runtime/base/fatal.h"
+#include "runtime/base/mutex.h"
+
+namespace tosca {
+namespace {
+
+constexpr size_t kLargestGrowthBytes = size_t{64} << 10;
+constexpr size_t kSmallestTrimBytes = 128;
+
+constexpr uintptr_t pageBelow(uintptr_t address) { return address & ~(kPageBytes - 1); }
+constexpr uintptr_t pageAbove(uintptr_t address) { return pageBelow(address + kPageBytes - 1); }
+
+class FreeSpace {
+ public:
+  FreeSpace() : isReserved(reserve(kMetaspaceRange, false)) {
+    if (isReserved) insert(kMetaspaceRange);
+  }
+
+  uintptr_t take(size_t bytes) {
+    Locked locked(lock_);
+    auto fit = bySize_.lower_bound({bytes, 0});
+    if (fit == bySize_.end()) fatal("Metaspace has no address space left");
+    AddressRange range{fit->second, fit->second + fit->first};
+    erase(range);
+    if (range.size() > bytes) insert({range.begin + bytes, range.end});
+    takenBytes += bytes;
+    return range.begin;
+  }
+
+  void giveBack(AddressRange range, bool wasWritten) {
+    Locked locked(lock_);
+    takenBytes -= range.size();
+    AddressRange merged = range;
+    if (auto after = endByBegin_.find(range.end); after != endByBegin_.end()) {
+      merged.end = after->second;
+      erase({range.end, merged.end});
+    }
+    if (auto after = endByBegin_.lower_bound(range.begin);
+        after != endByBegin_.begin() && std::prev(after)->second == range.begin) {
+      merged.begin = std::prev(after)->first;
+      erase({merged.begin, range.begin});
+    }
+    insert(merged);
+    if (wasWritten) clear(range, merged);
+  }
+
+  const bool isReserved;
+  std::atomic<size_t> takenBytes = 0;
+
+ private:
+  // Drops those pages of `range` that are now wholly free, and zeroes the rest of it.
+  static void clear(AddressRange range, AddressRange freeAround) {
+    uintptr_t first = std::max(pageBelow(range.begin), pageAbove(freeAround.begin));
+    uintptr_t last = std::min(pageAbove(range.end), pageBelow(freeAround.end));
+    auto zero = [](uintptr_t begin, uintptr_t end) {
+      if (begin < end) std::memset(reinterpret_cast<void*>(begin), 0, end - begin);
+    };
+    if (first < last && madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED) == 0) {
+      zero(range.begin, first);
+      zero(last, range.end);
+    } else {
+      zero(range.begin, range.end);
+    }
+  }
+
+  void insert(AddressRange range) {
+    endByBegin_.emplace(range.begin, range.end);
+    bySize_.emplace(range.size(), range.begin);
+  }
+
+  void erase(AddressRange range) {
+    endByBegin_.erase(range.begin);
+    bySize_.erase({range.size(), range.begin});
+  }
+
+  Mutex lock_;
+  std::map<uintptr_t, uintptr_t> endByBegin_;
+  std::set<std::pair<size_t, uintptr_t>> bySize_;
+};
+
+FreeSpace& freeSpace() {
+  static auto* space = new FreeSpace;
+  return *space;
+}
+
+}  // namespace
+
+bool reserveMetaspace() { return freeSpace().isReserved; }
+size_t metaspaceCommittedBytes() { return freeSpace().takenBytes; }
+
+struct MetaspaceArena::Chunk {
+  Low<Chunk> next;
+  uint32_t bytes;  // with this header
+};
+
+MetaspaceArena::~MetaspaceArena() {
+  trim();
+  while (chunks_ != nullptr) {
+    Chunk* chunk = std::exchange(chunks_, chunks_->next);
+    freeSpace().giveBack({lowAddress(chunk), lowAddress(chunk) + chunk->bytes}, true);
+  }
+}
+
+void MetaspaceArena::trim() {
+  if (static_cast<size_t>(end_ - top_) < kSmallestTrimBytes) return;
+  freeSpace().giveBack({lowAddress(top_), lowAddress(end_)}, false);
+  current_->bytes -= end_ - top_;
+  end_ = top_;
+}
+
+size_t MetaspaceArena::adopt(MetaspaceArena& other) {
+  other.trim();
+  other.top_ = other.end_ = nullptr;
+  size_t bytes = 0;
+  while (other.chunks_ != nullptr) {
+    Chunk* chunk = std::exchange(other.chunks_, other.chunks_->next);
+    chunk->next = std::exchange(chunks_, chunk);
+    bytes += chunk->bytes;
+  }
+  return bytes;
+}
+
+void MetaspaceArena::grow(size_t bytes) {
+  trim();
+  size_t chunkBytes = (std::max(bytes + sizeof(Chunk), nextChunkBytes_) + 7) & ~size_t{7};
+  nextChunkBytes_ = std::min(2 * nextChunkBytes_, kLargestGrowthBytes);
+  void* memory = reinterpret_cast<void*>(freeSpace().take(chunkBytes));
+  chunks_ = current_ = new (memory) Chunk{chunks_, static_cast<uint32_t>(chunkBytes)};
+  top_ = reinterpret_cast<char*>(current_ + 1);
+  end_ = reinterpret_cast<char*>(current_) + chunkBytes;
+}
+
+}  // namespace tosca
