@@ -18,6 +18,16 @@ constexpr uint32_t kLongestCode = 65535;
 enum Place : uint8_t { kInClass = 1, kInField = 2, kInMethod = 4, kInCode = 8, kInComponent = 16 };
 constexpr uint8_t kInDeclaration = kInClass | kInField | kInMethod | kInComponent;
 
+const char* nameOf(Place place) {
+  switch (place) {
+    case kInClass: return "class";
+    case kInField: return "field";
+    case kInMethod: return "method";
+    case kInCode: return "code";
+    default: return "record component";
+  }
+}
+
 // The attributes of which a list may have only one (JVMS 4.7), and where.
 struct SingleAttribute {
   char name[40];
@@ -148,7 +158,8 @@ class FormatChecker : PoolChecker {
     for (uint32_t count = reader.u2(); count > 0; count--) {
       uint16_t nameIndex = reader.u2();
       uint32_t length = reader.u4();
-      require(is(nameIndex, Tag::kUtf8), "Attribute name has bad constant pool index {} in class file {}", nameIndex);
+      require(is(nameIndex, Tag::kUtf8), "Invalid {} attribute name index {} in class file {}", nameOf(place),
+              nameIndex);
       Bytes body(reader.take(length), length);
       std::string_view name = pool_.utf8(nameIndex);
       if (!versionKnowsAttribute(version_, name)) continue;
@@ -183,7 +194,8 @@ class FormatChecker : PoolChecker {
 
   template <typename Row>
   std::span<const Row> checkTable(std::string_view name, Bytes body) {
-    requireLength(name, body, body.size() < 2 ? 2 : 2 + readU2(body.data()) * sizeof(Row));
+    require(body.size() >= 2 && body.size() == 2 + readU2(body.data()) * sizeof(Row),
+            "{} attribute has wrong length in class file {}", name);
     return countedTableAt<Row>(body.data());
   }
 
@@ -320,10 +332,12 @@ class FormatChecker : PoolChecker {
     uint32_t start = entry.start;
     uint32_t length = entry.length;
     uint32_t local = entry.local;
-    require(start < codeSize, "Invalid pc {} in {} in class file {}", start, table);
+    require(start < codeSize, "Invalid start_pc {} in {} in class file {}", start, table);
     require(start + length <= codeSize, "Invalid length {} in {} in class file {}", length, table);
-    requireEntry(table, entry.nameIndex, Tag::kUtf8);
-    requireEntry(table, entry.descriptorIndex, Tag::kUtf8);
+    for (auto [role, index] :
+         {std::pair<const char*, uint16_t>("Name", entry.nameIndex), {"Signature", entry.descriptorIndex}}) {
+      require(is(index, Tag::kUtf8), "{} index {} in {} has bad constant type in class file {}", role, index, table);
+    }
     checkFieldName(entry.nameIndex);
     uint32_t words = 1;
     if (!isGeneric) {
@@ -339,7 +353,7 @@ class FormatChecker : PoolChecker {
     }
     for (uint64_t key : genericVariables) {
       require(std::ranges::binary_search(variables, key),
-              "LVTT entry for '{}' does not match any LVT entry in class file {}", pool_.utf8(key & 0xFFFF));
+              "LVTT entry for '{}' in class file {} does not match any LVT entry", pool_.utf8(key & 0xFFFF));
     }
     if (auto twice = findDuplicate(genericVariables)) {
       fail("Duplicated LocalVariableTypeTable attribute entry '{}' in class file {}", pool_.utf8(*twice & 0xFFFF));
