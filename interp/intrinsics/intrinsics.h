@@ -1,0 +1,71 @@
+// Methods of the JDK that the tiers carry out themselves instead of calling. Each is either a template, for what takes
+// a few instructions, or a leaf function in C++, for loops. Either may decline, and then the real method runs, so an
+// intrinsic never has to throw.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/java_type.h"
+
+namespace tosca {
+struct Method;
+}
+
+namespace tosca::interp {
+
+enum class IntrinsicKind : uint8_t {
+  kLeaf,
+  kSameBits,  // Float.floatToRawIntBits and its kin
+  kSquareRoot,
+  kAbsolute,  // of a float or double
+  kBitCount,
+  kLeadingZeros,
+  kTrailingZeros,
+  kReverseBytes,
+  kMultiplyHigh,
+  kGetClass,
+  kIdentityHash,  // declines for null, and until the object has one
+  kCurrentThread,
+  kSpinWait,
+  // Unsafe's, on (this, base, offset, ...). `type` is what lies there.
+  kUnsafeGet,
+  kUnsafePut,
+  kUnsafeCompareAndSet,
+  kUnsafeCompareAndExchange,
+  kUnsafeGetAndAdd,
+  kUnsafeGetAndSet,
+  kUnsafeFence,  // on (this)
+};
+
+// A leaf function takes up to six arguments as a compiled call passes them, and returns this, in rax and rdx. It does
+// not collect, block or throw. If it declines, it has changed nothing.
+struct LeafResult {
+  uint64_t bits;
+  uint64_t declined;
+};
+
+// What a compiler must assume about the memory that an intrinsic touches.
+enum class Effect : uint8_t {
+  kPure,
+  kReads,         // the heap
+  kWritesArrays,  // their elements, and no fields
+  kWrites,        // anything; and no access moves across it
+};
+
+struct Intrinsic {
+  const char* className;
+  const char* name;
+  const char* descriptor;
+  IntrinsicKind kind;
+  Effect effect;
+  Type type = Type::kVoid;  // of the first operand, but for Unsafe
+  bool isVolatile = false;
+  const void* leaf = nullptr;
+
+  bool mayDecline() const { return kind == IntrinsicKind::kLeaf || kind == IntrinsicKind::kIdentityHash; }
+};
+
+// Null for most methods, and quick to say so. Any thread may ask.
+const Intrinsic* intrinsicOf(const Method* method);
+
+}  // namespace tosca::interp

@@ -1,0 +1,66 @@
+// How methods pass between the interpreter and a compiler, which the interpreter knows only through this header.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/objects/method.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca::interp {
+
+// Its functions are called with the method's interpreted frame on top. They may block and collect, but not throw.
+class Compiler {
+ public:
+  // Profile::calls has reached Profile::notifyAtCalls. If the method is compiled on return, this very call runs that
+  // code.
+  virtual void methodIsHot(Thread* thread, Method* method) = 0;
+
+  // A loop that starts at `bci`, with an empty operand stack, has gone round kBackEdgesPerNotification more times.
+  // Returns null, or code to go on in (on-stack replacement). That is entered by a compiled call whose one argument is
+  // the interpreted frame's pointer; it takes the locals from there before anything can collect, and returns the
+  // method's result. By then the frame's lock records name the new frame, a synchronized method's own first. It must
+  // not probe the stack: answer null if there is no room.
+  virtual const void* loopIsHot(Thread* thread, Method* method, uint32_t bci) = 0;
+
+  // A new Profile's notifyAtCalls: 1 asks to be told of the first call.
+  uint32_t firstNotification = 1;
+
+ protected:
+  ~Compiler() = default;
+};
+
+// Turns counting and profiling on. Comes before any method runs.
+void setCompiler(Compiler* compiler);
+
+// Points both of the method's entries at compiled code, which takes a compiled call (templates/registers.h), or back at
+// the interpreter. Neither touches Method::compiledCode.
+void useCompiledCode(Method* method, const void* entry);
+void useInterpreter(Method* method);
+
+// Where a local lies in an interpreted frame, from its frame pointer. A long or double has its lower number.
+int32_t localOffset(Method* method, uint32_t local);
+
+// The most stack that the method takes when interpreted. Compiled code probes for what deoptimising it would build:
+// this for each method in a chain of inlined ones, and kAdapterFrameBytes.
+size_t interpretedFrameBytes(Method* method);
+constexpr size_t kAdapterFrameBytes = 64;
+
+// One activation of a compiled frame, as the interpreter will find it.
+struct ResumedFrame {
+  Method* method;
+  // The innermost frame runs the instruction here next, or throws at it if an exception is pending; a synchronized
+  // method holds its monitor by then. Every other frame is in the call here, whose arguments are no longer on its
+  // stack.
+  uint32_t bci;
+  std::span<const Value> locals;  // by class-file number; a dead one must be zero
+  std::span<const Value> stack;   // bottom first, one for each value; ignored if it throws
+  uint32_t lockCount;             // how many of the compiled frame's lock records are this activation's
+};
+
+// Deoptimisation: sets thread->continuation so that Stubs::resume replaces the compiled frame at `fp`, the top Java
+// frame, with these, outermost first. Never collects, and nothing may collect before the jump. A pending exception
+// stays pending.
+void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedFrame> frames);
+
+}  // namespace tosca::interp
