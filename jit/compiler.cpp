@@ -1,0 +1,7 @@
+#include "jit/compiler.h"
+
+namespace tosca::jit {
+
+void install() {}
+
+}  // namespace tosca::jit
