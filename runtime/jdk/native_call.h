@@ -36,6 +36,25 @@ struct VmNativeTable {
   std::span<const VmNativeEntry> entries;
 };
 
+extern const VmNativeTable objectNatives;
+extern const VmNativeTable classNatives;
+extern const VmNativeTable systemNatives;
+extern const VmNativeTable threadFastPaths;
+extern const VmNativeTable throwableNatives;
+extern const VmNativeTable floatNatives;
+extern const VmNativeTable doubleNatives;
+extern const VmNativeTable arrayNatives;
+extern const VmNativeTable unsafeNatives;
+extern const VmNativeTable unsafeAccessNatives;
+extern const VmNativeTable scopedMemoryNatives;
+extern const VmNativeTable methodHandleNatives;
+extern const VmNativeTable methodHandleStubs;
+extern const VmNativeTable perfNatives;
+extern const VmNativeTable vectorNatives;
+
+// For a native with nothing to do in this VM, such as the registerNatives() of a class that has a table.
+Value doNothing(Thread* thread, Arguments arguments);
+
 // Binds the method if need be, and runs it. Its frame is on top, and holds its monitor if it is synchronized.
 Value callNative(Thread* thread, Method* method, Arguments arguments);
 

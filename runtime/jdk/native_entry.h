@@ -26,10 +26,12 @@ inline Class* unwrapClass(jobject mirror) { return mirror != nullptr ? classFrom
 jobject newLocalReference(Thread* thread, Object* object);
 
 Thread* threadOf(JNIEnv* env);
-// Makes the thread's environment if it has none yet.
+// Makes the thread's environment if it has none yet. `thread` is the calling one; the environment ends with its
+// pthread.
 JNIEnv* environmentOf(Thread* thread);
 
-// The thread is running while one exists.
+// The thread is running while one exists. An exception that was pending is set aside meanwhile, and is pending again
+// afterwards unless a new one is.
 class NativeEntry {
  public:
   explicit NativeEntry(JNIEnv* env);
@@ -50,6 +52,7 @@ class NativeEntry {
 
  private:
   Thread* thread_;
+  RootLink setAside_{};
 };
 
 }  // namespace tosca
