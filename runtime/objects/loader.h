@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "gc/object.h"
+#include "runtime/base/address_map.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/function_ref.h"
 #include "runtime/base/java_type.h"
