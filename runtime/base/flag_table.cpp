@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <utility>
 #include <vector>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/size.h"
 
 namespace tosca::flags {
 namespace {
@@ -184,20 +184,6 @@ std::string describeAll() {
   std::string text = "[Global flags]\n";
   for (Flag flag : sorted) text += flag.describe() + '\n';
   return text;
-}
-
-std::optional<uint64_t> parseSize(std::string_view text) {
-  bool isHex = text.starts_with("0x") || text.starts_with("0X");
-  const char* end = text.data() + text.size();
-  uint64_t number = 0;
-  auto [suffix, error] = std::from_chars(text.data() + (isHex ? 2 : 0), end, number, isHex ? 16 : 10);
-  if (error != std::errc() || end - suffix > 1) return std::nullopt;
-  if (suffix == end) return number;
-  size_t unit = std::string_view("kKmMgGtT").find(*suffix);
-  if (unit == text.npos) return std::nullopt;
-  size_t shift = 10 * (unit / 2 + 1);
-  if (number > UINT64_MAX >> shift) return std::nullopt;
-  return number << shift;
 }
 
 }  // namespace tosca::flags

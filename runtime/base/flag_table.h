@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,8 +40,5 @@ class Flag {
 std::span<const Flag> all();  // in the table's order
 const Flag* find(std::string_view name);
 std::string describeAll();  // the text of -XX:+PrintFlagsFinal
-
-// A decimal or 0x number with an optional k, m, g or t in either case; nothing if it is malformed or overflows.
-std::optional<uint64_t> parseSize(std::string_view text);
 
 }  // namespace tosca::flags

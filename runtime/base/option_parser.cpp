@@ -9,6 +9,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
+#include "runtime/base/size.h"
 
 namespace tosca {
 namespace {
@@ -254,7 +255,7 @@ OptionParser::Verdict OptionParser::parseSize(string_view option) {
   };
   for (const auto& kind : kSizes) {
     if (!option.starts_with(kind.prefix)) continue;
-    std::optional<uint64_t> size = flags::parseSize(option.substr(kind.prefix.size()));
+    std::optional<uint64_t> size = tosca::parseSize(option.substr(kind.prefix.size()));
     if (!size || *size < kind.lowest) return fail(stderr, fmt::format("Invalid {}: {}", kind.meaning, option));
     if (*size > kind.highest) {
       return fail(stderr, fmt::format("Invalid {}: {}\nThe specified size exceeds the maximum representable size.",

@@ -20,6 +20,8 @@ void JLI_InitArgProcessing(jboolean isTool, jboolean disableArgumentFiles);
 jboolean JLI_AddArgsFromEnvVar(JliList* arguments, const char* variable);
 // The arguments that an @file stands for, or null if `argument` stands for itself.
 JliList* JLI_PreprocessArg(const char* argument, jboolean expandSourceOption);
+// Where the main class, jar or source file stood among the arguments preprocessed so far; 0 for a tool.
+int JLI_GetAppArgIndex();
 int JLI_Launch(int argc, char** argv, int toolArgc, const char** toolArgv, int classPathCount, const char** classPath,
                const char* fullVersion, const char* dotVersion, const char* programName, const char* launcherName,
                jboolean isTool, jboolean expandWildcards, jboolean isWindowed, jint ergonomics);

@@ -2,10 +2,13 @@
 // ../lib/server/libjvm.so, and calls main on a new thread. Called by the name of one of the JDK's tools (bin/javac is a
 // link to this program), it runs that tool on Tosca.
 #include <cstdio>
+#include <cstring>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/size.h"
 #include "tools/launcher/jli.h"
 
 namespace {
@@ -19,6 +22,7 @@ struct Tool {
 
 constexpr Tool kTools[] = {
 #define TOOL(name, mainClass, expandsWildcards, ...) {name, mainClass, expandsWildcards, {__VA_ARGS__}},
+#include "runtime/base/size.h"
 #include "tools/launcher/jdk_tools.def"
 #undef TOOL
 };
@@ -57,6 +61,20 @@ JliList* expand(std::span<char*> arguments, bool isTool) {
   return expanded;
 }
 
+// libjli sizes the main thread by -Xss alone, and takes -Xss0 for the smallest stack. So it is told in its own terms.
+void respellStackSize(char*& option) {
+  std::string_view text = option;
+  constexpr std::string_view kFlag = "-XX:ThreadStackSize=";
+  bool isFlag = text.starts_with(kFlag);
+  if (!isFlag && !text.starts_with("-Xss")) return;
+  std::optional<uint64_t> size = tosca::parseSize(text.substr(isFlag ? kFlag.size() : 4));
+  if (size == 0U) {
+    option = strdup("-Xss1m");
+  } else if (isFlag && size && *size <= 1U << 20) {
+    option = strdup(("-Xss" + std::to_string(*size) + "k").c_str());
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -70,6 +88,9 @@ int main(int argc, char** argv) {
     std::fflush(stdout);
   }
   JliList* arguments = expand({argv, static_cast<size_t>(argc)}, tool != nullptr);
+  int programArguments = JLI_GetAppArgIndex();  // negative if there is no program
+  size_t optionsEnd = programArguments < 0 ? arguments->size - 1 : programArguments;
+  for (size_t i = 1; i < optionsEnd; i++) respellStackSize(arguments->elements[i]);
   return JLI_Launch(static_cast<int>(arguments->size) - 1, arguments->elements, static_cast<int>(toolArguments.size()),
                     toolArguments.data(), 0, nullptr, "17", "17", tool ? tool->name.data() : "tosca", "openjdk",
                     tool != nullptr, !tool || tool->expandsWildcards, JNI_FALSE, 0);
