@@ -27,7 +27,8 @@ std::string tables() {
     std::string values = replaced(flag.legalValues(), '|', ", ");
     static constexpr const char* kTypes[] = {"+ or -", "number", "bytes", "text", "text, repeatable"};
     if (values.empty()) values = kTypes[static_cast<int>(flag.type())];
-    text += fmt::format("| `{}` | {} | {} | {} |\n", flag.name(), flag.value(), values, replaced(flag.help(), '|', "\\|"));
+    text +=
+        fmt::format("| `{}` | {} | {} | {} |\n", flag.name(), flag.value(), values, replaced(flag.help(), '|', "\\|"));
   }
   text += "\n## HotSpot's other flags\n\n| About | Tosca | Flags |\n|---|---|---|\n";
   constexpr const char* kAccepted = "accepts them, without effect";
