@@ -24,6 +24,10 @@ Loader* loaderOf(Object* classLoader);
 Class* findClass(Thread* thread, Loader* loader, std::string_view name);
 Class* loadClass(Thread* thread, Loader* loader, std::string_view name);
 Class* findBootClass(Thread* thread, std::string_view name);
+// With a security manager, asks `loader` whether the protection domain of `caller` may see the package of `type`, which
+// the loader has just found. Resolution does this itself; Class.forName must. A null `thread` asks nobody, and is
+// answered false if there was someone to ask.
+bool checkPackageAccess(Thread* thread, Loader* loader, const Class* caller, Class* type);
 // The type of a field descriptor, or void for "V".
 Class* loadType(Thread* thread, Loader* loader, std::string_view descriptor);
 

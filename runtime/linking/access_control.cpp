@@ -1,0 +1,78 @@
+#include "runtime/linking/access_control.h"
+
+#include <algorithm>
+
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/modules.h"
+#include "runtime/linking/resolution.h"
+
+namespace tosca {
+namespace {
+
+bool isListedBy(const Class* host, const Class* member) {
+  if (host->file == nullptr || !inSameRuntimePackage(host, member)) return false;
+  return std::ranges::any_of(host->file->nestMembers(),
+                             [&](uint16_t index) { return host->file->pool.className(index) == member->name; });
+}
+
+// Null if it cannot be known now.
+Class* findNestHost(Thread* thread, Class* type) {
+  if (type->linkage == nullptr) return type;
+  if (Class* known = type->linkage->nestHost) return known;
+  Class* host = type;
+  if (uint16_t index = type->file->nestHostIndex(); index != 0) {
+    Class* claimed = thread != nullptr ? resolveClass(thread, type, index) : peekClass(type, index);
+    if (claimed == nullptr) {
+      if (thread == nullptr || pendingIs(thread, "java/lang/VirtualMachineError")) return nullptr;
+      thread->takeException();
+    } else if (isListedBy(claimed, type)) {
+      host = claimed;
+    }
+  }
+  Class* first = nullptr;
+  return type->linkage->nestHost.compare_exchange_strong(first, host) ? host : first;
+}
+
+}  // namespace
+
+bool inSameRuntimePackage(const Class* first, const Class* second) { return first->package == second->package; }
+
+Class* nestHostOf(Thread* thread, Class* type) {
+  Class* host = findNestHost(thread, type);
+  return host != nullptr ? host : type;
+}
+
+bool isClassAccessible(const Class* from, const Class* type, std::string* reason) {
+  type = type->innermostElement();
+  if (inSameRuntimePackage(from, type) || type->isPrimitive()) return true;
+  if (from->linkage != nullptr && from->linkage->isMagic) return true;
+  return type->isPublic() && isModuleAccessible(from, type, reason);
+}
+
+bool checkClassAccess(Thread* thread, const Class* from, const Class* type) {
+  if (isClassAccessible(from, type, nullptr)) return true;
+  if (thread == nullptr) return false;
+  std::string reason;
+  isClassAccessible(from, type, &reason);
+  if (reason.empty()) {
+    type = type->innermostElement();
+    reason = fmt::format("failed to access class {} from class {} ({})", type->externalName(), from->externalName(),
+                         describePlaces(type, from));
+  }
+  throwNew(thread, kIllegalAccessError, reason);
+  return false;
+}
+
+bool isMemberAccessible(Thread* thread, Class* from, const Class* named, Class* holder, uint16_t flags) {
+  using namespace classfile;
+  if ((flags & kAccPublic) != 0 || from == holder || (from->linkage != nullptr && from->linkage->isMagic)) return true;
+  if ((flags & kAccPrivate) != 0) {
+    Class* host = findNestHost(thread, holder);
+    return host != nullptr && host == findNestHost(thread, from);
+  }
+  if (inSameRuntimePackage(from, holder)) return true;
+  return (flags & kAccProtected) != 0 && from->isSubtypeOf(holder) &&
+         ((flags & kAccStatic) != 0 || from->isSubtypeOf(named) || named->isSubtypeOf(from));
+}
+
+}  // namespace tosca

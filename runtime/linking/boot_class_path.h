@@ -1,0 +1,26 @@
+// Where the boot loader finds class files: --patch-module first, then the JDK's image, and for a package that no boot
+// module has, -Xbootclasspath/a. The JDK's own libjimage and libzip read the archives.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "runtime/base/function_ref.h"
+
+namespace tosca {
+
+// Returns an error message, or nothing.
+std::string openBootClassPath(const std::string& javaHome);
+
+struct BootClassFile {
+  std::span<const uint8_t> bytes;
+  std::string source;  // "jrt:/java.base", a folder or a jar; empty if the class was not found
+  bool isFromImage = false;
+};
+
+// `allocate` is asked for the memory of the bytes.
+BootClassFile readBootClass(std::string_view name, FunctionRef<uint8_t*(size_t)> allocate);
+
+}  // namespace tosca

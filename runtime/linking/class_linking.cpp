@@ -1,0 +1,128 @@
+// Linking (JVMS 5.4): verifying a class, and telling the compiler that instances of it may soon exist. Verifying loads
+// classes and so runs Java. No lock is held for it: threads that race each do it, and agree.
+#include "runtime/classfile/subroutines.h"
+#include "runtime/classfile/verifier.h"
+#include "runtime/linking/class_states.h"
+#include "runtime/linking/constraints.h"
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/modules.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/objects/layout.h"
+#include "runtime/threads/observer.h"
+
+namespace tosca {
+namespace {
+
+using namespace classfile;
+
+class LoaderEnvironment final : public VerifierEnvironment {
+ public:
+  LoaderEnvironment(Thread* thread, Class* type) : thread_(thread), type_(type) {}
+
+  ClassHandle currentClass() override { return type_; }
+  ClassHandle load(std::string_view name) override {
+    return name == type_->file->name ? type_ : loadClass(thread_, type_->loader, name);
+  }
+  std::string_view nameOf(ClassHandle loaded) override { return unwrap(loaded)->file->name; }
+  ClassHandle superclassOf(ClassHandle loaded) override { return static_cast<Class*>(unwrap(loaded)->super); }
+  bool isInterface(ClassHandle loaded) override { return unwrap(loaded)->isInterface(); }
+
+  bool isProtectedInOtherPackage(ClassHandle loaded, std::string_view name, std::string_view descriptor) override {
+    auto isSo = [&](const auto* member) {
+      return member != nullptr && member->info->is(kAccProtected) && !inSameRuntimePackage(member->holder, type_);
+    };
+    return descriptor.starts_with('(') ? isSo(lookUpMethod(unwrap(loaded), name, descriptor))
+                                       : isSo(lookUpField(unwrap(loaded), name, descriptor));
+  }
+
+ private:
+  static Class* unwrap(ClassHandle handle) { return static_cast<Class*>(const_cast<void*>(handle)); }
+
+  Thread* thread_;
+  Class* type_;
+};
+
+// False, having thrown it, if there is an error.
+bool checkResult(Thread* thread, const std::optional<Error>& error) {
+  if (error && error->kind != Error::Kind::kEnvironmentFailed) {
+    throwNew(thread, error->exceptionClassName(), error->message);
+  }
+  return !error;
+}
+
+bool verifyClass(Thread* thread, Class* type) {
+  if (!type->linkage->needsVerifying) return true;
+  LoaderEnvironment environment(thread, type);
+  return checkResult(thread, verify(*type->file, environment));
+}
+
+bool removeSubroutines(Thread* thread, Class* type) {
+  constexpr uint16_t kLastVersionWithSubroutines = 50;
+  if (type->file->majorVersion > kLastVersionWithSubroutines) return true;
+  for (Method& method : type->methods) {
+    if (method.kind != MethodKind::kBytecode || !usesSubroutines(*type->file, method.code())) continue;
+    MetaspaceArena arena(kPageBytes);
+    InlineResult result = inlineSubroutines(method.code(), arena);
+    if (!checkResult(thread, result.error)) return false;
+    const classfile::Code* inlined = arena.make<classfile::Code>(result.code);
+    type->loader->adopt(arena);
+    std::atomic_ref(method.inlinedCode).store(inlined);
+  }
+  return true;
+}
+
+// Those of interface methods are imposed when the itable is filled.
+bool constrainOverrides(Thread* thread, Class* type) {
+  forEachOverride(type, [&](const Method* overriding, const Method* overridden) {
+    if (thread->hasException()) return;
+    const Class* super = overridden->holder;
+    std::string_view disputed = imposeConstraints(type, super, overriding->descriptor());
+    if (disputed.empty()) return;
+    throwFormatted(
+        thread, kLinkageError,
+        "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
+        "of the selected method's type {}, and the class loader {} for its super type {} have different Class "
+        "objects for the type {} used in the signature ({}; {})",
+        type->externalName(), overriding->sourceSignature(), describeLoader(type->loader->host()), type->externalName(),
+        describeLoader(super->loader->host()), super->externalName(), withDots(disputed), describePlace(type),
+        describePlace(super));
+  });
+  return !thread->hasException();
+}
+
+void recordHierarchy(Class* type) {
+  Class* super = type->super;
+  if (super == nullptr || type->isInterface()) return;
+  Locked locked(hierarchyLock);
+  super->hasSubclass = true;
+  forEachOverride(type, [](Method* /*overriding*/, Method* overridden) { overridden->isOverridden = true; });
+  type->forEachSupertype([&](Class* interface) {
+    if (!interface->isInterface() || interface->hasManyImplementors || super->isSubtypeOf(interface)) return;
+    interface->hasManyImplementors = interface->soleImplementor != nullptr;
+    interface->soleImplementor = interface->hasManyImplementors ? nullptr : type;
+  });
+}
+
+}  // namespace
+
+bool linkClass(Thread* thread, Class* type) {
+  if (type->state != ClassState::kLoaded) return true;
+  Handle<> keepsClass(thread, type->mirror());
+  if (!checkStackRoom(thread) || (type->super != nullptr && !linkClass(thread, type->super))) return false;
+  for (Class* interface : type->interfaces) {
+    if (!linkClass(thread, interface)) return false;
+  }
+  if (!verifyClass(thread, type) || !removeSubroutines(thread, type) || !constrainOverrides(thread, type)) return false;
+
+  if (type->linkage->isJoiningHierarchy.exchange(true)) {
+    waitWhileClassIs(thread, type, ClassState::kLoaded);
+    return true;
+  }
+  recordHierarchy(type);
+  for (Observer* observer : observers()) observer->classAdded(thread, type);
+  setClassState(type, ClassState::kLinked);
+  return true;
+}
+
+}  // namespace tosca

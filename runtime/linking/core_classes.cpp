@@ -1,0 +1,96 @@
+// The classes that have no class file, arrays and primitives, and the first steps of booting.
+#include <algorithm>
+#include <vector>
+
+#include "runtime/linking/boot_class_path.h"
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/mirrors.h"
+#include "runtime/linking/unloading.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/layout.h"
+
+namespace tosca {
+namespace {
+
+constexpr size_t kSmallClassBytes = 1024;
+
+Mutex arrayClassLock;
+
+bool createArrayClass(Thread* thread, Class* component) {
+  MetaspaceArena arena(kSmallClassBytes);
+  Class* type = buildArrayClass(component, arena);
+  Object* mirror = newMirror(thread, type);
+  if (mirror == nullptr) return false;
+  Locked locked(arrayClassLock);
+  if (component->arrayClass == nullptr) {
+    publishClass(component->loader, type, mirror, arena);
+    component->arrayClass = type;
+  }
+  return true;
+}
+
+bool createPrimitiveClass(Thread* thread, Type primitive) {
+  MetaspaceArena arena(kSmallClassBytes);
+  Class* type = buildPrimitiveClass(primitive, arena);
+  Object* mirror = newMirror(thread, type);
+  if (mirror == nullptr) return false;
+  publishClass(Loader::boot(), type, mirror, arena);
+  setPrimitiveClass(type);
+  return primitive == Type::kVoid || createArrayClass(thread, type);
+}
+
+bool createClassesWithoutFiles(Thread* thread) {
+  for (Type primitive : {Type::kBoolean, Type::kChar, Type::kFloat, Type::kDouble, Type::kByte, Type::kShort,
+                         Type::kInt, Type::kLong, Type::kVoid}) {
+    if (!createPrimitiveClass(thread, primitive)) return false;
+  }
+  core.cloneable->hasManyImplementors = core.serializable->hasManyImplementors = true;  // every array class
+  core.objectArray = arrayClassOf(thread, core.object);
+  return core.objectArray != nullptr;
+}
+
+}  // namespace
+
+Class* arrayClassOf(Thread* thread, Class* component) {
+  if (Class* known = component->arrayClass) return known;
+  Handle<> keepsComponent(thread, component->mirror());
+  // The arrays of its supertypes come first. A class has more supertypes than any of those has, which gives the order.
+  std::vector<std::pair<size_t, Class*>> missing;
+  component->forEachSupertype([&](Class* supertype) {
+    if (supertype->arrayClass != nullptr) return;
+    size_t count = 0;
+    supertype->forEachSupertype([&](Class* /*each*/) { count++; });
+    missing.emplace_back(count, supertype);
+  });
+  std::ranges::sort(missing);
+  for (auto [count, supertype] : missing) {
+    if (!createArrayClass(thread, supertype)) return nullptr;
+  }
+  return component->arrayClass;
+}
+
+std::string loadCoreClasses(Thread* thread, const std::string& javaHome) {
+  if (!reserveMetaspace()) return "Could not reserve the address space of Metaspace";
+  prepareUnloading();
+  if (std::string error = openBootClassPath(javaHome); !error.empty()) return error;
+
+  const char* lastName = nullptr;
+  auto load = [&](const char* name, Class*& result) {
+    return (result = findBootClass(thread, lastName = name)) != nullptr;
+  };
+  Class* softReference = nullptr;
+  bool isLoaded = load("java/lang/Object", core.object) && load("java/lang/Class", core.mirror) &&
+                  createFirstMirrors(thread) && load("java/lang/String", core.string) &&
+                  load("java/lang/Throwable", core.throwable) && load("java/lang/Cloneable", core.cloneable) &&
+                  load("java/io/Serializable", core.serializable) &&
+                  load("java/lang/ref/SoftReference", softReference) && createClassesWithoutFiles(thread);
+  if (!isLoaded) return fmt::format("java/lang/NoClassDefFoundError: {}", lastName);
+
+  auto offsetOf = [](const char* field) { return findKnownField("java/lang/ref/SoftReference", field)->offset; };
+  heap().setReferenceLayout({offsetOf("referent"), offsetOf("next"), offsetOf("discovered"), offsetOf("timestamp")});
+  return exceedsMetaspace(0) ? "MaxMetaspaceSize is too small." : "";
+}
+
+}  // namespace tosca

@@ -1,0 +1,151 @@
+// Initialising a class (JVMS 5.5). One thread claims it by changing its state, and the others wait for the outcome.
+#include <algorithm>
+#include <vector>
+
+#include "runtime/linking/calls.h"
+#include "runtime/linking/class_states.h"
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/loading.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+
+namespace tosca {
+namespace {
+
+using namespace classfile;
+
+constexpr const char* kInitializerError = "java/lang/ExceptionInInitializerError";
+
+constinit KnownField<Object*> threadName{"java/lang/Thread", "name"};
+constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
+constinit KnownField<Object*> throwableBacktrace{"java/lang/Throwable", "backtrace"};
+constinit KnownField<Object*> throwableStackTrace{"java/lang/Throwable", "stackTrace"};
+constinit KnownField<int32_t> throwableDepth{"java/lang/Throwable", "depth"};
+constinit KnownMethod throwableGetStackTrace{"java/lang/Throwable", "getOurStackTrace",
+                                             "()[Ljava/lang/StackTraceElement;"};
+constinit KnownMethod initializerErrorWithCause{kInitializerError, "<init>", "(Ljava/lang/Throwable;)V"};
+constinit KnownMethod initializerErrorWithMessage{kInitializerError, "<init>", "(Ljava/lang/String;)V"};
+
+Value constantAt(Thread* thread, const ConstantPool& pool, uint16_t index) {
+  switch (pool.tag(index)) {
+    case Tag::kString: return internString(thread, pool.string(index));
+    case Tag::kLong:
+    case Tag::kDouble: return pool.longAt(index);
+    default: return pool.intAt(index);
+  }
+}
+
+bool assignConstantValues(Thread* thread, Class* type) {
+  for (const Field& field : type->fields) {
+    if (!field.isStatic() || field.info->constantValueIndex == 0) continue;
+    Value value = constantAt(thread, type->file->pool, field.info->constantValueIndex);
+    if (thread->hasException()) return false;
+    storeValue(type->mirror(), field.offset, field.type, value);
+  }
+  return true;
+}
+
+bool awaitsDefaultMethods(const Class* type) {
+  bool awaits = false;
+  type->forEachSupertype([&](const Class* supertype) {
+    awaits = awaits || (supertype->linkage->declaresDefaultMethod && !supertype->isInitialized());
+  });
+  return awaits;
+}
+
+// Those that declare default methods, each after its own superinterfaces.
+bool initializeInterfaces(Thread* thread, const Class* type, std::vector<const Class*>& visited) {
+  if (!checkStackRoom(thread)) return false;
+  for (Class* interface : type->interfaces) {
+    if (!awaitsDefaultMethods(interface) || std::ranges::find(visited, interface) != visited.end()) continue;
+    visited.push_back(interface);
+    if (!initializeInterfaces(thread, interface, visited)) return false;
+    if (interface->linkage->declaresDefaultMethod && !initializeClass(thread, interface)) return false;
+  }
+  return true;
+}
+
+bool initializeSupertypes(Thread* thread, const Class* type) {
+  if (type->isInterface() || type->super == nullptr) return true;
+  std::vector<const Class*> visited;
+  return initializeClass(thread, type->super) && initializeInterfaces(thread, type, visited);
+}
+
+// What later attempts will give as their cause. It has the failure's text and stack trace, but not the failure itself,
+// which could keep any class alive.
+Object* summarizeFailure(Thread* thread, const Handle<>& failure) {
+  std::string text = "Exception " + classOf(failure)->externalName();
+  if (Object* message = throwableMessage.get(failure)) text += ": " + toModifiedUtf8(message);
+  Object* name = thread->javaThread != nullptr ? threadName.get(thread->javaThread) : nullptr;
+  text += fmt::format(" [in thread \"{}\"]", name != nullptr ? toModifiedUtf8(name) : "");
+
+  Object* message = newString(thread, text);
+  Handle<> summary(thread, message != nullptr ? initializerErrorWithMessage.construct(thread, {message}) : nullptr);
+  if (thread->hasException()) return nullptr;
+  Object* stackTrace = throwableGetStackTrace.call(thread, {failure.get()}).asObject();
+  if (thread->hasException()) return nullptr;
+  throwableStackTrace.set(summary, stackTrace);
+  throwableBacktrace.set(summary, nullptr);
+  throwableDepth.set(summary, 0);
+  return summary;
+}
+
+void markErroneous(Thread* thread, Class* type) {
+  Handle<> failure(thread, thread->takeException());
+  if (Object* summary = summarizeFailure(thread, failure)) {
+    type->linkage->initializationError = type->loader->addRoot(summary);
+  }
+  thread->pendingException = failure;
+  type->initializingThread = nullptr;
+  setClassState(type, ClassState::kErroneous);
+}
+
+bool runInitialization(Thread* thread, Class* type) {
+  if (!assignConstantValues(thread, type)) {
+    // The heap is full, and nothing has run: a later attempt may succeed.
+    type->initializingThread = nullptr;
+    setClassState(type, ClassState::kLinked);
+    return false;
+  }
+  Method* initializer = type->findDeclaredMethod("<clinit>", "()V");
+  if (initializeSupertypes(thread, type) && initializer != nullptr && initializer->isStatic()) {
+    callMethod(thread, initializer, {});
+  }
+  if (!thread->hasException()) {
+    setClassState(type, ClassState::kInitialized);
+    type->initializingThread = nullptr;
+    return true;
+  }
+  markErroneous(thread, type);
+  if (!pendingIs(thread, "java/lang/Error")) {
+    Object* error = initializerErrorWithCause.construct(thread, {thread->takeException()});
+    if (!thread->hasException()) thread->pendingException = error;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool initializeClassSlowly(Thread* thread, Class* type) {
+  if (type->initializingThread == thread) return true;
+  Handle<> keepsClass(thread, type->mirror());
+  if (!checkStackRoom(thread) || !linkClass(thread, type)) return false;
+  for (;;) {
+    ClassState state = ClassState::kLinked;
+    if (type->state.compare_exchange_strong(state, ClassState::kInitializing)) {
+      type->initializingThread = thread;
+      return runInitialization(thread, type);
+    }
+    if (state == ClassState::kInitialized) return true;
+    if (state == ClassState::kErroneous) {
+      std::string message = "Could not initialize class " + type->externalName();
+      Object** cause = type->linkage->initializationError;
+      throwNew(thread, kNoClassDefFoundError, message, cause != nullptr ? *cause : nullptr);
+      return false;
+    }
+    waitWhileClassIs(thread, type, ClassState::kInitializing);
+  }
+}
+
+}  // namespace tosca

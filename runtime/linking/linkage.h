@@ -1,0 +1,57 @@
+// What loading, linking and resolution keep about a class, and the helpers that they share.
+//
+// Resolving and peeking run the same code. Wherever a function of theirs allows a null Thread, null means a peek: the
+// function then neither loads, throws nor collects, and simply fails where it would have to.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "runtime/linking/exceptions.h"
+#include "runtime/objects/loader.h"
+#include "runtime/objects/method.h"
+
+namespace tosca {
+
+struct ClassLinkage {
+  std::atomic<std::atomic<uint32_t>*> resolvedPool = nullptr;  // see resolved_pool.h
+  std::atomic<Class*> nestHost = nullptr;
+  std::atomic<Object**> initializationError = nullptr;
+  std::atomic<bool> isJoiningHierarchy = false;
+  bool needsVerifying = false;
+  bool isMagic = false;  // extends MagicAccessorImpl: reflection generated it, and no access check applies to it
+  bool isSealed = false;
+  bool declaresDefaultMethod = false;
+};
+
+inline constexpr const char* kAbstractMethodError = "java/lang/AbstractMethodError";
+inline constexpr const char* kIllegalAccessError = "java/lang/IllegalAccessError";
+inline constexpr const char* kIncompatibleChangeError = "java/lang/IncompatibleClassChangeError";
+inline constexpr const char* kLinkageError = "java/lang/LinkageError";
+inline constexpr const char* kNoClassDefFoundError = "java/lang/NoClassDefFoundError";
+
+template <typename... Arguments>
+std::nullptr_t throwFormatted(Thread* thread, const char* className, fmt::format_string<Arguments...> format,
+                              Arguments&&... arguments) {
+  return throwNew(thread, className, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+// For the VM's own recursions: throws StackOverflowError if there is no room to go deeper.
+inline bool checkStackRoom(Thread* thread) {
+  if (thread->hasStackRoom()) return true;
+  throwStackOverflow(thread);
+  return false;
+}
+
+// Zeroed, in the loader's Metaspace.
+template <typename T>
+T* allocateIn(Loader* loader) {
+  return new (loader->allocate(sizeof(T))) T;
+}
+
+// Like findClass(), but gives null and no exception if the boot loader lacks the class, or another loader's answer is
+// not one of that name. `thread` may be null.
+Class* findClassOrNull(Thread* thread, Loader* loader, std::string_view name);
+
+}  // namespace tosca

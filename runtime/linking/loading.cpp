@@ -1,0 +1,141 @@
+// Finding the class that a name means to a loader. definition.cpp makes classes from their bytes.
+#include "runtime/linking/loading.h"
+
+#include <optional>
+
+#include "runtime/classfile/descriptor.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/constraints.h"
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/mirrors.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/threads/monitor.h"
+
+namespace tosca {
+namespace {
+
+constexpr const char* kClassNotFoundException = "java/lang/ClassNotFoundException";
+constexpr size_t kMostDimensions = 255;
+
+constinit KnownField<int64_t> loaderVmLoader{"java/lang/ClassLoader", "vmLoader"};
+constinit KnownField<Object*> loaderParent{"java/lang/ClassLoader", "parent"};
+constinit KnownField<Object*> loaderParallelLockMap{"java/lang/ClassLoader", "parallelLockMap"};
+constinit KnownField<Object*> systemSecurity{"java/lang/System", "security"};
+constinit KnownClass systemClass{"java/lang/System"};
+constinit KnownMethod loaderLoadClass{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit KnownMethod loaderCheckPackageAccess{"java/lang/ClassLoader", "checkPackageAccess",
+                                               "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+
+Mutex loaderCreationLock;
+
+Loader::Kind kindOf(const Class* loaderClass) {
+  using Kind = Loader::Kind;
+  if (loaderClass->loader != Loader::boot()) return Kind::kCustom;
+  if (loaderClass->name == "jdk/internal/loader/ClassLoaders$AppClassLoader") return Kind::kApplication;
+  if (loaderClass->name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader") return Kind::kPlatform;
+  return loaderClass->name == "jdk/internal/reflect/DelegatingClassLoader" ? Kind::kReflection : Kind::kCustom;
+}
+
+// Calls ClassLoader.loadClass, and makes its answer the loader's answer for good.
+Class* askLoader(Thread* thread, Loader* loader, std::string_view name) {
+  // A loader that is not parallel capable counts on being locked.
+  std::optional<Synchronized> locked;
+  if (loaderParallelLockMap.get(loader->object()) == nullptr) {
+    locked.emplace(thread, loader->object());
+    if (Class* loaded = loader->findClass(name)) return loaded;
+  }
+  Object* javaName = newString(thread, withDots(name));
+  if (javaName == nullptr) return nullptr;
+  Object* mirror = loaderLoadClass.call(thread, {loader->object(), javaName}).asObject();
+  if (thread->hasException() || mirror == nullptr) return nullptr;
+  Class* type = classFromMirror(mirror);
+  if (type->name != name || type->isPrimitive() || type->isHidden) return nullptr;
+  NameEntry entry = enterNameIfAllowed(loader, type, [] {});
+  if (entry.conflicting != nullptr) return throwConstraintViolation(thread, loader, type, entry.conflicting);
+  return entry.existing != nullptr ? entry.existing : type;
+}
+
+Class* findNamedClass(Thread* thread, Loader* loader, std::string_view name) {
+  if (Class* loaded = loader->findClass(name)) return loaded;
+  bool isBoot = loader->kind() == Loader::Kind::kBoot;
+  // The other built-in loaders would only pass these names on, so they are not asked unless the boot loader fails.
+  if (isBoot || (loader->isBuiltIn() && name.starts_with("java/"))) {
+    Class* type = thread != nullptr ? findBootClass(thread, name) : Loader::boot()->findClass(name);
+    if (type != nullptr || isBoot) return type;
+  }
+  return thread != nullptr && !thread->hasException() ? askLoader(thread, loader, name) : nullptr;
+}
+
+Class* findArrayClass(Thread* thread, Loader* loader, std::string_view name) {
+  size_t dimensions = name.find_first_not_of('[');
+  if (dimensions > kMostDimensions) return nullptr;
+  std::string_view element = name.substr(dimensions);
+  Class* type = nullptr;
+  if (element.size() == 1 && element[0] != 'V') {
+    type = primitiveClass(typeFromDescriptor(element[0]));
+  } else if (element.size() > 2 && element[0] == 'L' && element[1] != '[' && element.back() == ';') {
+    type = findNamedClass(thread, loader, classfile::classNameOf(element));
+  }
+  for (size_t i = 0; i < dimensions && type != nullptr; i++) {
+    type = thread != nullptr ? arrayClassOf(thread, type) : type->arrayClass.load();
+  }
+  return type;
+}
+
+}  // namespace
+
+Loader* loaderOf(Object* classLoader) {
+  if (classLoader == nullptr) return Loader::boot();
+  std::atomic_ref known(classLoader->at<Loader*>(loaderVmLoader.offset()));
+  if (Loader* loader = known.load(std::memory_order_acquire)) return loader;
+  Loader::Kind kind = kindOf(classOf(classLoader));
+  Loader* parent = kind == Loader::Kind::kReflection ? loaderOf(loaderParent.get(classLoader)) : nullptr;
+  Locked locked(loaderCreationLock);
+  if (known.load() == nullptr) known = Loader::create(kind, classLoader, parent);
+  return known;
+}
+
+Class* findClassOrNull(Thread* thread, Loader* loader, std::string_view name) {
+  loader = loader->resolver();
+  return name.starts_with('[') ? findArrayClass(thread, loader, name) : findNamedClass(thread, loader, name);
+}
+
+Class* findClass(Thread* thread, Loader* loader, std::string_view name) {
+  Class* type = findClassOrNull(thread, loader, name);
+  if (type != nullptr || thread->hasException()) return type;
+  return throwNew(thread, kClassNotFoundException, name);
+}
+
+Class* loadClass(Thread* thread, Loader* loader, std::string_view name) {
+  if (Class* type = findClassOrNull(thread, loader, name)) return type;
+  if (thread->hasException() && !pendingIs(thread, kClassNotFoundException)) return nullptr;
+  return throwNew(thread, kNoClassDefFoundError, name, thread->takeException());
+}
+
+Class* loadType(Thread* thread, Loader* loader, std::string_view descriptor) {
+  Type type = typeFromDescriptor(descriptor[0]);
+  if (type != Type::kReference) return primitiveClass(type);
+  return loadClass(thread, loader, classfile::classNameOf(descriptor));
+}
+
+bool checkPackageAccess(Thread* thread, Loader* loader, const Class* caller, Class* type) {
+  Object* classLoader = loader->resolver()->object();
+  type = type->innermostElement();
+  if (classLoader == nullptr || caller == nullptr || type->isPrimitive()) return true;
+  if (systemSecurity.get(systemClass.peek()->mirror()) == nullptr) return true;
+  Object* domain = protectionDomainOf(caller);
+  if (domain == nullptr) return true;
+  if (thread == nullptr) return false;
+  loaderCheckPackageAccess.call(thread, {classLoader, type->mirror(), domain});
+  return !thread->hasException();
+}
+
+void forEachLoadedClass(FunctionRef<void(Class*)> action) {
+  forEachLoader([&](Loader* loader) {
+    if (!loader->isUnloading()) loader->forEachClass(action);
+  });
+}
+
+}  // namespace tosca

@@ -1,0 +1,75 @@
+#include "runtime/linking/resolved_pool.h"
+
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+
+namespace tosca {
+namespace {
+
+constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
+constinit KnownField<Object*> throwableCause{"java/lang/Throwable", "cause"};
+
+// Text, and not the exception itself, whose stack trace would keep other loaders alive.
+struct Failure {
+  struct Part {
+    const char* className = nullptr;
+    std::string_view message;
+  };
+
+  Part error;
+  Part cause;
+};
+
+std::string_view copyText(Loader* loader, std::string_view text) {
+  auto* copy = static_cast<char*>(loader->allocate(text.size() + 1));
+  return {copy, text.copy(copy, text.size())};
+}
+
+// The nearest class that the VM can make an instance of stands for the throwable's own.
+Failure::Part describe(Loader* loader, Object* throwable) {
+  const Class* type = classOf(throwable);
+  while (type->loader != Loader::boot() || type->isHidden || type->isAbstract() ||
+         type->findDeclaredMethod("<init>", "(Ljava/lang/String;)V") == nullptr) {
+    type = type->super;
+  }
+  Object* message = throwableMessage.get(throwable);
+  return {copyText(loader, type->name).data(), message != nullptr ? copyText(loader, toModifiedUtf8(message)) : ""};
+}
+
+uint32_t recordFailure(Loader* loader, Object* error) {
+  auto* failure = allocateIn<Failure>(loader);
+  failure->error = describe(loader, error);
+  Object* cause = throwableCause.get(error);
+  if (cause != nullptr && cause != error) failure->cause = describe(loader, cause);
+  return lowAddress(failure) | kFailureTag;
+}
+
+void throwAgain(Thread* thread, const Failure& failure) {
+  if (failure.cause.className != nullptr) throwNew(thread, failure.cause.className, failure.cause.message);
+  throwNew(thread, failure.error.className, failure.error.message, thread->takeException());
+}
+
+}  // namespace
+
+PoolWord* allocateResolvedPool(Class* type) {
+  auto* words = static_cast<PoolWord*>(type->loader->allocate(type->file->pool.size() * sizeof(PoolWord)));
+  PoolWord* first = nullptr;
+  return type->linkage->resolvedPool.compare_exchange_strong(first, words) ? words : first;
+}
+
+void* settleWord(Thread* thread, Class* from, PoolWord& word, void* result) {
+  uint32_t proposed = lowAddress(result);
+  if (thread != nullptr && thread->hasException()) {
+    // Anything else, such as running out of stack, says nothing about the entry.
+    if (!pendingIs(thread, kLinkageError)) return nullptr;
+    proposed = recordFailure(from->loader, thread->pendingException);
+  }
+  uint32_t settled = 0;
+  if (word.compare_exchange_strong(settled, proposed)) return result;
+  if (thread != nullptr) thread->takeException();
+  if ((settled & kFailureTag) == 0) return fromLowAddress<void>(settled);
+  if (thread != nullptr) throwAgain(thread, *fromLowAddress<Failure>(settled - kFailureTag));
+  return nullptr;
+}
+
+}  // namespace tosca

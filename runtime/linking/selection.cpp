@@ -1,0 +1,209 @@
+// Searching the hierarchy for a member: looking one up by name (JVMS 5.4.3.2 to 5.4.3.4), and selecting what a receiver
+// runs (5.4.6). A class lists all its superinterfaces, so no search here recurses.
+#include "runtime/linking/selection.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/linking/constraints.h"
+#include "runtime/linking/linkage.h"
+#include "runtime/linking/modules.h"
+#include "runtime/linking/resolution.h"
+
+namespace tosca {
+namespace {
+
+using namespace classfile;
+
+struct Wanted {
+  uint32_t selector;
+  std::string_view name;
+  std::string_view descriptor;
+
+  static Wanted like(const Method* method) { return {method->selector, method->name(), method->descriptor()}; }
+  Method* in(const Class* type) const { return type->findDeclaredMethod(selector, name, descriptor); }
+};
+
+// The first in `type` or its superclasses that has none of the `excluded` flags. An interface inherits only the public
+// instance methods of Object.
+Method* findInClasses(const Class* type, const Wanted& wanted, uint16_t excluded) {
+  for (const Class* each = type; each != nullptr; each = each->super) {
+    Method* method = wanted.in(each);
+    if (method == nullptr || method->info->is(excluded)) continue;
+    if (each == type || !type->isInterface() || (method->isPublic() && !method->isStatic())) return method;
+  }
+  return nullptr;
+}
+
+// The maximally specific superinterface methods.
+struct InterfaceMethods {
+  std::vector<Method*> defaults;
+  Method* anyAbstract = nullptr;
+
+  InterfaceMethods(const Class* type, const Wanted& wanted) {
+    std::vector<Method*> candidates;
+    type->forEachSupertype([&](const Class* supertype) {
+      Method* method = supertype->isInterface() ? wanted.in(supertype) : nullptr;
+      if (method != nullptr && !method->info->is(kAccPrivate | kAccStatic)) candidates.push_back(method);
+    });
+    for (Method* method : candidates) {
+      auto hides = [&](const Method* other) { return other != method && other->holder->isSubtypeOf(method->holder); };
+      if (std::ranges::any_of(candidates, hides)) continue;
+      if (method->isAbstract()) {
+        anyAbstract = method;
+      } else {
+        defaults.push_back(method);
+      }
+    }
+  }
+};
+
+std::nullptr_t throwConflict(Thread* thread, std::vector<Method*> defaults) {
+  std::ranges::sort(defaults, {}, [](const Method* method) { return method->holder->name; });
+  std::string message = "Conflicting default methods:";
+  for (const Method* method : defaults) message += fmt::format(" {}.{}", method->holder->name, method->name());
+  return throwNew(thread, kIncompatibleChangeError, message);
+}
+
+// The result may be abstract. Null if there is none, or with an exception if there are several.
+Method* selectInHierarchy(Thread* thread, const Class* type, const Method* resolved, uint16_t excluded) {
+  if (Method* method = findInClasses(type, Wanted::like(resolved), excluded)) return method;
+  InterfaceMethods inherited(type, Wanted::like(resolved));
+  if (inherited.defaults.size() == 1) return inherited.defaults[0];
+  if (inherited.defaults.empty()) return inherited.anyAbstract;
+  return thread != nullptr ? throwConflict(thread, inherited.defaults) : nullptr;
+}
+
+Method* probeItable(Class* receiver, const Method* method) {
+  Itable table = std::atomic_ref(receiver->itable).load(std::memory_order_acquire);
+  for (uint32_t position = method->selector;; position++) {
+    ItableEntry entry = std::atomic_ref(static_cast<ItableEntry*>(table.entries)[position & table.mask]).load();
+    if (entry.interfaceMethod == method || entry.interfaceMethod == nullptr) return entry.target;
+  }
+}
+
+void insertEntry(Itable table, ItableEntry entry) {
+  ItableEntry* entries = table.entries;
+  uint32_t position = entry.interfaceMethod->selector;
+  while (entries[position & table.mask].interfaceMethod != nullptr) position++;
+  std::atomic_ref(entries[position & table.mask]).store(entry, std::memory_order_release);
+}
+
+Mutex itableLock;
+
+// The table stays at most half full. One that is outgrown may still be read, and is left as it is.
+void enterInItable(Class* receiver, ItableEntry entry) {
+  Locked locked(itableLock);
+  if (probeItable(receiver, entry.interfaceMethod) != nullptr) return;
+  Itable table = receiver->itable;
+  std::span<ItableEntry> old(static_cast<ItableEntry*>(table.entries), table.mask + 1);
+  auto isUsed = [](const ItableEntry& each) { return each.interfaceMethod != nullptr; };
+  if (2 * (static_cast<size_t>(std::ranges::count_if(old, isUsed)) + 1) > old.size()) {
+    uint32_t capacity = std::max<uint32_t>(2 * old.size(), 8);
+    table = {static_cast<ItableEntry*>(receiver->loader->allocate(capacity * sizeof(ItableEntry))), capacity - 1};
+    for (const ItableEntry& each : old) {
+      if (isUsed(each)) insertEntry(table, each);
+    }
+  }
+  insertEntry(table, entry);
+  std::atomic_ref(receiver->itable).store(table, std::memory_order_release);
+}
+
+std::nullptr_t throwItableDisputed(Thread* thread, const Class* receiver, const Method* resolved, const Class* holder,
+                                   std::string_view disputed) {
+  const Class* interface = resolved->holder;
+  return throwFormatted(
+      thread, kLinkageError,
+      "loader constraint violation in interface itable initialization for class {}: when selecting "
+      "method '{}' the class loader {} for super interface {}, and the class loader {} of the selected "
+      "method's {}, {} have different Class objects for the type {} used in the signature ({}; {})",
+      receiver->externalName(), resolved->sourceSignature(), describeLoader(interface->loader->host()),
+      interface->externalName(), describeLoader(holder->loader->host()), holder->kindName(), holder->externalName(),
+      withDots(disputed), describePlace(interface), describePlace(holder));
+}
+
+Method* selectInterfaceMethod(Thread* thread, Class* receiver, Method* resolved) {
+  if (Method* known = probeItable(receiver, resolved)) return known;
+  if (!receiver->isSubtypeOf(resolved->holder)) {
+    if (thread == nullptr) return nullptr;
+    return throwFormatted(thread, kIncompatibleChangeError, "Class {} does not implement the requested interface {}",
+                          receiver->externalName(), resolved->holder->externalName());
+  }
+  Method* selected =
+      resolved->isPrivate() ? resolved : selectInHierarchy(thread, receiver, resolved, kAccStatic | kAccPrivate);
+  if (selected != nullptr && selected != resolved && !selected->isPublic()) {
+    if (thread == nullptr) return nullptr;
+    return throwFormatted(thread, kIllegalAccessError, "'{}'",
+                          sourceSignatureOf(receiver, selected->name(), selected->descriptor()));
+  }
+  if (selected == nullptr || selected->isAbstract()) {
+    if (thread == nullptr || thread->hasException()) return nullptr;
+    return throwAbstractMethod(thread, receiver, resolved, selected);
+  }
+  std::string_view disputed = imposeConstraints(resolved->holder, selected->holder, resolved->descriptor());
+  if (!disputed.empty()) {
+    return thread != nullptr ? throwItableDisputed(thread, receiver, resolved, selected->holder, disputed) : nullptr;
+  }
+  enterInItable(receiver, {resolved, selected});
+  return selected;
+}
+
+}  // namespace
+
+Field* lookUpField(Class* type, std::string_view name, std::string_view descriptor) {
+  auto leadsToField = [&](const Class* interface) {
+    bool found = false;
+    interface->forEachSupertype([&](const Class* each) { found = found || each->findDeclaredField(name, descriptor); });
+    return found;
+  };
+  while (type != nullptr) {
+    if (Field* field = type->findDeclaredField(name, descriptor)) return field;
+    auto interface = std::ranges::find_if(type->interfaces, leadsToField);
+    type = interface != type->interfaces.end() ? *interface : static_cast<Class*>(type->super);
+  }
+  return nullptr;
+}
+
+Method* lookUpMethod(Class* type, std::string_view name, std::string_view descriptor) {
+  Wanted wanted{selectorOf(name, descriptor), name, descriptor};
+  if (Method* method = findInClasses(type, wanted, 0)) return method;
+  InterfaceMethods inherited(type, wanted);
+  if (inherited.defaults.size() != 1 && inherited.anyAbstract != nullptr) return inherited.anyAbstract;
+  return inherited.defaults.empty() ? nullptr : inherited.defaults[0];
+}
+
+std::nullptr_t throwAbstractMethod(Thread* thread, const Class* receiver, const Method* resolved,
+                                   const Method* selected) {
+  std::string message = fmt::format(
+      "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
+      receiver->externalName(), resolved->isAbstract() ? "abstract " : "",
+      sourceSignatureOf(nullptr, resolved->name(), resolved->descriptor()), resolved->holder->kindName(),
+      resolved->holder->externalName());
+  if (selected != nullptr && selected != resolved) {
+    message += fmt::format(" Selected method is 'abstract {}'.", selected->sourceSignature());
+  }
+  return throwNew(thread, kAbstractMethodError, message);
+}
+
+Method* selectMethod(Thread* thread, Class* receiver, Method* resolved) {
+  if (resolved->holder->isInterface()) return selectInterfaceMethod(thread, receiver, resolved);
+  if (resolved->vtableIndex == Method::kNoVtableIndex) return resolved;
+  Method* selected = receiver->vtable()[resolved->vtableIndex];
+  if (!selected->isAbstract()) return selected;
+  return thread != nullptr ? throwAbstractMethod(thread, receiver, resolved, selected) : nullptr;
+}
+
+// A compiler may ask about a class that it has only seen in a profile.
+Method* peekSelection(Class* receiver, Method* resolved) {
+  return receiver->isSubtypeOf(resolved->holder) ? selectMethod(nullptr, receiver, resolved) : nullptr;
+}
+
+Method* selectSpecialMethod(Thread* thread, Class* start, Method* resolved) {
+  Method* selected = resolved->holder == start ? resolved : selectInHierarchy(thread, start, resolved, kAccStatic);
+  if (selected != nullptr && !selected->isAbstract()) return selected;
+  if (thread == nullptr || thread->hasException()) return nullptr;
+  return throwFormatted(thread, kAbstractMethodError, "'{}'",
+                        sourceSignatureOf(start, resolved->name(), resolved->descriptor()));
+}
+
+}  // namespace tosca

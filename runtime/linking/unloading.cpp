@@ -1,0 +1,96 @@
+#include "runtime/linking/unloading.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+
+#include "runtime/base/flags.h"
+#include "runtime/linking/constraints.h"
+#include "runtime/linking/modules.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/threads/observer.h"
+
+namespace tosca {
+namespace {
+
+// What resolving and dispatching may still take when no more classes can be defined.
+constexpr size_t kOverdraftBytes = size_t{128} << 20;
+
+// Only a full collection unloads, and a program that churns loaders may never fill the heap. So one is also due when
+// the loaders that can unload hold twice what they held after the last one.
+constexpr size_t kFirstCollectionBytes = size_t{24} << 20;
+std::atomic<size_t> nextCollectionBytes = kFirstCollectionBytes;
+
+double startSeconds = 0;
+
+double clockSeconds() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+void logLine(std::string_view tag, std::string_view text) {
+  std::string line = fmt::format("[{:.3f}s][info][class,{}] {}\n", clockSeconds() - startSeconds, tag, text);
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fflush(stdout);
+}
+
+void forgetClass(Class* type) {
+  if (flags::TraceClassLoading && type->file != nullptr) {
+    logLine("unload", fmt::format("unloading class {} {:#018x}", type->externalName(), lowAddress(type)));
+  }
+  Locked locked(hierarchyLock);
+  type->forEachSupertype([&](Class* supertype) {
+    if (supertype->soleImplementor == type) supertype->soleImplementor = nullptr;
+  });
+}
+
+void forgetDeadLoaders() {
+  forEachLoader([](Loader* loader) {
+    if (loader->isUnloading()) loader->forEachClass([](Class* type) { forgetClass(type); });
+  });
+  forgetUnloadingConstraints();
+  forgetUnloadingModules();
+}
+
+}  // namespace
+
+void prepareUnloading() {
+  startSeconds = clockSeconds();
+  forgetUnloadingClasses = forgetDeadLoaders;
+}
+
+void logLoadedClass(const Class* type, std::string_view source) {
+  if (!flags::TraceClassLoading) return;
+  std::string line = type->externalName();
+  if (!source.empty()) {
+    line.append(" source: ").append(source);
+  } else if (Object* loader = type->loader->object()) {
+    line.append(" source: instance of ").append(classOf(loader)->externalName());
+  }
+  logLine("load", line);
+}
+
+bool exceedsMetaspace(size_t moreBytes) {
+  size_t limit = kMetaspaceRange.size() - kOverdraftBytes;
+  if (flags::MaxMetaspaceSize != 0) limit = std::min<size_t>(limit, flags::MaxMetaspaceSize);
+  return metaspaceCommittedBytes() + moreBytes > limit;
+}
+
+bool ensureMetaspace(Thread* thread, size_t moreBytes) {
+  if (!exceedsMetaspace(moreBytes) && unloadableBytes() < nextCollectionBytes) return true;
+  nextCollectionBytes = SIZE_MAX;  // so that other threads do not collect for the same reason
+  collectGarbage(thread, gc::CollectionKind::kFull, "Metadata GC Threshold");
+  if (exceedsMetaspace(moreBytes)) {
+    collectGarbage(thread, gc::CollectionKind::kFullClearingSoftReferences, "Metadata GC Clear Soft References");
+  }
+  nextCollectionBytes = std::max(kFirstCollectionBytes, 2 * unloadableBytes());
+  if (!exceedsMetaspace(moreBytes)) return true;
+  throwOutOfMemory(thread, Exhausted::kMetaspace);
+  return false;
+}
+
+}  // namespace tosca

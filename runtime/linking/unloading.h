@@ -1,0 +1,22 @@
+// The comings and goings of classes: the log of -verbose:class, the collections that keep Metaspace bounded, and what
+// must be forgotten when a loader dies.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/objects/class.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+void prepareUnloading();
+
+// An empty `source` stands for the loader.
+void logLoadedClass(const Class* type, std::string_view source);
+
+// Whether `moreBytes` would take Metaspace over its limit.
+bool exceedsMetaspace(size_t moreBytes);
+// Collects if Metaspace is full or has grown much, and throws OutOfMemoryError if `moreBytes` still do not fit.
+bool ensureMetaspace(Thread* thread, size_t moreBytes);
+
+}  // namespace tosca
