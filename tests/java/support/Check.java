@@ -1,16 +1,17 @@
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 
-/** Prints a line for each thing that a test tries: its value, or what it threw. */
-public final class Check {
+/**
+ * Prints a line for each thing that a test tries: its value, or what it threw. Tests extend it, to call it by short
+ * names.
+ */
+public class Check {
     public interface Value {
         Object get() throws Throwable;
     }
     public interface Action {
         void run() throws Throwable;
     }
-
-    private Check() {}
 
     /** Prints the value, or the exception and its causes with their messages. */
     public static void show(String label, Value value) { print(label, outcome(value, true)); }
