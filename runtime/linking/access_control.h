@@ -10,8 +10,6 @@ namespace tosca {
 
 // If it is modules that stand in the way, `reason` says how. Never collects.
 bool isClassAccessible(const Class* from, const Class* type, std::string* reason);
-// Throws IllegalAccessError.
-bool checkClassAccess(Thread* thread, const Class* from, const Class* type);
 
 // For a member with these flags that `holder` declares and `from` has named as one of `named`. It throws only what
 // nestHostOf() may.

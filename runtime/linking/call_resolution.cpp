@@ -70,7 +70,10 @@ class MethodReference {
       : thread_(thread), from_(from), type_(type), name_(name), descriptor_(descriptor) {
     // MethodHandle and VarHandle extend Object, so they are second in the display of their subclasses.
     const Class* root = type->display[1];
-    if (root != nullptr && isSignaturePolymorphic(root, name)) polymorphic_ = root->findDeclaredMethod(name);
+    if (root == nullptr || !isSignaturePolymorphic(root, name)) return;
+    // Those subclasses have ordinary methods of the same names, which come first.
+    const Method* ordinary = root != type ? lookUpMethod(type, name, descriptor) : nullptr;
+    if (ordinary == nullptr || ordinary->holder == root) polymorphic_ = root->findDeclaredMethod(name);
   }
 
   // A signature-polymorphic method that is not one of the VM's primitives.

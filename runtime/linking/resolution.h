@@ -67,6 +67,9 @@ Field* linkField(Thread* thread, Class* from, Class* type, std::string_view name
 CallTarget linkCall(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor,
                     classfile::Opcode opcode);
 
+// Throws IllegalAccessError unless `from` may use `type`, which may be an array or a primitive.
+bool checkClassAccess(Thread* thread, const Class* from, const Class* type);
+
 // Never null, and throws only a VirtualMachineError: a class whose claim does not hold is its own host.
 Class* nestHostOf(Thread* thread, Class* type);
 bool inSameRuntimePackage(const Class* first, const Class* second);

@@ -26,7 +26,6 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Module", "vmModule", "J"},
     {"java/lang/invoke/MemberName", "vmMethod", "I"},
     {"java/lang/invoke/MemberName", "vmIndex", "I"},
-    {"java/lang/invoke/ResolvedMethodName", "vmHolder", "Ljava/lang/Object;"},
 };
 
 constexpr std::string_view kReferenceClass = "java/lang/ref/Reference";
