@@ -17,7 +17,7 @@ class VerifierEnvironment {
 
   virtual ~VerifierEnvironment() = default;
 
-  // The class being verified. Its own name always means this one, so it may be hidden.
+  // The class being verified. It is hidden if nameOf() differs from the name in its file.
   virtual ClassHandle currentClass() = 0;
   // Loads through the current class's loader, without linking or initialising. Null if that threw.
   virtual ClassHandle load(std::string_view name) = 0;

@@ -13,6 +13,8 @@ class ClassSet : public VerifierEnvironment {
  public:
   std::vector<std::string> loadedNames;  // what the last verification asked for
 
+  bool isCurrentHidden = false;
+
   void add(const ClassFile& file) { classes_.try_emplace(file.name, &file); }
 
   std::optional<Error> verify(const ClassFile& file) {
@@ -23,7 +25,9 @@ class ClassSet : public VerifierEnvironment {
 
   ClassHandle currentClass() override { return current_; }
   ClassHandle load(std::string_view name) override { return find(loadedNames.emplace_back(name)); }
-  std::string_view nameOf(ClassHandle loaded) override { return fileOf(loaded)->name; }
+  std::string_view nameOf(ClassHandle loaded) override {
+    return isCurrentHidden && loaded == current_ ? "hidden+0x1" : fileOf(loaded)->name;
+  }
   ClassHandle superclassOf(ClassHandle loaded) override { return find(fileOf(loaded)->superName); }
   bool isInterface(ClassHandle loaded) override { return fileOf(loaded)->is(kAccInterface); }
 
@@ -49,7 +53,7 @@ class ClassSet : public VerifierEnvironment {
   }
 
   const ClassFile* find(std::string_view name) const {
-    if (name == current_->name) return current_;
+    if (name == current_->name && !isCurrentHidden) return current_;
     auto found = classes_.find(name);
     return found == classes_.end() ? nullptr : found->second;
   }

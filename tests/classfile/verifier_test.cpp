@@ -137,6 +137,15 @@ TEST_P(Verifier, LoadsOnlyWhatItMust) {
   EXPECT_EQ(classes.verify(*c.parsed().file).value().kind, Error::Kind::kEnvironmentFailed);
 }
 
+TEST_P(Verifier, TellsAHiddenClassFromItsNamesake) {
+  c.name = "Sibling";
+  classes.isCurrentHidden = true;
+  Blob read{kAload0, kGetfield, c.member("Sibling", "own", "I"), kIreturn};
+  EXPECT_SOUND(verdict({.descriptor = "()I", .flags = 0, .code = read}));
+  EXPECT_SAYS("Bad type on operand stack", verdict("(LSibling;)I", read));
+  EXPECT_SAYS("Bad return type", verdict({.descriptor = "()LSibling;", .flags = 0, .code = {kAload0, kAreturn}}));
+}
+
 TEST_P(Verifier, GuardsUninitializedObjects) {
   Blob fresh{kNew, c.classRef("Sibling")};
   EXPECT_SOUND(verdict("()Lp/Base;", {fresh, kDup, kAstore0, callInit("Sibling"), kAload0, kAreturn}));

@@ -10,11 +10,17 @@ namespace tosca::classfile {
 using Kind = WordType::Kind;
 
 TypeSystem::TypeSystem(const ClassFile& file, VerifierEnvironment& environment)
-    : pool_(file.pool), environment_(environment), poolClasses_(pool_.size()), poolSignatures_(pool_.size()) {
+    : pool_(file.pool),
+      ownName_(file.name),
+      environment_(environment),
+      poolClasses_(pool_.size()),
+      poolSignatures_(pool_.size()) {
   byName_.reserve(pool_.size() / 8);
   named("java/lang/Object");
   throwable_ = named("java/lang/Throwable");
-  current_ = named(file.name);
+  // A hidden class is named only by Class entries. In a descriptor, the same name means whatever its loader finds.
+  std::string_view runTimeName = environment.nameOf(environment.currentClass());
+  current_ = runTimeName == ownName_ ? named(ownName_) : addClass(runTimeName);
   ClassHandle ancestor = classOf(current_).loaded = environment.currentClass();
   while ((ancestor = environment.superclassOf(ancestor)) != nullptr) {
     classOf(named(environment.nameOf(ancestor))).namesSuperclass = true;
@@ -47,6 +53,7 @@ WordType TypeSystem::classAt(uint32_t poolIndex) {
   uint16_t text = pool_.first(poolIndex);
   if (poolClasses_[text] == Kind::kTop) {
     std::string_view name = pool_.utf8(text);
+    if (name == ownName_) return poolClasses_[text] = current_;
     poolClasses_[text] = name[0] == '[' ? ofDescriptor(name) : named(name);
   }
   return poolClasses_[text];

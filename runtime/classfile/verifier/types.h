@@ -111,6 +111,7 @@ class TypeSystem {
   WordType commonSuperclass(WordType first, WordType second);
 
   const ConstantPool& pool_;
+  std::string_view ownName_;
   VerifierEnvironment& environment_;
   ScratchArena arena_;
   std::vector<Class> classes_;
