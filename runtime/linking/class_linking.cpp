@@ -21,10 +21,8 @@ class LoaderEnvironment final : public VerifierEnvironment {
   LoaderEnvironment(Thread* thread, Class* type) : thread_(thread), type_(type) {}
 
   ClassHandle currentClass() override { return type_; }
-  ClassHandle load(std::string_view name) override {
-    return name == type_->file->name ? type_ : loadClass(thread_, type_->loader, name);
-  }
-  std::string_view nameOf(ClassHandle loaded) override { return unwrap(loaded)->file->name; }
+  ClassHandle load(std::string_view name) override { return loadClass(thread_, type_->loader, name); }
+  std::string_view nameOf(ClassHandle loaded) override { return unwrap(loaded)->name; }
   ClassHandle superclassOf(ClassHandle loaded) override { return static_cast<Class*>(unwrap(loaded)->super); }
   bool isInterface(ClassHandle loaded) override { return unwrap(loaded)->isInterface(); }
 
