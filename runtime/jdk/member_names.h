@@ -7,7 +7,8 @@
 
 namespace tosca {
 
-// Makes the MemberName a resolved one for `method`. Its name and type are filled in when Java asks for them.
+// Makes the MemberName a resolved one for `method`. Its name and type are filled in when Java asks for them. Never
+// collects or throws.
 void initializeMemberName(Thread* thread, Object* memberName, Method* method);
 
 }  // namespace tosca

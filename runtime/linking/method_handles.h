@@ -11,8 +11,9 @@
 namespace tosca {
 
 // The path from a handle to its code: handle.form.vmentry is a MemberName, and the VM injects into each MemberName the
-// Method that it names (four bytes, a Low<Method>). Its `method` field keeps that method's class alive. For
+// Method that it names (four bytes, a Low<Method>). Its `clazz` field keeps that method's class alive. For
 // linkToVirtual and linkToInterface the Method is the resolved one, with a vtable index or an interface as its holder.
+// linkToVirtual meets both, since a class inherits the methods of its interfaces.
 struct MethodHandleLayout {
   uint32_t formOffset;
   uint32_t vmentryOffset;
@@ -20,6 +21,12 @@ struct MethodHandleLayout {
 };
 // Only once MethodHandle, LambdaForm and MemberName are loaded, as they are when a primitive is first linked.
 MethodHandleLayout methodHandleLayout();
+// Null until the MemberName is resolved, and for a field.
+Method* targetOf(Object* memberName);
+void setTarget(Object* memberName, Method* method);
+
+// A Class[] of the descriptor's parameter types, as `from` sees them.
+Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor);
 
 // Whether this is a native varargs method of MethodHandle or VarHandle (JVMS 2.9.3).
 bool isSignaturePolymorphic(const Class* type, std::string_view name);

@@ -1,0 +1,182 @@
+// What class loaders and the module system ask of the VM: to find and define classes, and to learn the module graph.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "runtime/jdk/native_entry.h"
+#include "runtime/jdk/reflection.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/module_definition.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+
+namespace tosca {
+
+namespace {
+
+constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
+
+// The flags of JVM_LookupDefineClass.
+constexpr int kNestmate = 1;
+constexpr int kHidden = 2;
+constexpr int kStrong = 4;
+constexpr int kVmAnnotations = 8;
+
+std::string textOf(jstring string) { return string != nullptr ? toModifiedUtf8(unwrap(string)) : std::string(); }
+
+// The name of a class or package, with slashes for dots.
+std::string internalName(Object* string) {
+  std::string name = toModifiedUtf8(string);
+  std::ranges::replace(name, '.', '/');
+  return name;
+}
+
+ClassDefinition definitionOf(const char* name, const jbyte* bytes, jsize length, Loader* loader, jobject domain) {
+  return {.name = name != nullptr ? name : "",
+          .bytes = {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)},
+          .loader = loader,
+          .protectionDomain = unwrap(domain)};
+}
+
+// These two collect only when they throw.
+Module* checkModule(Thread* thread, jobject object) {
+  if (object == nullptr) return throwNew(thread, "java/lang/NullPointerException", "module is null");
+  Module* module = moduleFromObject(unwrap(object));
+  return module != nullptr ? module : throwNew(thread, kIllegalArgument, "module is not defined");
+}
+
+void exportPackage(Thread* thread, jobject from, jstring package, FunctionRef<bool(Module*, std::string_view)> add) {
+  Module* module = checkModule(thread, from);
+  if (module == nullptr || moduleName(module).empty()) return;  // an unnamed module exports everything
+  std::string name = internalName(unwrap(package));
+  if (add(module, name)) return;
+  throwNew(thread, kIllegalArgument, fmt::format("Package {} not found in from_module {}", name, moduleName(module)));
+}
+
+}  // namespace
+
+// ---- Classes. libjava has put their names in internal form, but for JVM_FindLoadedClass. ----
+
+TOSCA_EXPORT jclass JVM_FindPrimitiveClass(JNIEnv* env, const char* name) {
+  NativeEntry thread(env);
+  for (char descriptor : std::string_view("ZCFDBSIJV")) {
+    const Class* type = primitiveClass(typeFromDescriptor(descriptor));
+    if (type->name == name) return thread.local(type);
+  }
+  return throwNew(thread, "java/lang/ClassNotFoundException", name);
+}
+
+TOSCA_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
+  NativeEntry thread(env);
+  return name != nullptr ? thread.local(findBootClass(thread, name)) : nullptr;
+}
+
+// Class.forName
+TOSCA_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader,
+                                            jclass caller) {
+  NativeEntry thread(env);
+  Class* type = findClass(thread, loaderOf(unwrap(loader)), name);
+  if (type == nullptr || !checkPackageAccess(thread, loaderOf(unwrap(loader)), unwrapClass(caller), type))
+    return nullptr;
+  return initialize == 0 || type->isArray() || initializeClass(thread, type) ? thread.local(type) : nullptr;
+}
+
+TOSCA_EXPORT jclass JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {
+  NativeEntry thread(env);
+  return name != nullptr ? thread.local(loaderOf(unwrap(loader))->findClass(internalName(unwrap(name)))) : nullptr;
+}
+
+TOSCA_EXPORT jclass JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes,
+                                              jsize length, jobject domain, const char* source) {
+  NativeEntry thread(env);
+  ClassDefinition definition = definitionOf(name, bytes, length, loaderOf(unwrap(loader)), domain);
+  definition.source = source;
+  return thread.local(defineClass(thread, definition));
+}
+
+// Lookup.defineClass and Lookup.defineHiddenClass
+TOSCA_EXPORT jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookupMirror, const char* name, const jbyte* bytes,
+                                          jsize length, jobject domain, jboolean initialize, int flags,
+                                          jobject classData) {
+  NativeEntry thread(env);
+  Class* lookup = unwrapClass(lookupMirror);
+  Class* nestHost = (flags & kNestmate) != 0 ? nestHostOf(thread, lookup) : nullptr;
+  if (thread->hasException()) return nullptr;
+
+  std::string source = (nestHost != nullptr ? nestHost : lookup)->externalName();
+  ClassDefinition definition = definitionOf(name, bytes, length, lookup->loader->host(), domain);
+  definition.source = source.c_str();
+  definition.isHidden = (flags & kHidden) != 0;
+  definition.isStrong = (flags & kStrong) != 0;
+  definition.isPrivileged = (flags & kVmAnnotations) != 0;
+  definition.nestHost = nestHost;
+  definition.classData = unwrap(classData);
+  Class* type = defineClass(thread, definition);
+  if (type == nullptr) return nullptr;
+  jclass result = thread.local(type);  // nothing else keeps a weak hidden class alive
+  return (initialize != 0 ? initializeClass(thread, type) : linkClass(thread, type)) ? result : nullptr;
+}
+
+// ---- Packages and modules ----
+
+TOSCA_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
+  NativeEntry thread(env);
+  std::string_view location = systemPackageLocation(textOf(name));
+  return location.empty() ? nullptr : thread.local<jstring>(newString(thread, location));
+}
+
+TOSCA_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
+  NativeEntry thread(env);
+  std::vector<std::string_view> names = systemPackages();
+  return thread.local<jobjectArray>(
+      makeArray(thread, core.string, names.size(), [&](size_t i) { return newString(thread, names[i]); }));
+}
+
+TOSCA_EXPORT void JVM_DefineModule(JNIEnv* env, jobject module, jboolean isOpen, jstring version, jstring location,
+                                   jobjectArray packages) {
+  NativeEntry thread(env);
+  Array* strings = unwrapArray(packages);
+  std::vector<std::string> names(strings != nullptr ? strings->length : 0);
+  for (size_t i = 0; i < names.size(); i++) names[i] = internalName(elementAt(strings, i));
+  defineModule(thread, {unwrap(module), isOpen != 0, textOf(version), textOf(location), names});
+}
+
+TOSCA_EXPORT void JVM_SetBootLoaderUnnamedModule(JNIEnv* env, jobject module) {
+  NativeEntry thread(env);
+  setBootUnnamedModule(unwrap(module));
+}
+
+// A null `target` is every unnamed module.
+TOSCA_EXPORT void JVM_AddReadsModule(JNIEnv* env, jobject from, jobject target) {
+  NativeEntry thread(env);
+  Module* module = checkModule(thread, from);
+  Module* read = module != nullptr && target != nullptr ? checkModule(thread, target) : nullptr;
+  if (!thread->hasException()) addReads(module, read);
+}
+
+TOSCA_EXPORT void JVM_AddModuleExports(JNIEnv* env, jobject from, jstring package, jobject to) {
+  NativeEntry thread(env);
+  Module* target = checkModule(thread, to);
+  if (target == nullptr) return;
+  exportPackage(thread, from, package,
+                [&](Module* module, std::string_view name) { return addExport(module, name, target); });
+}
+
+TOSCA_EXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv* env, jobject from, jstring package) {
+  NativeEntry thread(env);
+  exportPackage(thread, from, package,
+                [](Module* module, std::string_view name) { return addExport(module, name, nullptr); });
+}
+
+TOSCA_EXPORT void JVM_AddModuleExportsToAll(JNIEnv* env, jobject from, jstring package) {
+  NativeEntry thread(env);
+  exportPackage(thread, from, package,
+                [](Module* module, std::string_view name) { return addExportToAll(module, name); });
+}
+
+}  // namespace tosca

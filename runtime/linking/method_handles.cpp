@@ -1,0 +1,281 @@
+#include "runtime/linking/method_handles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+
+#include "runtime/base/mutex.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/linking/access_control.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+
+namespace tosca {
+
+using classfile::MethodDescriptor;
+using classfile::ReferenceKind;
+using classfile::Tag;
+
+namespace {
+
+constexpr const char* kMethodHandle = "java/lang/invoke/MethodHandle";
+constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
+
+constinit KnownField<Object*> handleForm{kMethodHandle, "form"};
+constinit KnownField<Object*> formEntry{"java/lang/invoke/LambdaForm", "vmentry"};
+constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "vmMethod"};
+
+constinit KnownMethod findMethodHandleType{kNatives, "findMethodHandleType",
+                                           "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+constinit KnownMethod linkMethodHandleConstant{
+    kNatives, "linkMethodHandleConstant",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
+constinit KnownMethod linkMethod{kNatives, "linkMethod",
+                                 "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
+                                 "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
+constinit KnownMethod linkCallSite{kNatives, "linkCallSite",
+                                   "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                                   "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
+constinit KnownMethod linkDynamicConstant{
+    kNatives, "linkDynamicConstant",
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
+
+// ---- The primitives ----
+
+struct PrimitiveName {
+  std::string_view name;
+  MethodKind kind;
+};
+constexpr PrimitiveName kPrimitiveNames[] = {
+    {"invokeBasic", MethodKind::kInvokeBasic},         {"linkToStatic", MethodKind::kLinkToStatic},
+    {"linkToSpecial", MethodKind::kLinkToSpecial},     {"linkToVirtual", MethodKind::kLinkToVirtual},
+    {"linkToInterface", MethodKind::kLinkToInterface},
+};
+
+// A method that no class file declares.
+struct Primitive {
+  Method method;
+  classfile::MethodInfo info;
+};
+
+Mutex primitivesLock;
+// By name and erased descriptor. Each Primitive's descriptor points into its key.
+std::unordered_map<std::string, Primitive*>* primitives = nullptr;
+
+void appendErased(std::string& descriptor, Type type) {
+  if (type == Type::kReference) {
+    descriptor += "Ljava/lang/Object;";
+  } else {
+    descriptor += descriptorOf(computationalType(type));
+  }
+}
+
+Primitive* makePrimitive(Class* holder, const PrimitiveName& which, std::string_view descriptor) {
+  auto* primitive = new (Loader::boot()->allocate(sizeof(Primitive))) Primitive;
+  primitive->info.name = which.name;
+  primitive->info.descriptor = descriptor;
+  primitive->info.flags = classfile::kAccNative | classfile::kAccFinal | classfile::kAccSynthetic;
+  if (which.kind != MethodKind::kInvokeBasic) primitive->info.flags |= classfile::kAccStatic;
+  primitive->method.initialize(holder, &primitive->info);
+  primitive->method.kind = which.kind;
+  return primitive;
+}
+
+// ---- Constants ----
+
+// The mirror for a field descriptor. Unlike reflection, a constant may mention only classes that `from` can access.
+Object* resolveType(Thread* thread, Class* from, std::string_view descriptor) {
+  Class* type = loadType(thread, from->loader->host(), descriptor);
+  return type != nullptr && checkClassAccess(thread, from, type) ? type->mirror() : nullptr;
+}
+
+Object* resolveMethodType(Thread* thread, Class* from, std::string_view descriptor) {
+  Handle<Array> parameters(thread, loadParameterTypes(thread, from, descriptor));
+  if (parameters == nullptr) return nullptr;
+  for (int32_t i = 0; i < parameters->length; i++) {
+    if (!checkClassAccess(thread, from, classFromMirror(elementAt(parameters, i)))) return nullptr;
+  }
+  Object* result = resolveType(thread, from, MethodDescriptor(descriptor).returnDescriptor());
+  if (result == nullptr) return nullptr;
+  return findMethodHandleType.call(thread, {result, parameters.get()}).asObject();
+}
+
+// A MethodType for a method descriptor, a Class for a field's.
+Object* resolveDescriptor(Thread* thread, Class* from, std::string_view descriptor) {
+  return descriptor[0] == '(' ? resolveMethodType(thread, from, descriptor) : resolveType(thread, from, descriptor);
+}
+
+Object* resolveMethodHandle(Thread* thread, Class* from, uint16_t index) {
+  const classfile::ConstantPool& pool = from->file->pool;
+  auto [kind, memberIndex] = pool.methodHandle(index);
+  classfile::MemberRef member = pool.member(memberIndex);
+  Class* holder = resolveClass(thread, from, member.classIndex);
+  if (holder == nullptr) return nullptr;
+
+  Tag tag = pool.tag(memberIndex);
+  if (tag != Tag::kFieldref && (tag == Tag::kInterfaceMethodref) != holder->isInterface()) {
+    auto tagName = [](bool ofInterface) { return ofInterface ? "InterfaceMethodRef" : "MethodRef"; };
+    return throwNew(thread, "java/lang/IncompatibleClassChangeError",
+                    fmt::format("Inconsistent constant pool data in classfile for class {}. Method '{}{}' at index {} "
+                                "is CONSTANT_{} and should be CONSTANT_{}",
+                                holder->name, member.name, member.descriptor, index, tagName(!holder->isInterface()),
+                                tagName(holder->isInterface())));
+  }
+
+  Handle<> type(thread, resolveDescriptor(thread, from, member.descriptor));
+  if (type == nullptr) return nullptr;
+  Object* name = internString(thread, member.name);
+  if (name == nullptr) return nullptr;
+  return linkMethodHandleConstant
+      .call(thread, {from->mirror(), static_cast<int32_t>(kind), holder->mirror(), name, type.get()})
+      .asObject();
+}
+
+// Any loadable constant, with a number in a box. A dynamic constant may be null.
+Object* resolveBoxed(Thread* thread, Class* from, uint16_t index) {
+  const classfile::ConstantPool& pool = from->file->pool;
+  switch (pool.tag(index)) {
+    case Tag::kInteger: return box(thread, Type::kInt, pool.intAt(index));
+    case Tag::kLong: return box(thread, Type::kLong, pool.longAt(index));
+    case Tag::kFloat: return box(thread, Type::kFloat, pool.floatAt(index));
+    case Tag::kDouble: return box(thread, Type::kDouble, pool.doubleAt(index));
+    default: {
+      Object** slot = resolveConstant(thread, from, index);
+      return slot != nullptr ? *slot : nullptr;
+    }
+  }
+}
+
+// As the JDK takes them: null for none, an Object[], or a lone argument that cannot be mistaken for either.
+Object* resolveStaticArguments(Thread* thread, Class* from, std::span<const classfile::U2> indices) {
+  if (indices.empty()) return nullptr;
+  Handle<Array> arguments(thread, allocateArray(thread, core.objectArray, static_cast<int32_t>(indices.size())));
+  if (arguments == nullptr) return nullptr;
+  for (size_t i = 0; i < indices.size(); i++) {
+    Object* argument = resolveBoxed(thread, from, indices[i]);
+    if (thread->hasException()) return nullptr;
+    if (indices.size() == 1 && argument != nullptr && !classOf(argument)->isArray()) return argument;
+    setElement(arguments, i, argument);
+  }
+  return arguments;
+}
+
+// Resolves the parts of a Dynamic or InvokeDynamic entry, and has the JDK run its bootstrap method. Only a call site
+// has an `appendix`.
+Object* runBootstrapMethod(Thread* thread, Class* from, uint16_t index, const Handle<Array>* appendix) {
+  // Dynamic constants nest to any depth, and one may be its own argument.
+  if (!thread->hasStackRoom()) return throwStackOverflow(thread);
+  classfile::DynamicRef site = from->file->pool.dynamic(index);
+  const classfile::BootstrapMethod& bootstrap = from->file->bootstrapMethods[site.bootstrapIndex];
+
+  Object** handle = resolveConstant(thread, from, bootstrap.methodHandleIndex);
+  if (handle == nullptr) return nullptr;
+  Handle<> type(thread, resolveDescriptor(thread, from, site.descriptor));
+  if (type == nullptr) return nullptr;
+  Handle<> arguments(thread, resolveStaticArguments(thread, from, bootstrap.argumentIndices));
+  if (thread->hasException()) return nullptr;
+  Object* name = internString(thread, site.name);
+  if (name == nullptr) return nullptr;
+
+  Object* caller = from->mirror();
+  int32_t poolIndex = index;
+  Value result =
+      appendix != nullptr
+          ? linkCallSite.call(thread, {caller, poolIndex, *handle, name, type.get(), arguments.get(), appendix->get()})
+          : linkDynamicConstant.call(thread, {caller, poolIndex, *handle, name, type.get(), arguments.get()});
+  if (!thread->hasException()) return result.asObject();
+  if (pendingIs(thread, "java/lang/Error")) return nullptr;
+  return throwNew(thread, "java/lang/BootstrapMethodError", {}, thread->takeException());
+}
+
+// The JDK returns an invoker's MemberName, and leaves its appendix in an array of one element.
+Invoker askForInvoker(Thread* thread, FunctionRef<Object*(const Handle<Array>& appendix)> upcall) {
+  Handle<Array> appendix(thread, allocateArray(thread, core.objectArray, 1));
+  if (appendix == nullptr) return {};
+  Object* memberName = upcall(appendix);
+  if (thread->hasException()) return {};
+  return {targetOf(memberName), elementAt(appendix, 0)};
+}
+
+}  // namespace
+
+MethodHandleLayout methodHandleLayout() { return {handleForm.offset(), formEntry.offset(), memberTarget.offset()}; }
+
+Method* targetOf(Object* memberName) { return fromLowAddress<Method>(memberTarget.get(memberName)); }
+void setTarget(Object* memberName, Method* method) { memberTarget.set(memberName, lowAddress(method)); }
+
+Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor) {
+  Class* arrayClass = arrayClassOf(thread, core.mirror);
+  if (arrayClass == nullptr) return nullptr;
+  MethodDescriptor parameters(descriptor);
+  Handle<Array> types(thread, allocateArray(thread, arrayClass, static_cast<int32_t>(parameters.parameterCount())));
+  if (types == nullptr) return nullptr;
+  size_t count = 0;
+  for (classfile::Parameter parameter : parameters) {
+    Class* type = loadType(thread, from->loader->host(), parameter.descriptor);
+    if (type == nullptr) return nullptr;
+    setElement(types, count++, type->mirror());
+  }
+  return types;
+}
+
+bool isSignaturePolymorphic(const Class* type, std::string_view name) {
+  if (type->name != kMethodHandle && type->name != "java/lang/invoke/VarHandle") return false;
+  const Method* method = type->findDeclaredMethod(name);
+  return method != nullptr && type->loader == Loader::boot() && method->info->is(classfile::kAccNative) &&
+         method->info->is(classfile::kAccVarargs);
+}
+
+Method* methodHandlePrimitive(std::string_view name, std::string_view descriptor) {
+  const PrimitiveName* which = std::ranges::find(kPrimitiveNames, name, &PrimitiveName::name);
+  if (which == std::end(kPrimitiveNames)) return nullptr;
+
+  std::string key(name);
+  key += '(';
+  for (classfile::Parameter parameter : MethodDescriptor(descriptor)) appendErased(key, parameter.type);
+  key += ')';
+  appendErased(key, MethodDescriptor(descriptor).returnType());
+
+  Class* holder = Loader::boot()->findClass(kMethodHandle);
+  Locked locked(primitivesLock);
+  if (primitives == nullptr) primitives = new std::unordered_map<std::string, Primitive*>;
+  auto [entry, isNew] = primitives->try_emplace(std::move(key));
+  if (isNew) entry->second = makePrimitive(holder, *which, std::string_view(entry->first).substr(name.size()));
+  return &entry->second->method;
+}
+
+Invoker linkDynamicCallSite(Thread* thread, Class* from, uint16_t index) {
+  return askForInvoker(
+      thread, [&](const Handle<Array>& appendix) { return runBootstrapMethod(thread, from, index, &appendix); });
+}
+
+Invoker linkPolymorphicCall(Thread* thread, Class* from, Class* type, std::string_view name,
+                            std::string_view descriptor) {
+  return askForInvoker(thread, [&](const Handle<Array>& appendix) -> Object* {
+    Handle<> methodType(thread, resolveMethodType(thread, from, descriptor));
+    if (methodType == nullptr) return nullptr;
+    Object* nameString = internString(thread, name);
+    if (nameString == nullptr) return nullptr;
+    auto kind = static_cast<int32_t>(ReferenceKind::kInvokeVirtual);
+    return linkMethod.call(thread, {from->mirror(), kind, type->mirror(), nameString, methodType.get(), appendix.get()})
+        .asObject();
+  });
+}
+
+Object* linkConstant(Thread* thread, Class* from, uint16_t index) {
+  const classfile::ConstantPool& pool = from->file->pool;
+  switch (pool.tag(index)) {
+    case Tag::kMethodType: return resolveMethodType(thread, from, pool.methodType(index));
+    case Tag::kMethodHandle: return resolveMethodHandle(thread, from, index);
+    default: return runBootstrapMethod(thread, from, index, nullptr);
+  }
+}
+
+}  // namespace tosca
