@@ -271,12 +271,16 @@ constexpr VmNativeEntry kNatives[] = {
 };
 
 // Only reflection and JNI can reach MethodHandle.invoke and invokeExact as native methods.
-Value refuseInvoke(Thread* thread, Arguments /*arguments*/) {
-  throwNew(thread, "java/lang/UnsupportedOperationException", "cannot reflectively invoke MethodHandle");
+Value refuse(Thread* thread, const std::string& name) {
+  throwNew(thread, "java/lang/UnsupportedOperationException",
+           "MethodHandle." + name + " cannot be invoked reflectively");
   return {};
 }
 
-constexpr VmNativeEntry kStubs[] = {{"invoke", nullptr, refuseInvoke}, {"invokeExact", nullptr, refuseInvoke}};
+constexpr VmNativeEntry kStubs[] = {
+    {"invoke", nullptr, [](Thread* thread, Arguments) { return refuse(thread, "invoke"); }},
+    {"invokeExact", nullptr, [](Thread* thread, Arguments) { return refuse(thread, "invokeExact"); }},
+};
 
 }  // namespace
 

@@ -59,15 +59,12 @@ void storeElement(Array* array, int32_t index, Value value) {
 // The class of an array with these lengths, after checking them.
 Class* arrayClassFor(Thread* thread, Object* elementMirror, std::span<const int32_t> lengths) {
   if (elementMirror == nullptr) return throwNew(thread, kNullPointer);
-  if (lengths.empty() || lengths.size() > kMostDimensions) {
-    return throwNew(thread, kIllegalArgument, "Wrong number of dimensions");
-  }
   for (int32_t length : lengths) {
     if (length < 0) return throwNew(thread, "java/lang/NegativeArraySizeException", std::to_string(length));
   }
   Class* type = classFromMirror(elementMirror);
   size_t dimensions = type->isArray() ? type->name.find_first_not_of('[') : 0;
-  if (type->primitiveType == Type::kVoid || dimensions + lengths.size() > kMostDimensions) {
+  if (type->primitiveType == Type::kVoid || lengths.empty() || dimensions + lengths.size() > kMostDimensions) {
     return throwNew(thread, kIllegalArgument);
   }
   for (size_t i = 0; i < lengths.size() && type != nullptr; i++) type = arrayClassOf(thread, type);
