@@ -30,6 +30,7 @@ foreach(name conf include jmods legal release)
 endforeach()
 file(GLOB names RELATIVE ${TOSCA_JDK_HOME}/lib ${TOSCA_JDK_HOME}/lib/*)
 list(FILTER names EXCLUDE REGEX "^(server|client|zero|jvm\\.cfg.*)$")
+list(APPEND names libawt_xawt.so libjawt.so libsplashscreen.so) # a headless JDK may get these later
 foreach(name IN LISTS names)
   file(CREATE_LINK ../jdk/lib/${name} ${TOSCA_IMAGE}/lib/${name} SYMBOLIC)
 endforeach()
