@@ -17,6 +17,9 @@ namespace tosca {
 // collect. Throws StackOverflowError if the stack has no room. No exception may be pending.
 Value callMethod(Thread* thread, Method* method, std::span<const Value> arguments);
 
+// What a virtual call of this instance method runs. Throws NullPointerException for a null receiver.
+Method* selectForReceiver(Thread* thread, Method* method, Object* receiver);
+
 // A class of the boot loader that the VM names.
 class KnownClass {
  public:
@@ -45,6 +48,8 @@ class KnownMethod {
   Object* construct(Thread* thread, std::initializer_list<Value> arguments = {});
 
  private:
+  Method* prepare(Thread* thread);
+
   KnownClass holder_;
   const char* name_;
   const char* descriptor_;

@@ -1,0 +1,161 @@
+#include "runtime/jdk/boot.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/base/options.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/native_binding.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/observer.h"
+
+namespace tosca {
+namespace {
+
+const std::string* homeFolder = nullptr;
+Loader* applicationLoader = nullptr;
+std::atomic<bool> isExiting = false;
+
+constinit KnownMethod initPhase1{"java/lang/System", "initPhase1", "()V"};
+constinit KnownMethod initPhase2{"java/lang/System", "initPhase2", "(ZZ)I"};
+constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
+constinit KnownField<Object*> systemClassLoader{"java/lang/ClassLoader", "scl"};
+constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
+constinit KnownField<Object*> throwableCause{"java/lang/Throwable", "cause"};
+constinit KnownClass shutdownClass{"java/lang/Shutdown"};
+constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
+
+[[noreturn]] void abandonBoot() {
+  std::fflush(stdout);
+  if (!isExiting.exchange(true)) {
+    for (Observer* observer : observers()) observer->vmExiting();
+  }
+  if (options().abortHook != nullptr) options().abortHook();
+  std::exit(1);
+}
+
+// Without running Java, which may not be able to print yet.
+std::string describeFailure(Object* throwable) {
+  constexpr int kMostCauses = 16;  // they may form a cycle
+  std::string text;
+  for (int depth = 0; throwable != nullptr && depth < kMostCauses; depth++) {
+    text += (depth == 0 ? "" : "\nCaused by: ") + classOf(throwable)->externalName();
+    if (Object* message = throwableMessage.get(throwable)) text += ": " + toUtf8(message);
+    Object* cause = throwableCause.get(throwable);
+    throwable = cause != throwable ? cause : nullptr;
+  }
+  return text;
+}
+
+void check(Thread* thread, bool succeeded = true) {
+  if (thread->hasException()) failInitialization(describeFailure(thread->takeException()));
+  if (!succeeded) failInitialization("Not enough memory or threads to start");
+}
+
+Class* initialize(Thread* thread, const char* name) {
+  Class* type = KnownClass(name).initialize(thread);
+  check(thread);
+  return type;
+}
+
+// The class's initialiser zeroes these, so that javac does not fold them, and Unsafe's then copies them.
+void describeMachineToUnsafe(Thread* thread) {
+  constexpr const char* kConstants = "jdk/internal/misc/UnsafeConstants";
+  Object* statics = initialize(thread, kConstants)->mirror();
+  KnownField<int32_t>(kConstants, "ADDRESS_SIZE0").set(statics, sizeof(void*));
+  KnownField<int32_t>(kConstants, "PAGE_SIZE").set(statics, kPageBytes);
+  KnownField<bool>(kConstants, "UNALIGNED_ACCESS").set(statics, true);
+}
+
+// Only what the library takes for granted. All else, java.lang.invoke too, is initialised if and when it is used.
+void initializeFirstClasses(Thread* thread) {
+  initialize(thread, "java/lang/String");
+  describeMachineToUnsafe(thread);
+  initialize(thread, "java/lang/System");
+  initialize(thread, "java/lang/Class");
+  check(thread, createMainThread(thread));
+  // ReflectionFactory copies, once, a shared secret that this class sets.
+  initialize(thread, "java/lang/reflect/AccessibleObject");
+  // This starts the Reference Handler and the Finalizer. Started later, they would inherit the class loader and the
+  // permissions of whichever thread came first.
+  initialize(thread, "java/lang/ref/Finalizer");
+}
+
+void startManagementAgent(Thread* thread) {
+  Class* agent = loadClass(thread, systemLoader(), "jdk/internal/agent/Agent");
+  check(thread, agent != nullptr && initializeClass(thread, agent));
+  callMethod(thread, agent->findDeclaredMethod("startAgent", "()V"), {});
+  check(thread);
+}
+
+void announceExit(Thread* thread) {
+  if (isExiting.exchange(true)) {
+    becomeSafe(thread);
+    for (;;) pause();  // another thread is ending the process
+  }
+  for (Observer* observer : observers()) observer->vmExiting();
+}
+
+}  // namespace
+
+void failInitialization(std::string_view message) {
+  fmt::print("Error occurred during initialization of VM\n{}\n", message);
+  abandonBoot();
+}
+
+const std::string& javaHome() { return *homeFolder; }
+Loader* systemLoader() { return applicationLoader != nullptr ? applicationLoader : Loader::boot(); }
+
+void bootJava(Thread* thread, const std::string& home) {
+  homeFolder = new std::string(home);
+  jni::fillFunctionTable();
+  if (std::string error = openJavaLibrary(home); !error.empty()) failInitialization(error);
+
+  initializeFirstClasses(thread);
+  initPhase1.call(thread);  // properties and the standard streams
+  check(thread);
+  check(thread, prepareExceptions(thread));
+  check(thread, startSignalDispatcher(thread));
+
+  int32_t status = initPhase2.call(thread, {false, false}).asInt();  // the module system; it reports its own errors
+  check(thread);
+  if (status != 0) abandonBoot();
+
+  initPhase3.call(thread);  // the security manager and the system class loader
+  check(thread);
+  Object* classLoaderStatics = initialize(thread, "java/lang/ClassLoader")->mirror();
+  applicationLoader = loaderOf(systemClassLoader.get(classLoaderStatics));
+
+  for (Observer* observer : observers()) {
+    observer->vmStarted(thread);
+    check(thread);
+  }
+  if (options().startManagementAgent) startManagementAgent(thread);
+}
+
+void shutDownJava(Thread* thread) {
+  thread->takeException();
+  waitUntilLastNonDaemon(thread);
+  // Registering a hook loads the class, so most programs have no need of it.
+  if (shutdownClass.peek() != nullptr) runShutdownHooks.call(thread);
+  thread->takeException();
+  announceExit(thread);
+}
+
+void haltVm(Thread* thread, int status) {
+  announceExit(thread);
+  becomeSafe(thread);  // exit handlers may use JNI
+  if (options().exitHook != nullptr) options().exitHook(status);
+  std::exit(status);
+}
+
+}  // namespace tosca

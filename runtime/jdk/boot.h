@@ -1,0 +1,29 @@
+// Starting and ending Java. The class library starts itself, in three phases that the VM calls (System.initPhase1 to
+// 3), once the VM has made the few things that Java code cannot make for itself: the first strings, classes and thread.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/objects/loader.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// Takes an attached thread and loaded core classes to a VM that can run main(), or ends the process.
+void bootJava(Thread* thread, const std::string& home);
+
+// Prints "Error occurred during initialization of VM" and the message, and ends the process with status 1.
+[[noreturn]] void failInitialization(std::string_view message);
+
+const std::string& javaHome();
+// Of the class path. Until the boot has ended, the boot loader.
+Loader* systemLoader();
+
+// For DestroyJavaVM: waits for the other non-daemon threads, runs the shutdown hooks and tells the observers.
+void shutDownJava(Thread* thread);
+
+// Tells the observers and ends the process, without running shutdown hooks. `thread` is running.
+[[noreturn]] void haltVm(Thread* thread, int status);
+
+}  // namespace tosca

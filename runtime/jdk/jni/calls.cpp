@@ -1,0 +1,120 @@
+// JNI: calling methods and constructors. Ten result types, three ways to dispatch and three ways to pass arguments make
+// ninety functions, and all of them end in invoke().
+#include "runtime/linking/calls.h"
+
+#include <alloca.h>
+
+#include <cstdarg>
+
+#include "runtime/classfile/descriptor.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/native_objects.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+
+namespace tosca::jni {
+namespace {
+
+enum class Dispatch : uint8_t { kVirtual, kNonvirtual, kStatic, kNew };
+
+// C promotes a variadic float to a double, and the narrow integers to int.
+Value nextArgument(va_list list, Type type) {
+  switch (type) {
+    case Type::kBoolean: return va_arg(list, jint) != 0;
+    case Type::kByte: return static_cast<jbyte>(va_arg(list, jint));
+    case Type::kChar: return static_cast<jchar>(va_arg(list, jint));
+    case Type::kShort: return static_cast<jshort>(va_arg(list, jint));
+    case Type::kInt: return va_arg(list, jint);
+    case Type::kLong: return va_arg(list, jlong);
+    case Type::kFloat: return static_cast<jfloat>(va_arg(list, jdouble));
+    case Type::kDouble: return va_arg(list, jdouble);
+    default: return unwrap(va_arg(list, jobject));
+  }
+}
+
+Value nextArgument(const jvalue*& array, Type type) {
+  const jvalue& value = *array++;
+  switch (type) {
+    case Type::kBoolean: return valueFrom(value.z);
+    case Type::kByte: return value.b;
+    case Type::kChar: return value.c;
+    case Type::kShort: return value.s;
+    case Type::kInt: return value.i;
+    case Type::kLong: return value.j;
+    case Type::kFloat: return value.f;
+    case Type::kDouble: return value.d;
+    default: return unwrap(value.l);
+  }
+}
+
+// The method to run, or null after throwing.
+Method* select(Thread* thread, Dispatch dispatch, Method* method, Object* receiver) {
+  if (dispatch == Dispatch::kStatic) return initializeClass(thread, method->holder) ? method : nullptr;
+  if (dispatch == Dispatch::kVirtual) return selectForReceiver(thread, method, receiver);
+  return receiver != nullptr ? method : throwNullPointer(thread);
+}
+
+// `target` is the receiver or the class.
+template <typename Source>
+Value invoke(Thread* thread, Dispatch dispatch, jobject target, jmethodID id, Source source) {
+  Handle<> receiver(thread, unwrap(target));
+  if (dispatch == Dispatch::kNew) {
+    receiver = allocateWithoutConstructor(thread, unwrapClass(target));
+    if (receiver == nullptr) return {};
+  }
+  Method* method = select(thread, dispatch, methodOf(id), receiver);
+  if (method == nullptr) return {};
+
+  // Only as many as it has, since Java and native code may call each other deeply.
+  auto* arguments = static_cast<Value*>(alloca(method->argumentCount * sizeof(Value)));
+  size_t count = 0;
+  if (!method->isStatic()) arguments[count++] = receiver.get();
+  for (classfile::Parameter parameter : classfile::MethodDescriptor(method->descriptor())) {
+    arguments[count++] = nextArgument(source, parameter.type);
+  }
+  Value result = callMethod(thread, method, {arguments, count});
+  return dispatch == Dispatch::kNew && !thread->hasException() ? Value(receiver.get()) : result;
+}
+
+// `Extra` is the class that the nonvirtual functions are given too, and do not need.
+template <typename Result, Dispatch kDispatch, typename Target, typename... Extra>
+struct Call {
+  template <typename Source>
+  static Result with(JNIEnv* env, Target target, Extra... /*extra*/, jmethodID id, Source source) {
+    NativeEntry thread(env);
+    return toNative<Result>(thread, invoke(thread, kDispatch, target, id, source));
+  }
+
+  static Result variadic(JNIEnv* env, Target target, Extra... /*extra*/, jmethodID id, ...) {
+    NativeEntry thread(env);
+    va_list list;
+    va_start(list, id);
+    Value result = invoke(thread, kDispatch, target, id, list);
+    va_end(list);
+    return toNative<Result>(thread, result);
+  }
+
+  static void add(auto& variadicSlot, auto& listSlot, auto& arraySlot) {
+    variadicSlot = variadic;
+    listSlot = with;
+    arraySlot = with;
+  }
+};
+
+}  // namespace
+
+void addCallFunctions(Functions& table) {
+#define TOSCA_FORMS(name) table.name, table.name##V, table.name##A
+#define TOSCA_ADD(Name, T)                                                                         \
+  Call<T, Dispatch::kVirtual, jobject>::add(TOSCA_FORMS(Call##Name##Method));                      \
+  Call<T, Dispatch::kNonvirtual, jobject, jclass>::add(TOSCA_FORMS(CallNonvirtual##Name##Method)); \
+  Call<T, Dispatch::kStatic, jclass>::add(TOSCA_FORMS(CallStatic##Name##Method));
+  TOSCA_FOR_EACH_PRIMITIVE(TOSCA_ADD)
+  TOSCA_ADD(Object, jobject)
+  TOSCA_ADD(Void, void)
+  Call<jobject, Dispatch::kNew, jclass>::add(TOSCA_FORMS(NewObject));
+#undef TOSCA_ADD
+#undef TOSCA_FORMS
+}
+
+}  // namespace tosca::jni

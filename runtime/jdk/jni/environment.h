@@ -1,0 +1,88 @@
+// The Java Native Interface. A JNIEnv is a pointer to one table of functions, which the files of this folder fill in by
+// subject. A jobject is the address of a root, a jmethodID is a Method*, and a jfieldID is a Field*.
+#pragma once
+
+#include <jni.h>
+
+#include "runtime/jdk/native_entry.h"
+#include "runtime/jdk/native_values.h"
+#include "runtime/objects/method.h"
+#include "runtime/threads/safepoint.h"
+
+namespace tosca {
+
+// One PushLocalFrame that has not been popped.
+struct LocalFrame {
+  LocalReferences::Mark mark;
+  LocalFrame* outer;
+};
+
+struct JniEnvironment : JNIEnv {
+  // Between these two the thread is running. In a critical section native code holds an object's address, so the thread
+  // stays running until the section ends, and collections wait for it.
+  void enterVm() const {
+    if (criticalSections == 0) becomeRunning(thread);
+  }
+  void leaveVm() const {
+    if (criticalSections == 0) becomeSafe(thread);
+  }
+
+  void dropFrame() { delete std::exchange(frames, frames->outer); }
+
+  Thread* thread;
+  LocalFrame* frames;  // of the innermost native method
+  uint32_t criticalSections;
+};
+
+namespace jni {
+
+constexpr jint kVersion = JNI_VERSION_10;
+bool isSupportedVersion(jint version);
+
+// Before the first JNIEnv is used. Filling the table at run time spares the dynamic linker 230 relocations.
+void fillFunctionTable();
+
+using Functions = JNINativeInterface_;
+void addClassFunctions(Functions& table);
+void addReferenceFunctions(Functions& table);
+void addExceptionFunctions(Functions& table);
+void addCallFunctions(Functions& table);
+void addFieldFunctions(Functions& table);
+void addStringFunctions(Functions& table);
+void addArrayFunctions(Functions& table);
+
+// JNI repeats many functions for each of these. A template writes such a family once, and this list names the members.
+#define TOSCA_FOR_EACH_PRIMITIVE(action)                                                                    \
+  action(Boolean, jboolean) action(Byte, jbyte) action(Char, jchar) action(Short, jshort) action(Int, jint) \
+      action(Long, jlong) action(Float, jfloat) action(Double, jdouble)
+
+inline JniEnvironment* environment(JNIEnv* env) { return static_cast<JniEnvironment*>(env); }
+inline Method* methodOf(jmethodID id) { return reinterpret_cast<Method*>(id); }
+inline Field* fieldOf(jfieldID id) { return reinterpret_cast<Field*>(id); }
+inline jmethodID idOf(Method* method) { return reinterpret_cast<jmethodID>(method); }
+inline jfieldID idOf(Field* field) { return reinterpret_cast<jfieldID>(field); }
+
+// T is a primitive, jobject or void.
+template <typename T>
+T toNative(Thread* thread, Value value) {
+  if constexpr (std::is_same_v<T, jobject>) {
+    return newLocalReference(thread, value.asObject());
+  } else if constexpr (!std::is_void_v<T>) {
+    return primitiveFrom<T>(value);
+  }
+}
+
+template <typename T>
+Value fromNative(T value) {
+  if constexpr (std::is_same_v<T, jobject>) {
+    return unwrap(value);
+  } else {
+    return valueFrom(value);
+  }
+}
+
+// For the buffers that native code gives back later, to std::free. Throws OutOfMemoryError.
+void* allocateBuffer(Thread* thread, size_t bytes);
+
+}  // namespace jni
+}  // namespace tosca

@@ -1,0 +1,119 @@
+// Calling a JNI function needs no generated code. Under the System V convention any C function can be called as one
+// that takes six integers, eight doubles and a block of stack words, and returns rax and xmm0: it looks only at its
+// own.
+#include "runtime/jdk/native_call.h"
+
+#include <bit>
+
+#include "runtime/base/fatal.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/native_binding.h"
+
+namespace tosca {
+namespace {
+
+struct Returned {
+  uint64_t integer;
+  double floating;
+};
+
+template <size_t kWords>
+struct StackBlock {
+  uint64_t words[kWords];
+};
+
+// The only arguments are the registers, or those and a StackBlock.
+template <typename... Block>
+Returned callWithWords(void* function, const uint64_t* words, const Block&... block) {
+  using Word = uint64_t;
+  using Function = Returned (*)(Word, Word, Word, Word, Word, Word, double, double, double, double, double, double,
+                                double, double, Block...);
+  auto xmm = [words](int index) { return std::bit_cast<double>(words[JniBinding::kIntegerRegisters + index]); };
+  return reinterpret_cast<Function>(function)(words[0], words[1], words[2], words[3], words[4], words[5], xmm(0),
+                                              xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7), block...);
+}
+
+// The thread is safe during the call. A reference is passed as the address of its slot, which the collector updates.
+template <size_t kStackWords>
+[[gnu::noinline]] Returned marshalAndCall(JniEnvironment* env, JniBinding& binding, void* function, Object** mirror,
+                                          Arguments arguments, int count) {
+  uint64_t words[JniBinding::kRegisterWords + kStackWords];
+  for (uint64_t& word : words) word = 0;
+  words[0] = reinterpret_cast<uint64_t>(env);
+  words[1] = reinterpret_cast<uint64_t>(mirror);  // unless a receiver takes its place
+  for (int i = 0; i < count; i++) {
+    JniBinding::Place place = binding.places()[i];
+    Value& slot = arguments[i];
+    words[place.word] = place.isReference && slot.bits != 0 ? reinterpret_cast<uint64_t>(&slot) : slot.bits;
+  }
+  becomeSafe(env->thread);
+  if constexpr (kStackWords == 0) {
+    return callWithWords(function, words);
+  } else {
+    static_assert(kStackWords > 2, "a smaller block could travel in registers");
+    return callWithWords(function, words,
+                         *reinterpret_cast<StackBlock<kStackWords>*>(words + JniBinding::kRegisterWords));
+  }
+}
+
+// C leaves the bits above a narrow result undefined.
+Value normalize(Type type, Returned returned) {
+  switch (type) {
+    case Type::kBoolean: return valueFrom(static_cast<jboolean>(returned.integer));
+    case Type::kByte: return static_cast<jbyte>(returned.integer);
+    case Type::kChar: return static_cast<jchar>(returned.integer);
+    case Type::kShort: return static_cast<jshort>(returned.integer);
+    case Type::kInt: return static_cast<jint>(returned.integer);
+    case Type::kLong: return static_cast<jlong>(returned.integer);
+    case Type::kFloat: return Value(returned.floating).asFloat();
+    case Type::kDouble: return returned.floating;
+    case Type::kReference: return unwrap(reinterpret_cast<jobject>(returned.integer));
+    default: return {};
+  }
+}
+
+// Going on would let the collector move an array under native code's feet.
+[[noreturn, gnu::cold]] void criticalSectionMisused(const Method* method, const char* what) {
+  fatal("The native method " + method->externalName() + what + " inside a JNI critical section");
+}
+
+Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void* function, Arguments arguments) {
+  constexpr size_t kFewWords = 8;
+  JniEnvironment* env = thread->jni != nullptr ? thread->jni : jni::environment(environmentOf(thread));
+  if (env->criticalSections != 0) criticalSectionMisused(method, " was called");
+  LocalReferences::Mark mark = thread->localReferences.mark();
+  LocalFrame* outerFrames = std::exchange(env->frames, nullptr);
+  RootLink mirror{method->holder->mirror(), thread->handles};
+  thread->handles = &mirror;
+
+  auto* call = binding.stackWords == 0           ? marshalAndCall<0>
+               : binding.stackWords <= kFewWords ? marshalAndCall<kFewWords>
+                                                 : marshalAndCall<Thread::kMostArguments>;
+  Returned returned = call(env, binding, function, &mirror.object, arguments, method->argumentCount);
+  if (env->criticalSections != 0) criticalSectionMisused(method, " returned");
+  becomeRunning(thread);
+  Value result = thread->hasException() ? Value() : normalize(method->returnType, returned);
+
+  thread->handles = mirror.previous;
+  while (env->frames != nullptr) env->dropFrame();
+  env->frames = outerFrames;
+  thread->localReferences.release(mark);
+  return result;
+}
+
+}  // namespace
+
+Value doNothing(Thread* /*thread*/, Arguments /*arguments*/) { return {}; }
+
+Value callNative(Thread* thread, Method* method, Arguments arguments) {
+  do {
+    void* bound = method->nativeFunction.load(std::memory_order_acquire);
+    if (bound == nullptr) continue;
+    if (method->isVmNative) return reinterpret_cast<VmNative>(bound)(thread, arguments);
+    auto& binding = *static_cast<JniBinding*>(bound);
+    if (void* function = binding.function) return callJniFunction(thread, method, binding, function, arguments);
+  } while (bindNative(thread, method));
+  return {};
+}
+
+}  // namespace tosca

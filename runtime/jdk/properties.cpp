@@ -1,0 +1,131 @@
+// What the VM tells the library about itself and its command line. These run as native code and use JNI.
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/options.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/jdk/native_binding.h"
+#include "runtime/jdk/native_entry.h"
+
+namespace tosca {
+namespace {
+
+constexpr const char* kSystemLibraryPath =
+    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/usr/lib/jni:"
+    "/usr/lib64:/lib64:/lib:/usr/lib";
+
+// Options are in the locale's encoding, which libjava knows.
+jstring newPlatformString(JNIEnv* env, const char* text) {
+  static auto* const convert =
+      reinterpret_cast<jstring (*)(JNIEnv*, const char*)>(findInJavaLibrary("JNU_NewStringPlatform"));
+  return convert(env, text);
+}
+
+jobjectArray newPlatformStrings(JNIEnv* env, const std::vector<std::string>& texts) {
+  jobjectArray array =
+      env->NewObjectArray(static_cast<jsize>(texts.size()), env->FindClass("java/lang/String"), nullptr);
+  for (size_t i = 0; i < texts.size() && array != nullptr; i++) {
+    jstring string = newPlatformString(env, texts[i].c_str());
+    if (string == nullptr) return nullptr;
+    env->SetObjectArrayElement(array, static_cast<jsize>(i), string);
+  }
+  return array;
+}
+
+const char* executionMode() {
+  if (!flags::UseCompiler) return "interpreted mode";
+  return flags::UseInterpreter ? "mixed mode" : "compiled mode";
+}
+
+bool setProperty(JNIEnv* env, jobject properties, const char* key, const std::string& value) {
+  jmethodID set = env->GetMethodID(env->GetObjectClass(properties), "setProperty",
+                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
+  jstring keyString = set != nullptr ? env->NewStringUTF(key) : nullptr;
+  jstring valueString = keyString != nullptr ? newPlatformString(env, value.c_str()) : nullptr;
+  if (valueString != nullptr) env->CallObjectMethod(properties, set, keyString, valueString);
+  return !env->ExceptionCheck();
+}
+
+}  // namespace
+
+// Keys and values in turn. A later value replaces an earlier one, so the user's stand between those that they may
+// change and those that they may not.
+TOSCA_EXPORT jobjectArray JVM_GetProperties(JNIEnv* env) {
+  std::vector<std::string> texts;
+  auto add = [&](std::string_view key, std::string_view value) {
+    texts.emplace_back(key);
+    texts.emplace_back(value);
+  };
+  const char* userLibraries = std::getenv("LD_LIBRARY_PATH");
+  add("java.library.path", (userLibraries != nullptr ? std::string(userLibraries) + ":" : "") + kSystemLibraryPath);
+  add("java.home", javaHome());
+  add("java.class.path", "");
+
+  for (const Options::Property& property : options().properties) add(property.key, property.value);
+
+  const std::string* bootLibraries = options().findProperty("sun.boot.library.path");
+  add("sun.boot.library.path", javaHome() + "/lib" + (bootLibraries != nullptr ? ":" + *bootLibraries : ""));
+  add("java.vm.specification.name", "Java Virtual Machine Specification");
+  add("java.vm.specification.vendor", "Oracle Corporation");
+  add("java.vm.specification.version", "17");
+  add("java.vm.name", "Tosca 64-Bit Server VM");
+  add("java.vm.vendor", "Tosca");
+  add("java.vm.version", TOSCA_VERSION);
+  add("java.vm.info", executionMode());
+  add("java.vm.compressedOopsMode", "Zero based");
+  add("jdk.debug", "release");
+  if (flags::UseCompiler) add("sun.management.compiler", "Tosca 64-Bit Baseline Compiler");
+  return newPlatformStrings(env, texts);
+}
+
+TOSCA_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv* env) { return newPlatformStrings(env, options().vmArguments); }
+
+TOSCA_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
+  std::string arguments;
+  for (const std::string& argument : options().vmArguments) arguments += (arguments.empty() ? "" : " ") + argument;
+  const std::string* command = options().findProperty("sun.java.command");
+  bool isComplete = setProperty(env, properties, "sun.java.command", command != nullptr ? *command : "") &&
+                    setProperty(env, properties, "sun.jvm.args", arguments) &&
+                    setProperty(env, properties, "sun.jvm.flags", "");
+  return isComplete ? properties : nullptr;
+}
+
+// Where tools look for a VM's files, whatever java.io.tmpdir says.
+TOSCA_EXPORT jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return env->NewStringUTF("/tmp"); }
+
+TOSCA_EXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv* env, jclass /*unused*/, jclass mirror) {
+  if (options().assertions.empty() && !options().userAssertions && !options().systemAssertions) return JNI_FALSE;
+  NativeEntry thread(env);
+  const Class* type = unwrapClass(mirror);
+  return type->file != nullptr && options().assertionsEnabled(type->name, type->loader->host() == Loader::boot());
+}
+
+TOSCA_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv* env, jclass /*unused*/) {
+  jclass type = env->FindClass("java/lang/AssertionStatusDirectives");
+  jobject directives = type != nullptr ? env->AllocObject(type) : nullptr;
+  if (directives == nullptr) return nullptr;
+  for (bool isPackage : {false, true}) {
+    std::vector<std::string> names;
+    std::vector<jboolean> enabled;
+    for (const Options::AssertionDirective& directive : options().assertions) {
+      if (directive.isPackage != isPackage) continue;
+      names.push_back(directive.name);
+      enabled.push_back(directive.enabled);
+    }
+    jobjectArray nameArray = newPlatformStrings(env, names);
+    jbooleanArray enabledArray =
+        nameArray != nullptr ? env->NewBooleanArray(static_cast<jsize>(names.size())) : nullptr;
+    if (enabledArray == nullptr) return nullptr;
+    env->SetBooleanArrayRegion(enabledArray, 0, static_cast<jsize>(names.size()), enabled.data());
+    env->SetObjectField(directives, env->GetFieldID(type, isPackage ? "packages" : "classes", "[Ljava/lang/String;"),
+                        nameArray);
+    env->SetObjectField(directives, env->GetFieldID(type, isPackage ? "packageEnabled" : "classEnabled", "[Z"),
+                        enabledArray);
+  }
+  env->SetBooleanField(directives, env->GetFieldID(type, "deflt", "Z"), options().userAssertions);
+  return directives;
+}
+
+}  // namespace tosca

@@ -1,0 +1,135 @@
+// Unsafe: layouts, classes and threads. Argument 0 of each native is the Unsafe itself. The three natives that write
+// back cache lines are left out: the library calls them only if UnsafeConstants says that it may.
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "runtime/jdk/native_call.h"
+#include "runtime/jdk/native_objects.h"
+#include "runtime/jdk/reflection.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/objects/access.h"
+#include "runtime/threads/parking.h"
+
+namespace tosca {
+namespace {
+
+Value fail(Thread* thread, const char* className, std::string_view message = {}) {
+  throwNew(thread, className, message);
+  return {};
+}
+
+// Java has checked for null, except where a native below checks.
+Class* classAt(Arguments arguments) { return classFromMirror(arguments[1].asObject()); }
+
+template <bool kIsStatic>
+Value fieldOffset(Thread* thread, Arguments arguments) {
+  const Field* field = fieldFromReflected(arguments[1].asObject());
+  if (field->isStatic() != kIsStatic) return fail(thread, "java/lang/IllegalArgumentException");
+  return int64_t{field->offset};
+}
+
+Value fieldOffsetByName(Thread* thread, Arguments arguments) {
+  std::string name = toModifiedUtf8(arguments[2].asObject());
+  const Field* field = classAt(arguments)->findDeclaredField(name);
+  return field != nullptr ? Value(int64_t{field->offset}) : fail(thread, "java/lang/InternalError", name);
+}
+
+Value staticFieldBase(Thread* thread, Arguments arguments) {
+  const Field* field = fieldFromReflected(arguments[1].asObject());
+  return field->isStatic() ? field->holder->mirror() : fail(thread, "java/lang/IllegalArgumentException");
+}
+
+Value notAnArray(Thread* thread, const Class* type) {
+  return fail(thread, "java/lang/IllegalArgumentException", type->externalName() + " is not an array class");
+}
+
+Value arrayBaseOffset(Thread* thread, Arguments arguments) {
+  const Class* type = classAt(arguments);
+  return type->isArray() ? gc::kElementsOffset : notAnArray(thread, type);
+}
+
+Value arrayIndexScale(Thread* thread, Arguments arguments) {
+  const Class* type = classAt(arguments);
+  return type->isArray() ? 1 << type->elementShift : notAnArray(thread, type);
+}
+
+Value shouldBeInitialized(Thread* /*thread*/, Arguments arguments) { return !classAt(arguments)->isInitialized(); }
+
+Value ensureClassInitialized(Thread* thread, Arguments arguments) {
+  initializeClass(thread, classAt(arguments));
+  return {};
+}
+
+Value allocateInstanceOf(Thread* thread, Arguments arguments) {
+  return allocateWithoutConstructor(thread, arguments[1].asObject() != nullptr ? classAt(arguments) : nullptr);
+}
+
+// (String name, byte[] bytes, int offset, int length, ClassLoader loader, ProtectionDomain domain)
+Value defineClassFromArray(Thread* thread, Arguments arguments) {
+  auto* array = static_cast<Array*>(arguments[2].asObject());
+  int32_t offset = arguments[3].asInt();
+  int32_t length = arguments[4].asInt();
+  if (array == nullptr) return fail(thread, "java/lang/NullPointerException");
+  if (offset < 0 || length < 0 || offset > array->length - length) {
+    return fail(thread, "java/lang/ArrayIndexOutOfBoundsException");
+  }
+  std::vector<uint8_t> bytes(array->elements<uint8_t>() + offset, array->elements<uint8_t>() + offset + length);
+  std::string name = arguments[1].asObject() != nullptr ? toModifiedUtf8(arguments[1].asObject()) : "";
+  std::replace(name.begin(), name.end(), '.', '/');
+
+  ClassDefinition definition;
+  definition.name = name;
+  definition.bytes = bytes;
+  definition.loader = loaderOf(arguments[5].asObject());
+  definition.protectionDomain = arguments[6].asObject();
+  definition.source = "__JVM_DefineClass__";
+  const Class* type = defineClass(thread, definition);
+  return type != nullptr ? type->mirror() : Value();
+}
+
+Value throwException(Thread* thread, Arguments arguments) {
+  thread->pendingException = arguments[1].asObject();
+  if (!thread->hasException()) throwNullPointer(thread);
+  return {};
+}
+
+Value parkThread(Thread* thread, Arguments arguments) {
+  park(thread, arguments[1].asInt() != 0, arguments[2].asLong());
+  return {};
+}
+
+Value unparkThread(Thread* /*thread*/, Arguments arguments) {
+  if (Object* javaThread = arguments[1].asObject()) unpark(javaThread);
+  return {};
+}
+
+// Java has checked that the array has room.
+Value getLoadAverage(Thread* /*thread*/, Arguments arguments) {
+  return getloadavg(static_cast<Array*>(arguments[1].asObject())->elements<double>(), arguments[2].asInt());
+}
+
+constexpr VmNativeEntry kEntries[] = {
+    {"registerNatives", nullptr, doNothing},
+    {"objectFieldOffset0", nullptr, fieldOffset<false>},
+    {"objectFieldOffset1", nullptr, fieldOffsetByName},
+    {"staticFieldOffset0", nullptr, fieldOffset<true>},
+    {"staticFieldBase0", nullptr, staticFieldBase},
+    {"arrayBaseOffset0", nullptr, arrayBaseOffset},
+    {"arrayIndexScale0", nullptr, arrayIndexScale},
+    {"shouldBeInitialized0", nullptr, shouldBeInitialized},
+    {"ensureClassInitialized0", nullptr, ensureClassInitialized},
+    {"allocateInstance", nullptr, allocateInstanceOf},
+    {"defineClass0", nullptr, defineClassFromArray},
+    {"throwException", nullptr, throwException},
+    {"park", nullptr, parkThread},
+    {"unpark", nullptr, unparkThread},
+    {"getLoadAverage0", nullptr, getLoadAverage},
+};
+
+}  // namespace
+
+const VmNativeTable unsafeNatives{"jdk/internal/misc/Unsafe", kEntries};
+
+}  // namespace tosca

@@ -1,0 +1,214 @@
+// Unsafe: reading, writing, copying and allocating memory. Argument 0 of each native is the Unsafe itself.
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "gc/barrier.h"
+#include "runtime/jdk/native_call.h"
+#include "runtime/jdk/native_values.h"
+#include "runtime/jdk/unsafe.h"
+#include "runtime/linking/operations.h"
+#include "runtime/threads/faults.h"
+
+namespace tosca {
+namespace {
+
+using gc::Reference;
+
+// The place that two arguments name.
+struct Place {
+  Place(Arguments arguments, int first)
+      : isInHeap(arguments[first].bits != 0),
+        address(reinterpret_cast<char*>(arguments[first].bits + arguments[first + 1].bits)) {}
+
+  bool isInHeap;
+  char* address;
+};
+
+// Outside the heap there may be a mapped file, which can shrink.
+template <typename Access>
+void guarded(Thread* thread, bool isInHeap, const Access& access) {
+  if (isInHeap) {
+    access();
+  } else if (!surviveBusError(thread, access)) {
+    operations::throwUnsafeAccess(thread);
+  }
+}
+
+// T is what memory holds: a float as its bits, and a reference as a Reference, the only unsigned 32-bit type here.
+template <typename T>
+constexpr bool kIsReference = std::is_same_v<T, Reference>;
+
+template <typename T>
+T toStored(Value value) {
+  if constexpr (kIsReference<T>) {
+    return gc::encode(value.asObject());
+  } else {
+    return static_cast<T>(value.bits);
+  }
+}
+
+template <typename T>
+Value fromStored(T stored) {
+  if constexpr (kIsReference<T>) {
+    return gc::decode(stored);
+  } else {
+    return valueFrom(stored);
+  }
+}
+
+template <typename T>
+void noteStore(Place place) {
+  if (kIsReference<T> && place.isInHeap) *gc::cardFor(place.address) = gc::kDirtyCard;
+}
+
+// On x86 a plain load is a volatile one already, and neither has to be aligned.
+template <typename T>
+Value get(Thread* thread, Arguments arguments) {
+  Place place(arguments, 1);
+  T stored{};
+  guarded(thread, place.isInHeap,
+          [&] { stored = __atomic_load_n(reinterpret_cast<T*>(place.address), __ATOMIC_ACQUIRE); });
+  return fromStored(stored);
+}
+
+template <typename T, int kOrder = __ATOMIC_RELEASE>
+Value put(Thread* thread, Arguments arguments) {
+  Place place(arguments, 1);
+  T stored = toStored<T>(arguments[3]);
+  guarded(thread, place.isInHeap, [&] { __atomic_store_n(reinterpret_cast<T*>(place.address), stored, kOrder); });
+  noteStore<T>(place);
+  return {};
+}
+
+template <typename T>
+constexpr VmNative putVolatile = put<T, __ATOMIC_SEQ_CST>;
+
+// Gives the value that was there.
+template <typename T>
+Value compareAndExchange(Thread* thread, Arguments arguments) {
+  Place place(arguments, 1);
+  T found = toStored<T>(arguments[3]);
+  T wanted = toStored<T>(arguments[4]);
+  guarded(thread, place.isInHeap,
+          [&] { found = __sync_val_compare_and_swap(reinterpret_cast<T*>(place.address), found, wanted); });
+  noteStore<T>(place);
+  return fromStored(found);
+}
+
+template <typename T>
+Value compareAndSet(Thread* thread, Arguments arguments) {
+  Value found = compareAndExchange<T>(thread, arguments);
+  return toStored<T>(found) == toStored<T>(arguments[3]);
+}
+
+Value getUncompressedObject(Thread* /*thread*/, Arguments arguments) {
+  return *reinterpret_cast<Object**>(arguments[1].bits);
+}
+
+Value fullFence(Thread* /*thread*/, Arguments /*arguments*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return {};
+}
+
+// ---- Blocks. Java has checked the arguments, and that no array holds references. ----
+
+Value setMemory(Thread* thread, Arguments arguments) {
+  Place place(arguments, 1);
+  guarded(thread, place.isInHeap, [&] { std::memset(place.address, arguments[4].asInt(), arguments[3].bits); });
+  return {};
+}
+
+Value copyMemory(Thread* thread, Arguments arguments) {
+  Place from(arguments, 1);
+  Place to(arguments, 3);
+  guarded(thread, from.isInHeap && to.isInHeap, [&] { std::memmove(to.address, from.address, arguments[5].bits); });
+  return {};
+}
+
+template <size_t kBytes>
+void reverseEach(char* elements, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += kBytes) std::reverse(elements + at, elements + at + kBytes);
+}
+
+// Copies, and changes the byte order of each element.
+Value copySwapMemory(Thread* thread, Arguments arguments) {
+  copyMemory(thread, arguments);
+  if (thread->hasException()) return {};
+  Place to(arguments, 3);
+  uint64_t elementBytes = arguments[6].bits;
+  auto* reverse = elementBytes == 2 ? reverseEach<2> : (elementBytes == 4 ? reverseEach<4> : reverseEach<8>);
+  guarded(thread, to.isInHeap, [&] { reverse(to.address, arguments[5].bits); });
+  return {};
+}
+
+void count(void* block, int sign) {
+  if (block == nullptr) return;
+  unsafeMemory.bytes += sign * static_cast<int64_t>(malloc_usable_size(block));
+  unsafeMemory.blocks += sign;
+}
+
+// Java turns a null result into OutOfMemoryError, and never asks for zero bytes.
+Value resize(void* old, size_t bytes) {
+  count(old, -1);
+  void* block = std::realloc(old, bytes);
+  count(block != nullptr ? block : old, 1);
+  return reinterpret_cast<int64_t>(block);
+}
+
+Value allocateMemory(Thread* /*thread*/, Arguments arguments) { return resize(nullptr, arguments[1].bits); }
+
+Value reallocateMemory(Thread* /*thread*/, Arguments arguments) {
+  return resize(reinterpret_cast<void*>(arguments[1].bits), arguments[2].bits);
+}
+
+Value freeMemory(Thread* /*thread*/, Arguments arguments) {
+  void* block = reinterpret_cast<void*>(arguments[1].bits);
+  count(block, -1);
+  std::free(block);
+  return {};
+}
+
+#define TOSCA_ACCESSORS(Name, T)                                                                            \
+  {"get" Name, nullptr, get<T>}, {"put" Name, nullptr, put<T>}, {"get" Name "Volatile", nullptr, get<T>}, { \
+    "put" Name "Volatile", nullptr, putVolatile<T>                                                          \
+  }
+
+constexpr VmNativeEntry kEntries[] = {
+    TOSCA_ACCESSORS("Reference", Reference),
+    TOSCA_ACCESSORS("Boolean", jboolean),
+    TOSCA_ACCESSORS("Byte", jbyte),
+    TOSCA_ACCESSORS("Char", jchar),
+    TOSCA_ACCESSORS("Short", jshort),
+    TOSCA_ACCESSORS("Int", jint),
+    TOSCA_ACCESSORS("Long", jlong),
+    TOSCA_ACCESSORS("Float", jint),
+    TOSCA_ACCESSORS("Double", jlong),
+    {"compareAndSetReference", nullptr, compareAndSet<Reference>},
+    {"compareAndSetInt", nullptr, compareAndSet<jint>},
+    {"compareAndSetLong", nullptr, compareAndSet<jlong>},
+    {"compareAndExchangeReference", nullptr, compareAndExchange<Reference>},
+    {"compareAndExchangeInt", nullptr, compareAndExchange<jint>},
+    {"compareAndExchangeLong", nullptr, compareAndExchange<jlong>},
+    {"getUncompressedObject", nullptr, getUncompressedObject},
+    {"fullFence", nullptr, fullFence},
+    {"loadFence", nullptr, doNothing},  // x86 keeps loads in order, and stores
+    {"storeFence", nullptr, doNothing},
+    {"setMemory0", nullptr, setMemory},
+    {"copyMemory0", nullptr, copyMemory},
+    {"copySwapMemory0", nullptr, copySwapMemory},
+    {"allocateMemory0", nullptr, allocateMemory},
+    {"reallocateMemory0", nullptr, reallocateMemory},
+    {"freeMemory0", nullptr, freeMemory},
+};
+
+#undef TOSCA_ACCESSORS
+
+}  // namespace
+
+UnsafeMemory unsafeMemory;
+const VmNativeTable unsafeAccessNatives{"jdk/internal/misc/Unsafe", kEntries};
+
+}  // namespace tosca

@@ -1,0 +1,73 @@
+// JNI_CreateJavaVM: the one place that knows all the parts of the VM, and the order in which they start.
+#include <string_view>
+#include <vector>
+
+#include "interp/interpreter.h"
+#include "jit/compiler.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/options.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/jni/invocation.h"
+#include "runtime/linking/loading.h"
+#include "runtime/memory/allocation.h"
+#include "tools/libjvm/java_home.h"
+
+namespace tosca {
+namespace {
+
+bool readOptions(const JavaVMInitArgs& arguments) {
+  std::span<const JavaVMOption> given(arguments.options, arguments.nOptions);
+  std::vector<const char*> texts;
+  for (const JavaVMOption& option : given) texts.push_back(option.optionString);
+  if (!parseOptions(texts, arguments.ignoreUnrecognized)) return false;
+  for (const JavaVMOption& option : given) {
+    std::string_view text = option.optionString;
+    if (text == "exit") options().exitHook = reinterpret_cast<decltype(Options::exitHook)>(option.extraInfo);
+    if (text == "abort") options().abortHook = reinterpret_cast<decltype(Options::abortHook)>(option.extraInfo);
+    if (text == "vfprintf") jni::printHook = reinterpret_cast<decltype(jni::printHook)>(option.extraInfo);
+  }
+  return true;
+}
+
+void require(const std::string& error) {
+  if (!error.empty()) failInitialization(error);
+}
+
+Thread* startVm() {
+  std::string home = findJavaHome();
+  if (!reserveCodeSpace()) failInitialization("Could not reserve the code space: the low 2 GB of addresses are in use");
+  interp::install();
+  if (flags::UseCompiler) jit::install();
+  require(createHeap());
+  installSignalHandlers();
+  Thread* thread = attachThread();
+  if (thread == nullptr) failInitialization("Could not attach the main thread: its stack may be too small");
+  require(loadCoreClasses(thread, home));
+  bootJava(thread, home);
+  return thread;
+}
+
+}  // namespace
+
+TOSCA_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* data) {
+  const auto& arguments = *static_cast<const JavaVMInitArgs*>(data);
+  if (arguments.version == JNI_VERSION_1_1 || !jni::isSupportedVersion(arguments.version)) return JNI_EVERSION;
+  if (jint status = jni::beginCreation(); status != JNI_OK) return status;
+  if (!readOptions(arguments)) {
+    resetOptions();
+    jni::cancelCreation();
+    *vm = nullptr;
+    *env = nullptr;
+    return JNI_EINVAL;
+  }
+  Thread* thread = startVm();
+  *vm = jni::javaVm();
+  *env = environmentOf(thread);
+  jni::finishCreation();
+  becomeSafe(thread);
+  return JNI_OK;
+}
+
+}  // namespace tosca
