@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/base/options.h"
 #include "runtime/jdk/boot.h"
 
 namespace tosca {
@@ -39,18 +40,20 @@ std::string versionOf(const std::string& home) {
 }  // namespace
 
 std::string findJavaHome() {
-  std::string home = homeAround(reinterpret_cast<void*>(&findJavaHome), 3);   // lib/server/libjvm.so
-  if (home.empty()) home = homeAround(dlsym(RTLD_DEFAULT, "JLI_Launch"), 2);  // lib/libjli.so
+  const std::string* chosen = options().findProperty("java.home");
+  std::string home = chosen != nullptr ? *chosen : "";
+  if (home.empty()) home = homeAround(reinterpret_cast<void*>(&findJavaHome), 3);  // lib/server/libjvm.so
+  if (home.empty()) home = homeAround(dlsym(RTLD_DEFAULT, "JLI_Launch"), 2);       // lib/libjli.so
   if (home.empty()) {
     failInitialization(
-        "Cannot find a JDK. Load libjvm.so from lib/server of an image whose link `jdk` leads to a JDK 17, or through "
-        "that JDK's own `java -XXaltjvm=FOLDER`.");
+        "Cannot find a JDK: libjvm.so is not in an image whose link `jdk` leads to one, and no JDK's launcher loaded "
+        "it. Name a JDK 17 with -Djava.home=FOLDER.");
   }
   std::string version = versionOf(home);
   if (std::atoi(version.c_str()) != 17) {
     failInitialization(fmt::format(
         "Tosca runs the class library of JDK 17 and no other, but {}/release names {}. Install JDK 17 (Debian: "
-        "openjdk-17-jdk-headless), and use its launcher or build with -DTOSCA_JDK_HOME=FOLDER.",
+        "openjdk-17-jdk-headless), and name it with -Djava.home=FOLDER.",
         home, version.empty() ? "no version" : "version " + version));
   }
   return home;
