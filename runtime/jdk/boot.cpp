@@ -11,6 +11,7 @@
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/native_binding.h"
+#include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
@@ -31,6 +32,7 @@ constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
 constinit KnownField<Object*> systemClassLoader{"java/lang/ClassLoader", "scl"};
 constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
 constinit KnownField<Object*> throwableCause{"java/lang/Throwable", "cause"};
+constinit KnownField<Object*> throwableBacktrace{"java/lang/Throwable", "backtrace"};
 constinit KnownClass shutdownClass{"java/lang/Shutdown"};
 constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
 
@@ -50,6 +52,10 @@ std::string describeFailure(Object* throwable) {
   for (int depth = 0; throwable != nullptr && depth < kMostCauses; depth++) {
     text += (depth == 0 ? "" : "\nCaused by: ") + classOf(throwable)->externalName();
     if (Object* message = throwableMessage.get(throwable)) text += ": " + toUtf8(message);
+    for (BacktraceEntry entry : entriesOf(throwableBacktrace.get(throwable))) {
+      const Method* method = entry.method();
+      text += fmt::format("\n\tat {}, bci {}", method->externalName(), classFileBci(method, entry.bci));
+    }
     Object* cause = throwableCause.get(throwable);
     throwable = cause != throwable ? cause : nullptr;
   }
