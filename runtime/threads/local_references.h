@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "runtime/base/java_type.h"
 
@@ -19,6 +20,7 @@ class LocalReferences {
   struct Mark {
     Object** top = nullptr;
     Object** end = nullptr;
+    Object** freeSlot = nullptr;
   };
 
   LocalReferences() = default;
@@ -33,14 +35,12 @@ class LocalReferences {
     return top_++;
   }
 
-  // Marks nest. Releasing one frees every slot pushed since it was made.
-  Mark mark() {
-    if (freeSlot_ != nullptr) forgetFreeSlots();
-    return {top_, end_};
-  }
+  // Marks nest. Releasing one frees every slot pushed since it was made, and ends the marks made since.
+  Mark mark() { return {top_, end_, std::exchange(freeSlot_, nullptr)}; }
   void release(Mark mark) {
-    if (mark.end != end_ || freeSlot_ != nullptr) shrinkTo(mark);
+    if (mark.end != end_) shrinkTo(mark.end);
     top_ = mark.top;
+    freeSlot_ = mark.freeSlot;
   }
 
   // DeleteLocalRef. A loop that makes and deletes references stays in bounded space.
@@ -51,14 +51,13 @@ class LocalReferences {
 
  private:
   Object** pushSlowly(Object* object);
-  void forgetFreeSlots();
-  void shrinkTo(Mark mark);
+  void shrinkTo(Object** end);
 
   Object** top_ = nullptr;
   Object** end_ = nullptr;
   Chunk* chunk_ = nullptr;  // the one that top_ is in
   Chunk* spare_ = nullptr;
-  Object** freeSlot_ = nullptr;
+  Object** freeSlot_ = nullptr;  // removed since the newest mark; each holds the address of the next, plus one
 };
 
 }  // namespace tosca

@@ -10,6 +10,7 @@ namespace tosca {
 // A safe thread touches no object. Becoming running again waits while the world is stopped.
 void becomeSafe(Thread* thread);
 void becomeRunning(Thread* thread);
+bool isRunning(const Thread* thread);
 
 // What a thread calls when it finds pollRequested set. It may throw what Thread.stop() sent.
 void answerPoll(Thread* thread);
@@ -26,6 +27,15 @@ class SafeScope {
   Thread* thread_;
 };
 
+// While one exists, no other thread can stop the world. Others may collect while the constructor waits. They nest.
+class WorldTurn {
+ public:
+  explicit WorldTurn(Thread* thread);
+  ~WorldTurn();
+  WorldTurn(const WorldTurn&) = delete;
+  WorldTurn& operator=(const WorldTurn&) = delete;
+};
+
 // While one exists, every other thread is safe, and none starts or ends. Others may collect while the constructor waits
 // its turn. They nest.
 class StoppedWorld {
@@ -36,7 +46,7 @@ class StoppedWorld {
   StoppedWorld& operator=(const StoppedWorld&) = delete;
 
  private:
-  Thread* thread_;
+  WorldTurn turn_;
 };
 
 // Every Thread, the VM's own too. Only with the world stopped.

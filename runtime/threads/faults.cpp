@@ -1,0 +1,98 @@
+#include "runtime/threads/faults.h"
+
+#include <csignal>
+
+#include "runtime/objects/method.h"
+#include "runtime/threads/crash_report.h"
+#include "runtime/threads/guard_zone.h"
+#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+constexpr uintptr_t kNullRegionBytes = uintptr_t{1} << 20;
+// A @ReservedStackAccess method further from the top than this would need more than the half zone anyway.
+constexpr int kReservedSearchDepth = 32;
+
+constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+struct sigaction earlierActions[SIGSEGV + 1];
+static_assert(SIGBUS < SIGSEGV && SIGILL < SIGSEGV && SIGFPE < SIGSEGV);
+
+const FrameLink* findReservedFrame(FrameLink* callee) {
+  const FrameLink* outermost = nullptr;
+  int depth = 0;
+  for (JavaWalker caller(callee); !caller.done() && depth++ < kReservedSearchDepth; caller.next()) {
+    if (caller.method()->has(classfile::VmAnnotation::kReservedStackAccess)) outermost = caller.frame().fp();
+  }
+  return outermost;
+}
+
+void handleOverflow(Thread* thread, ucontext_t& context) {
+  if (thread->reservedFrame == Thread::kNoReservedFrame) {
+    const FrameLink* frame = findReservedFrame(reinterpret_cast<FrameLink*>(context.uc_mcontext.gregs[REG_RBP]));
+    if (frame != nullptr && openUpperGuard(thread, frame)) return;  // and the read is tried again
+  }
+  context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(engine.stackOverflowStub);
+}
+
+bool recover(Thread* thread, int signal, const siginfo_t& info, ucontext_t& context) {
+  if (signal == SIGBUS && thread->details->busErrorRecovery != nullptr) siglongjmp(*thread->details->busErrorRecovery, 1);
+
+  const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+  const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
+  if (!kCodeRange.contains(pc)) return false;
+  if (signal == SIGSEGV && isInGuardZone(thread, address)) {
+    handleOverflow(thread, context);
+    return true;
+  }
+  Code* code = codeAt(pc);
+  if (code == nullptr) return false;
+  if (signal == SIGBUS) return code->redirectFault(thread, Fault::kUnsafeAccess, context);
+  // SI_KERNEL is a general protection fault, which reports address zero whatever was accessed.
+  return signal == SIGSEGV && info.si_code != SI_KERNEL && address < kNullRegionBytes &&
+         code->redirectFault(thread, Fault::kNullPointer, context);
+}
+
+void handleFault(int signal, siginfo_t* info, void* context) {
+  Thread* thread = Thread::current();
+  const bool isRealFault = info->si_code > 0;  // and not sent by kill()
+  if (thread != nullptr && isRealFault && recover(thread, signal, *info, *static_cast<ucontext_t*>(context))) return;
+
+  const struct sigaction& earlier = earlierActions[signal];
+  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
+    reportCrash(thread, *info, *static_cast<ucontext_t*>(context));
+  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(signal, info, context);
+  } else {
+    earlier.sa_handler(signal);
+  }
+}
+
+}  // namespace
+
+void installFaultHandlers() {
+  struct sigaction action {};
+  action.sa_sigaction = handleFault;
+  // The signal stays unblocked, so jumping out of the handler needs no system call. The handler runs in the reserve.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;
+  for (const int signal : kFaultSignals) {
+    struct sigaction earlier {};
+    sigaction(signal, &action, &earlier);
+    if (earlier.sa_sigaction != handleFault) earlierActions[signal] = earlier;
+  }
+}
+
+bool surviveBusError(Thread* thread, FunctionRef<void()> access) {
+  sigjmp_buf recovery;
+  if (sigsetjmp(recovery, 0) != 0) {
+    thread->details->busErrorRecovery = nullptr;
+    return false;
+  }
+  thread->details->busErrorRecovery = &recovery;
+  access();
+  thread->details->busErrorRecovery = nullptr;
+  return true;
+}
+
+}  // namespace tosca

@@ -1,0 +1,19 @@
+// The inaccessible pages at the bottom of a thread's stack, which turn an overflow into a fault.
+#pragma once
+
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// Finds the stack of the thread's pthread and guards it. False if it is too small, or the system refuses.
+bool placeGuardZone(Thread* thread);
+// The C library reuses stacks, and an attached thread lives on.
+void removeGuardZone(Thread* thread);
+
+bool isInGuardZone(const Thread* thread, uintptr_t address);
+
+// The upper half opens until `frame`, which runs a @ReservedStackAccess method, has ended.
+bool openUpperGuard(Thread* thread, const FrameLink* frame);
+void closeUpperGuard(Thread* thread);
+
+}  // namespace tosca

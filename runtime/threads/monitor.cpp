@@ -1,0 +1,303 @@
+// Releasing a contended monitor clears kContended and wakes one thread, which must then race for the lock like any
+// other. If more were queued, setting the bit again is its duty. Until it does, whoever holds the processor locks and
+// unlocks at full speed. A thread that keeps losing the race is handed the lock directly.
+#include "runtime/threads/monitor.h"
+
+#include <algorithm>
+
+#include "runtime/base/mutex.h"
+#include "runtime/objects/access.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+using gc::status::kContended;
+using gc::status::kLocked;
+using Queue = ThreadDetails::Queue;
+
+constexpr int kLongestSpinPause = 64;
+constexpr uint8_t kLostRacesBeforeHandOff = 8;
+
+// First in, first out. It holds the threads of all objects that hash alike.
+class ThreadQueue {
+ public:
+  ThreadDetails* first() const { return first_; }
+
+  void pushBack(ThreadDetails* thread) { link(last_, thread, nullptr); }
+  void pushFront(ThreadDetails* thread) { link(nullptr, thread, first_); }
+
+  void remove(ThreadDetails* thread) {
+    (thread->previousInQueue != nullptr ? thread->previousInQueue->nextInQueue : first_) = thread->nextInQueue;
+    (thread->nextInQueue != nullptr ? thread->nextInQueue->previousInQueue : last_) = thread->previousInQueue;
+  }
+
+  // The first thread from `thread` on that is queued for `object`.
+  static ThreadDetails* find(ThreadDetails* thread, const Object* object) {
+    while (thread != nullptr && thread->monitor != object) thread = thread->nextInQueue;
+    return thread;
+  }
+
+ private:
+  void link(ThreadDetails* previous, ThreadDetails* thread, ThreadDetails* next) {
+    thread->previousInQueue = previous;
+    thread->nextInQueue = next;
+    (previous != nullptr ? previous->nextInQueue : first_) = thread;
+    (next != nullptr ? next->previousInQueue : last_) = thread;
+  }
+
+  ThreadDetails* first_ = nullptr;
+  ThreadDetails* last_ = nullptr;
+};
+
+// Only running threads use a bucket, so the objects that its threads name do not move meanwhile.
+struct Bucket {
+  Mutex lock;
+  ThreadQueue entering;
+  ThreadQueue waiting;
+};
+
+constexpr uint32_t kBucketCount = 1024;
+constinit Bucket buckets[kBucketCount];
+
+Bucket& bucketOf(Object* object) { return buckets[static_cast<uint32_t>(identityHash(object)) % kBucketCount]; }
+
+std::atomic_ref<uint32_t> statusOf(Object* object) { return std::atomic_ref(object->status); }
+
+// ---- The lock bit ----
+
+bool tryLock(Object* object, uint32_t bits) {
+  uint32_t status = statusOf(object).load(std::memory_order_relaxed);
+  while ((status & kLocked) == 0) {
+    if (statusOf(object).compare_exchange_weak(status, status | bits)) return true;
+  }
+  return false;
+}
+
+// Looks less and less often, to leave the owner its cache line.
+bool spinToLock(Object* object, uint32_t bits) {
+  for (int pauses = 1; pauses <= kLongestSpinPause; pauses *= 2) {
+    if (tryLock(object, bits)) return true;
+    for (int i = 0; i < pauses; i++) __builtin_ia32_pause();
+  }
+  return tryLock(object, bits);
+}
+
+// Does nothing if the monitor is free by now.
+void queueToEnter(ThreadDetails& details, bool atFront) {
+  Bucket& bucket = bucketOf(details.monitor);
+  Locked locked(bucket.lock);
+  uint32_t status = statusOf(details.monitor);
+  do {
+    if ((status & kLocked) == 0) return;
+  } while (!statusOf(details.monitor).compare_exchange_weak(status, status | kContended));
+  details.queue = Queue::kEntering;
+  if (atFront) {
+    bucket.entering.pushFront(&details);
+  } else {
+    bucket.entering.pushBack(&details);
+  }
+}
+
+void startWanting(ThreadDetails& details, Object* object) {
+  details.monitor = object;
+  details.lostRaces = 0;
+  details.hasMonitor = details.hasFollowers = false;
+}
+
+void markBlocked(Thread* thread) {
+  thread->details->blockedCount++;
+  setStatus(thread, ThreadStatus::kBlocked);
+}
+
+// Takes the lock bit of `details.monitor`, for which the thread may be queued already, and returns that object.
+Object* blockToLock(Thread* thread, bool wasQueued) {
+  ThreadDetails& details = *thread->details;
+  while (true) {
+    while (details.queue != Queue::kNone) {
+      SafeScope safe(thread);
+      details.event.wait();
+    }
+    if (details.hasMonitor || spinToLock(details.monitor, kLocked | (details.hasFollowers ? kContended : 0))) break;
+    if (details.status != ThreadStatus::kBlocked) markBlocked(thread);
+    if (wasQueued && details.lostRaces < kLostRacesBeforeHandOff) details.lostRaces++;
+    queueToEnter(details, wasQueued);
+    wasQueued = true;
+  }
+  setStatus(thread, ThreadStatus::kRunnable);
+  return std::exchange(details.monitor, nullptr);
+}
+
+void unlockAndWake(Object* object) {
+  Bucket& bucket = bucketOf(object);
+  ThreadDetails* heir = nullptr;
+  {
+    Locked locked(bucket.lock);
+    uint32_t cleared = kLocked | kContended;
+    heir = ThreadQueue::find(bucket.entering.first(), object);
+    if (heir != nullptr) {
+      heir->hasFollowers = ThreadQueue::find(heir->nextInQueue, object) != nullptr;
+      heir->hasMonitor = heir->lostRaces >= kLostRacesBeforeHandOff;
+      if (heir->hasMonitor) cleared = heir->hasFollowers ? 0 : kContended;
+      bucket.entering.remove(heir);
+    }
+    statusOf(object) &= ~cleared;
+    if (heir == nullptr) return;
+    heir->queue = Queue::kNone;
+  }
+  heir->event.signal();
+}
+
+void unlock(Object* object) {
+  uint32_t status = statusOf(object).load(std::memory_order_relaxed);
+  while ((status & kContended) == 0) {
+    if (statusOf(object).compare_exchange_weak(status, status & ~kLocked)) return;
+  }
+  unlockAndWake(object);
+}
+
+// ---- The lock list ----
+
+uintptr_t frameOf(const LockRecord& record) { return record.frame & ~LockRecord::kRecursive; }
+
+LockRecord* findNewestRecord(const Thread* thread, const Object* object) {
+  for (LockRecord* record = thread->lockTop - 1; record->object != nullptr; record--) {
+    if (record->object == object) return record;
+  }
+  return nullptr;
+}
+
+void growLockList(Thread* thread) {
+  ThreadDetails& details = *thread->details;
+  const size_t count = thread->lockTop - details.lockBase;
+  LockRecord* base = new LockRecord[2 * count + 1]{} + 1;
+  std::copy_n(details.lockBase, count, base);
+  if (details.lockBase != details.firstLocks + 1) delete[] (details.lockBase - 1);
+  details.lockBase = base;
+  thread->lockTop = base + count;
+  thread->lockLimit = base + 2 * count;
+}
+
+void removeRecord(Thread* thread, LockRecord* record) {
+  const LockRecord removed = *record;
+  thread->lockTop = std::copy(record + 1, thread->lockTop, record);
+  if ((removed.frame & LockRecord::kRecursive) != 0) return;
+  LockRecord* later =
+      std::find_if(record, thread->lockTop, [&](const LockRecord& other) { return other.object == removed.object; });
+  if (later != thread->lockTop) {
+    later->frame &= ~LockRecord::kRecursive;
+  } else {
+    unlock(removed.object);
+  }
+}
+
+// Newest first. Records of JNI may lie among and above the frame's, and outlive it.
+template <typename Action>
+void forEachFrameRecord(const Thread* thread, const FrameLink* frame, Action action) {
+  const auto fp = reinterpret_cast<uintptr_t>(frame);
+  for (LockRecord* record = thread->lockTop - 1; record->object != nullptr && frameOf(*record) <= fp; record--) {
+    if (frameOf(*record) == fp) action(record);
+  }
+}
+
+// Returns whether it was still waiting, and not notified.
+bool leaveWaitQueue(ThreadDetails& details, Bucket& bucket) {
+  if (details.queue != Queue::kWaiting) return false;
+  Locked locked(bucket.lock);
+  if (details.queue != Queue::kWaiting) return false;
+  bucket.waiting.remove(&details);
+  details.queue = Queue::kNone;
+  return true;
+}
+
+}  // namespace
+
+void enterMonitor(Thread* thread, Object* object, FrameLink* frame) {
+  auto tag = reinterpret_cast<uintptr_t>(frame);
+  if (!tryLock(object, kLocked)) {
+    if (findNewestRecord(thread, object) != nullptr) {
+      tag |= LockRecord::kRecursive;
+    } else {
+      startWanting(*thread->details, object);
+      object = blockToLock(thread, false);
+    }
+  }
+  if (thread->lockTop == thread->lockLimit) growLockList(thread);
+  *thread->lockTop++ = {object, tag};
+}
+
+bool exitMonitor(Thread* thread, Object* object) {
+  LockRecord* record = findNewestRecord(thread, object);
+  if (record != nullptr) removeRecord(thread, record);
+  return record != nullptr;
+}
+
+bool holdsMonitor(const Thread* thread, const Object* object) {
+  return (object->status & kLocked) != 0 && thread->details->monitor != object &&
+         findNewestRecord(thread, object) != nullptr;
+}
+
+uint32_t countFrameLocks(const Thread* thread, const FrameLink* frame) {
+  uint32_t count = 0;
+  forEachFrameRecord(thread, frame, [&](LockRecord*) { count++; });
+  return count;
+}
+
+void releaseFrameLocks(Thread* thread, const FrameLink* frame, uint32_t kept) {
+  uint32_t count = countFrameLocks(thread, frame);
+  forEachFrameRecord(thread, frame, [&](LockRecord* record) {
+    if (count-- > kept) removeRecord(thread, record);
+  });
+}
+
+WaitResult waitOnMonitor(Thread* thread, Object* object, int64_t millis, bool interruptible) {
+  if (!holdsMonitor(thread, object)) return WaitResult::kNotOwner;
+  ThreadDetails& details = *thread->details;
+  const auto interrupted = [&] { return interruptible && isInterrupted(thread); };
+
+  if (!interrupted()) {
+    const Deadline deadline = millis == 0 ? Deadline::never() : Deadline::afterMillis(millis);
+    Bucket& bucket = bucketOf(object);
+    startWanting(details, object);
+    details.waitedCount++;
+    setStatus(thread, millis == 0 ? ThreadStatus::kWaiting : ThreadStatus::kWaitingTimed);
+    {
+      Locked locked(bucket.lock);
+      details.queue = Queue::kWaiting;
+      bucket.waiting.pushBack(&details);
+    }
+    unlock(object);  // its records stay, for when it has the lock again
+    while (details.queue == Queue::kWaiting && !interrupted() && !deadline.hasPassed()) {
+      SafeScope safe(thread);
+      details.event.wait(deadline);
+    }
+    const bool notified = !leaveWaitQueue(details, bucket);
+    blockToLock(thread, notified);
+    // A notification must not be lost to an interrupt, which therefore stays pending (JLS 17.2.4).
+    if (notified || !interrupted()) return WaitResult::kWoken;
+  }
+  setInterrupted(thread, false);
+  return WaitResult::kInterrupted;
+}
+
+// A notified thread sleeps on, in the other queue, until the monitor is released.
+bool notifyMonitor(Thread* thread, Object* object, bool all) {
+  if (!holdsMonitor(thread, object)) return false;
+  if ((statusOf(object) >> gc::status::kHashShift) == 0) return true;  // waiting would have given it a hash
+  Bucket& bucket = bucketOf(object);
+  Locked locked(bucket.lock);
+  ThreadDetails* waiter = ThreadQueue::find(bucket.waiting.first(), object);
+  if (waiter != nullptr) statusOf(object) |= kContended;
+  while (waiter != nullptr) {
+    ThreadDetails* next = all ? ThreadQueue::find(waiter->nextInQueue, object) : nullptr;
+    bucket.waiting.remove(waiter);
+    bucket.entering.pushBack(waiter);
+    markBlocked(waiter->thread);
+    waiter->queue = Queue::kEntering;
+    waiter = next;
+  }
+  return true;
+}
+
+}  // namespace tosca

@@ -1,0 +1,206 @@
+#include "runtime/threads/thread.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <memory>
+
+#include "runtime/base/mutex.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/clock.h"
+#include "runtime/threads/guard_zone.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+constinit KnownField<int64_t> threadEetop{"java/lang/Thread", "eetop"};
+constinit KnownField<int32_t> threadStatus{"java/lang/Thread", "threadStatus"};
+constinit KnownField<uint8_t> threadInterrupted{"java/lang/Thread", "interrupted"};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local Thread* currentThread = nullptr;
+
+// One of these is reused but never freed, so waking a thread that has just ended is at worst a spurious wake-up.
+struct WholeThread : Thread {
+  enum class Gate : uint8_t { kClosed, kRun, kQuit };
+
+  ThreadDetails ownDetails;
+  void (*body)(Thread*, void*) = nullptr;
+  void* argument = nullptr;
+  std::atomic<Gate> gate = Gate::kClosed;  // holds a new pthread until its parent has guarded and listed it
+};
+
+Mutex spareLock;
+Thread* spareThreads = nullptr;
+std::atomic<uint64_t> endedThreadsBytes = 0;
+
+WholeThread* makeThread() {
+  WholeThread* thread = nullptr;
+  {
+    Locked locked(spareLock);
+    thread = static_cast<WholeThread*>(spareThreads);
+    if (thread != nullptr) spareThreads = thread->details->next;
+  }
+  if (thread == nullptr) {
+    thread = new WholeThread;
+  } else {
+    // Not rebuilt as a whole, since a late waker may be reading `details`.
+    thread->buffer = {};
+    thread->pollRequested = 0;
+    thread->exitFrame = nullptr;
+    thread->pendingException = thread->javaThread = nullptr;
+    thread->reservedFrame = Thread::kNoReservedFrame;
+    thread->handles = nullptr;
+    thread->jni = nullptr;
+    thread->gate = WholeThread::Gate::kClosed;
+    std::construct_at(&thread->ownDetails);
+  }
+  ThreadDetails& details = thread->ownDetails;
+  thread->details = &details;
+  details.thread = thread;
+  details.startNanos = uptimeNanos();
+  thread->lockTop = details.lockBase = details.firstLocks + 1;
+  thread->lockLimit = std::end(details.firstLocks);
+  return thread;
+}
+
+void recycle(Thread* thread) {
+  ThreadDetails& details = *thread->details;
+  if (details.lockBase != details.firstLocks + 1) delete[] (details.lockBase - 1);
+  std::destroy_at(&thread->localReferences);
+  std::construct_at(&thread->localReferences);
+  Locked locked(spareLock);
+  details.next = std::exchange(spareThreads, thread);
+}
+
+void* runThread(void* argument) {
+  auto* thread = static_cast<WholeThread*>(argument);
+  thread->details->nativeId = gettid();
+  while (thread->gate == WholeThread::Gate::kClosed) thread->details->event.wait();
+  if (thread->gate == WholeThread::Gate::kQuit) {
+    recycle(thread);
+    return nullptr;
+  }
+  if (const char* name = thread->details->name) pthread_setname_np(pthread_self(), std::string(name).substr(0, 15).c_str());
+  currentThread = thread;
+  becomeRunning(thread);
+  thread->body(thread, thread->argument);
+  detachThread(thread);
+  return nullptr;
+}
+
+// For the volatile fields of java.lang.Thread.
+template <typename T>
+std::atomic_ref<T> volatileField(KnownField<T>& field, Object* holder) {
+  return std::atomic_ref(holder->at<T>(field.offset()));
+}
+
+}  // namespace
+
+Thread* Thread::current() { return currentThread; }
+
+Thread* attachThread() {
+  Thread* thread = makeThread();
+  thread->details->pthread = pthread_self();
+  thread->details->nativeId = gettid();
+  thread->details->wasAttached = true;
+  if (!placeGuardZone(thread)) {
+    recycle(thread);
+    return nullptr;
+  }
+  // A fault whose signal is blocked would kill the process.
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  sigaddset(&faults, SIGBUS);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+  listAttachedThread(thread);
+  return currentThread = thread;
+}
+
+void detachThread(Thread* thread) {
+  if (!isRunning(thread)) becomeRunning(thread);
+  while (thread->lockTop != thread->details->lockBase) exitMonitor(thread, thread->lockTop[-1].object);
+  gc::Heap::retire(thread->buffer);
+  endedThreadsBytes += thread->buffer.allocatedBytes();
+  unlistThread(thread);
+  removeGuardZone(thread);
+  currentThread = nullptr;
+  recycle(thread);
+}
+
+Thread* startThread(Thread* /*parent*/, Object* javaThread, const char* name, size_t stackBytes,
+                    void (*body)(Thread*, void*), void* argument) {
+  WholeThread* thread = makeThread();
+  thread->details->name = javaThread == nullptr ? name : nullptr;
+  thread->body = body;
+  thread->argument = argument;
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setguardsize(&attributes, 0);
+  const bool created = pthread_attr_setstacksize(&attributes, (stackBytes + kPageBytes - 1) & ~(kPageBytes - 1)) == 0 &&
+                       pthread_create(&thread->details->pthread, &attributes, runThread, thread) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!created) {
+    recycle(thread);
+    return nullptr;
+  }
+
+  const bool guarded = placeGuardZone(thread);
+  if (guarded) {
+    if (javaThread != nullptr) bindJavaThread(thread, javaThread);
+    listStartedThread(thread);
+  }
+  thread->gate = guarded ? WholeThread::Gate::kRun : WholeThread::Gate::kQuit;
+  thread->details->event.signal();
+  return guarded ? thread : nullptr;
+}
+
+uint64_t bytesAllocatedByEndedThreads() { return endedThreadsBytes; }
+
+Thread* threadOfObject(Object* javaThread) {
+  return reinterpret_cast<Thread*>(volatileField(threadEetop, javaThread).load());
+}
+
+void bindJavaThread(Thread* thread, Object* javaThread) {
+  thread->javaThread = javaThread;
+  setStatus(thread, ThreadStatus::kRunnable);
+  volatileField(threadEetop, javaThread) = reinterpret_cast<int64_t>(thread);
+}
+
+void markTerminated(Object* javaThread) {
+  threadStatus.set(javaThread, static_cast<int32_t>(ThreadStatus::kTerminated));
+  volatileField(threadEetop, javaThread) = 0;
+}
+
+void setStatus(Thread* thread, ThreadStatus status) {
+  thread->details->status = status;
+  if (thread->javaThread == nullptr) return;
+  volatileField(threadStatus, thread->javaThread).store(static_cast<int32_t>(status), std::memory_order_release);
+}
+
+bool isInterrupted(const Thread* thread) {
+  return thread->javaThread != nullptr && volatileField(threadInterrupted, thread->javaThread) != 0;
+}
+
+void setInterrupted(Thread* thread, bool value) { volatileField(threadInterrupted, thread->javaThread) = value ? 1 : 0; }
+
+void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor) {
+  ThreadDetails& details = *thread->details;
+  for (FrameWalker frames(thread); !frames.done(); frames.next()) {
+    frames.frame().code->visitRoots(frames.frame(), visitor);
+  }
+  for (RootLink* link = thread->handles; link != nullptr; link = link->previous) visitor.visit(&link->object);
+  for (LockRecord& record : std::span(details.lockBase, thread->lockTop)) visitor.visit(&record.object);
+  for (Object** slot : {&thread->pendingException, &thread->javaThread, &details.monitor, &details.stopReason}) {
+    if (*slot != nullptr) visitor.visit(slot);
+  }
+  thread->localReferences.visit(visitor);
+}
+
+}  // namespace tosca

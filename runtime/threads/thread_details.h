@@ -1,0 +1,97 @@
+// The rest of a Thread: what blocking, stopping the world and thread dumps need, and generated code does not.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csetjmp>
+#include <cstdint>
+
+#include "runtime/threads/event.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca {
+
+// The values of java.lang.Thread.threadStatus.
+enum class ThreadStatus : int32_t {
+  kNew = 0,
+  kTerminated = 2,
+  kRunnable = 5,
+  kSleeping = 0xE1,
+  kWaiting = 0x191,
+  kWaitingTimed = 0x1A1,
+  kParked = 0x291,
+  kParkedTimed = 0x2A1,
+  kBlocked = 0x401,
+};
+
+// Another thread may read all of this with the world stopped.
+struct ThreadDetails {
+  // ---- Who it is ----
+  pthread_t pthread{};
+  int nativeId = 0;
+  const char* name = nullptr;  // of one of the VM's own threads
+  bool wasAttached = false;    // the VM did not start it
+  bool isDaemon = false;
+  int64_t startNanos = 0;  // of uptime
+  Thread* previous = nullptr;
+  Thread* next = nullptr;
+
+  // ---- Its stack ----
+  AddressRange stack{};  // the guard zone is at the beginning
+  sigjmp_buf* busErrorRecovery = nullptr;
+
+  // ---- What it is doing ----
+  std::atomic<uint32_t> safepointState = 0;
+  ThreadStatus status = ThreadStatus::kRunnable;
+  std::atomic<bool> isSuspended = false;
+  bool mayCollect = true;        // if not, an allocation that does not fit gives null and throws nothing
+  Object* stopReason = nullptr;  // what Thread.stop() sent; a root
+  uint64_t blockedCount = 0;
+  uint64_t waitedCount = 0;
+
+  // ---- Blocking ----
+  Event event;
+  std::atomic<bool> permit = false;  // LockSupport's
+
+  // The object whose monitor it wants or waits on; a root. It does not own that one, whatever its lock list says.
+  Object* monitor = nullptr;
+  enum class Queue : uint8_t { kNone, kWaiting, kEntering };
+  std::atomic<Queue> queue = Queue::kNone;
+  ThreadDetails* previousInQueue = nullptr;
+  ThreadDetails* nextInQueue = nullptr;
+  Thread* thread = nullptr;
+  uint8_t lostRaces = 0;    // how often it was woken only to find the monitor taken again
+  bool hasMonitor = false;  // it was woken as the new owner
+  bool hasFollowers = false;  // others were queued behind it then
+
+  LockRecord* lockBase = nullptr;  // the lock list is [lockBase, lockTop)
+  LockRecord firstLocks[8]{};      // until it outgrows these
+};
+
+// The Thread of a java.lang.Thread that is alive, or null. It may end at any time, but its memory stays a Thread's.
+Thread* threadOfObject(Object* javaThread);
+// Ties the two together, which makes the java.lang.Thread alive and runnable.
+void bindJavaThread(Thread* thread, Object* javaThread);
+void markTerminated(Object* javaThread);
+
+void setStatus(Thread* thread, ThreadStatus status);
+bool isInterrupted(const Thread* thread);
+void setInterrupted(Thread* thread, bool value);
+
+// Shows every reference that the thread holds. The world is stopped.
+void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor);
+
+// ---- The list of threads (safepoint.cpp) ----
+
+// Lists the calling thread, as running.
+void listAttachedThread(Thread* thread);
+// Lists another thread, as safe. The caller is running, and this never waits.
+void listStartedThread(Thread* thread);
+// The thread is running, and afterwards no longer counts.
+void unlistThread(Thread* thread);
+
+// What the threads that have ended allocated.
+uint64_t bytesAllocatedByEndedThreads();
+
+}  // namespace tosca
