@@ -19,7 +19,23 @@ void endJavaThread(Thread* thread);
 // Starts a daemon in the "system" group that runs C++ and may call Java. It does not follow -Xss.
 bool startServiceThread(Thread* thread, std::string_view name, void (*body)(Thread*));
 
+// Thread.start(). Throws OutOfMemoryError if the system or -XX:MaxThreads refuses.
+void startJavaThread(Thread* thread, Object* javaThread);
+
 void waitUntilLastNonDaemon(Thread* thread);
+
+// Of the threads that have a java.lang.Thread.
+struct ThreadCounts {
+  uint32_t live = 0;
+  uint32_t daemons = 0;
+  uint32_t peak = 0;
+  uint64_t started = 0;
+};
+ThreadCounts threadCounts();
+void resetPeakThreadCount();
+
+// Gives the calling pthread the name that `top` and debuggers show.
+void setNativeThreadName(Object* name);
 
 // Installs the handlers for faults, SIGPIPE and SIGQUIT. Needs no Java.
 void installSignalHandlers();

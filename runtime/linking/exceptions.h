@@ -29,6 +29,11 @@ bool prepareExceptions(Thread* thread);
 
 // Throwable.fillInStackTrace.
 void fillInStackTrace(Thread* thread, Object* throwable);
+// What it recorded (linking/backtrace.h), or null. Never collects.
+Object* backtraceOf(Object* throwable);
+
+// Is told the message of the first OutOfMemoryError while -XX:+HeapDumpOnOutOfMemoryError is on.
+extern void (*dumpHeapOnOutOfMemory)(Thread* thread, const char* message);
 
 // The entry of `method`'s exception table that catches the pending exception at `bci`, or -1. A catch type is resolved
 // only if the exception has a superclass of its name, so this almost never collects or needs stack.

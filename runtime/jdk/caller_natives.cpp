@@ -1,0 +1,132 @@
+// Who is calling: for caller-sensitive methods, serialization and the security manager.
+#include <vector>
+
+#include "runtime/jdk/native_entry.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/stack_walk.h"
+
+namespace tosca {
+namespace {
+
+constexpr const char* kContext = "java/security/AccessControlContext";
+constinit KnownClass contextClass{kContext};
+constinit KnownField<Object*> contextDomains{kContext, "context"};
+constinit KnownField<Object*> contextPrivilegedContext{kContext, "privilegedContext"};
+constinit KnownField<bool> contextIsPrivileged{kContext, "isPrivileged"};
+constinit KnownField<bool> contextIsAuthorized{kContext, "isAuthorized"};
+constinit KnownField<Object*> inheritedContext{"java/lang/Thread", "inheritedAccessControlContext"};
+constinit KnownField<Object*> protectionDomain{"java/lang/Class", "protectionDomain"};
+
+// Of AccessController.executePrivileged(action, context, caller).
+constexpr uint32_t kContextLocal = 1;
+constexpr uint32_t kCallerLocal = 2;
+
+bool isBootClass(const Class* type, std::string_view name) {
+  return type->name == name && type->loader == Loader::boot();
+}
+
+bool extendsBootClass(const Class* type, std::string_view name) {
+  while (type != nullptr && !isBootClass(type, name)) type = type->super;
+  return type != nullptr;
+}
+
+// Reflection and method handles call on behalf of whoever called them.
+bool isGoBetween(const Method* method) {
+  return method->has(classfile::VmAnnotation::kCompiledLambdaForm) ||
+         (method->name() == "invoke" && isBootClass(method->holder, "java/lang/reflect/Method")) ||
+         extendsBootClass(method->holder, "jdk/internal/reflect/MethodAccessorImpl");
+}
+
+// The classes are on the stack, which keeps them alive.
+Array* newArrayOf(Thread* thread, std::string_view arrayName, const std::vector<const Class*>& classes,
+                  Object* (*elementFor)(const Class*)) {
+  Class* arrayClass = loadClass(thread, Loader::boot(), arrayName);
+  Array* array = arrayClass != nullptr ? allocateArray(thread, arrayClass, static_cast<int32_t>(classes.size())) : nullptr;
+  if (array == nullptr) return nullptr;
+  for (size_t index = 0; index < classes.size(); index++) setElement(array, index, elementFor(classes[index]));
+  return array;
+}
+
+Object* domainOf(const Class* type) { return protectionDomain.get(type->mirror()); }
+
+}  // namespace
+
+TOSCA_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) {
+  NativeEntry thread(env);
+  JavaWalker frame(static_cast<Thread*>(thread));
+  if (!frame.done()) frame.next();  // Reflection.getCallerClass
+  if (frame.done()) return nullptr;
+  if (!frame.method()->has(classfile::VmAnnotation::kCallerSensitive)) {
+    return throwNew(thread, "java/lang/InternalError", "CallerSensitive annotation expected at frame 1");
+  }
+  for (frame.next(); !frame.done(); frame.next()) {
+    if (!isGoBetween(frame.method())) return thread.local<jclass>(frame.method()->holder->mirror());
+  }
+  return nullptr;
+}
+
+TOSCA_EXPORT jobjectArray JVM_GetClassContext(JNIEnv* env) {
+  NativeEntry thread(env);
+  std::vector<const Class*> classes;
+  for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done(); frame.next()) {
+    if (frame.method()->kind != MethodKind::kNative && !isGoBetween(frame.method())) classes.push_back(frame.method()->holder);
+  }
+  return thread.local<jobjectArray>(
+      newArrayOf(thread, "[Ljava/lang/Class;", classes, [](const Class* type) { return type->mirror(); }));
+}
+
+TOSCA_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv* env) {
+  NativeEntry thread(env);
+  for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done(); frame.next()) {
+    const Class* holder = frame.method()->holder;
+    Object* loader = holder->loader->object();
+    if (loader != nullptr && !isBootClass(classOf(loader), "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
+        !extendsBootClass(holder, "jdk/internal/reflect/MagicAccessorImpl")) {
+      return thread.local(loader);
+    }
+  }
+  return nullptr;
+}
+
+TOSCA_EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv* env, jclass /*unused*/) {
+  NativeEntry thread(env);
+  return thread.local(inheritedContext.get(thread->javaThread));
+}
+
+// The protection domains on the stack, down to the caller of the newest doPrivileged(). Null means that privileged
+// system code is all there is.
+TOSCA_EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv* env, jclass /*unused*/) {
+  NativeEntry thread(env);
+  std::vector<const Class*> classes;  // one for each run of frames in the same domain
+  Handle<> privilegedContext(thread, nullptr);
+  bool isPrivileged = false;
+  for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done() && !isPrivileged; frame.next()) {
+    const Class* type = frame.method()->holder;
+    isPrivileged = frame.method()->name() == "executePrivileged" && isBootClass(type, "java/security/AccessController");
+    if (isPrivileged) {
+      privilegedContext = frame.referenceLocal(kContextLocal);
+      if (Object* caller = frame.referenceLocal(kCallerLocal)) type = classFromMirror(caller);
+    }
+    Object* domain = domainOf(type);
+    if (domain != nullptr && (classes.empty() || domainOf(classes.back()) != domain)) classes.push_back(type);
+  }
+  if (classes.empty() && isPrivileged && privilegedContext == nullptr) return nullptr;
+
+  const Handle<Array> domains(
+      thread, classes.empty() ? nullptr : newArrayOf(thread, "[Ljava/security/ProtectionDomain;", classes, domainOf));
+  Class* type = thread->hasException() ? nullptr : contextClass.initialize(thread);
+  Object* context = type != nullptr ? allocateInstance(thread, type) : nullptr;
+  if (context == nullptr) return nullptr;
+  contextDomains.set(context, domains);
+  contextPrivilegedContext.set(context, privilegedContext);
+  contextIsPrivileged.set(context, isPrivileged);
+  contextIsAuthorized.set(context, true);
+  return thread.local(context);
+}
+
+}  // namespace tosca

@@ -1,0 +1,74 @@
+// What Runtime, String.intern and java.lang.ref ask of the heap.
+#include "runtime/base/flags.h"
+#include "runtime/jdk/native_entry.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/collection.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/clock.h"
+
+namespace tosca {
+namespace {
+
+constinit KnownField<Object*> referent{"java/lang/ref/Reference", "referent"};
+
+}  // namespace
+
+TOSCA_EXPORT void JVM_GC() {
+  NativeEntry thread;
+  if (!flags::DisableExplicitGC) collectGarbage(thread, gc::CollectionKind::kFull, "System.gc()");
+}
+
+TOSCA_EXPORT jlong JVM_MaxMemory() { return static_cast<jlong>(heap().maxBytes()); }
+
+TOSCA_EXPORT jlong JVM_TotalMemory() {
+  NativeEntry thread;
+  return static_cast<jlong>(heap().usage().capacity());
+}
+
+TOSCA_EXPORT jlong JVM_FreeMemory() {
+  NativeEntry thread;
+  const gc::Usage usage = heap().usage();
+  return static_cast<jlong>(usage.capacity() - usage.used());
+}
+
+TOSCA_EXPORT jlong JVM_MaxObjectInspectionAge() {
+  NativeEntry thread;
+  return (uptimeNanos() - lastFullCollection().endNanos) / kNanosPerMilli;
+}
+
+TOSCA_EXPORT jstring JVM_InternString(JNIEnv* env, jstring string) {
+  NativeEntry thread(env);
+  return thread.local<jstring>(internString(thread, unwrap(string)));
+}
+
+TOSCA_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* env) {
+  NativeEntry thread(env);
+  return thread.local(takePendingReferences());
+}
+
+TOSCA_EXPORT jboolean JVM_HasReferencePendingList(JNIEnv* env) {
+  NativeEntry thread(env);
+  return hasPendingReferences();
+}
+
+TOSCA_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* env) {
+  NativeEntry thread(env);
+  waitForPendingReferences(thread);
+}
+
+TOSCA_EXPORT void JVM_ReferenceClear(JNIEnv* env, jobject reference) {
+  NativeEntry thread(env);
+  referent.set(unwrap(reference), nullptr);
+}
+
+TOSCA_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv* env, jobject reference, jobject object) {
+  NativeEntry thread(env);
+  return referent.get(unwrap(reference)) == unwrap(object);
+}
+
+TOSCA_EXPORT jboolean JVM_PhantomReferenceRefersTo(JNIEnv* env, jobject reference, jobject object) {
+  return JVM_ReferenceRefersTo(env, reference, object);
+}
+
+}  // namespace tosca

@@ -1,0 +1,124 @@
+// What Java asks about its own stack: the traces of exceptions, and StackWalker.
+#include <fmt/core.h>
+
+#include "runtime/base/flags.h"
+#include "runtime/classfile/null_message.h"
+#include "runtime/jdk/member_names.h"
+#include "runtime/jdk/native_call.h"
+#include "runtime/jdk/native_entry.h"
+#include "runtime/linking/backtrace.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+
+namespace tosca {
+namespace {
+
+// The bits of StackStreamFactory's mode.
+constexpr int64_t kClassesOnly = 0x2;
+constexpr int64_t kGetCallerClass = 0x4;
+constexpr int64_t kShowHiddenFrames = 0x20;
+constexpr int64_t kLiveFrames = 0x100;
+
+constexpr const char* kAbstractWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
+constinit KnownClass abstractWalkerClass{kAbstractWalker};
+constinit KnownMethod doStackWalk{kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
+constinit KnownField<Object*> frameMemberName{"java/lang/StackFrameInfo", "memberName"};
+constinit KnownField<int32_t> frameBci{"java/lang/StackFrameInfo", "bci"};
+constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "MEMBERTARGET"};
+
+Value fillTrace(Thread* thread, Arguments arguments) {
+  fillInStackTrace(thread, arguments[0].asObject());
+  return arguments[0];
+}
+
+constexpr VmNativeEntry kThrowableEntries[] = {{"fillInStackTrace", "(I)Ljava/lang/Throwable;", fillTrace}};
+
+bool belongsToWalker(const Class* type) {
+  return type->isSubtypeOf(abstractWalkerClass.peek()) || type->name == "java/lang/StackWalker";
+}
+
+// Fills `buffer` from `start` with up to `count` frames, and returns the index after the last.
+int32_t fillBatch(Thread* thread, JavaWalker& frames, int64_t mode, int32_t count, int32_t start, jobjectArray buffer) {
+  if (int64_t{start} + count > unwrapArray(buffer)->length) {
+    throwNew(thread, "java/lang/IllegalArgumentException", "not enough space in buffers");
+    return start;
+  }
+  const bool showsHidden = (mode & (kShowHiddenFrames | kGetCallerClass)) == kShowHiddenFrames;
+  int32_t index = start;
+  for (; index < start + count && !frames.done() && !thread->hasException(); frames.next()) {
+    Method* method = frames.method();
+    if (!showsHidden && isHiddenFrame(method)) continue;
+    if ((mode & kClassesOnly) == 0) {
+      Object* info = elementAt(unwrapArray(buffer), index);
+      frameBci.set(info, classFileBci(method, frames.bci()));
+      initializeMemberName(thread, frameMemberName.get(info), method);
+    } else if ((mode & kGetCallerClass) != 0 && index == start && method->has(classfile::VmAnnotation::kCallerSensitive)) {
+      throwNew(thread, "java/lang/UnsupportedOperationException",
+               fmt::format("StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+                           method->sourceSignature()));
+    } else {
+      setElement(unwrapArray(buffer), index, method->holder->mirror());
+    }
+    index++;
+  }
+  return index;
+}
+
+}  // namespace
+
+extern const VmNativeTable throwableNatives{"java/lang/Throwable", kThrowableEntries};
+
+TOSCA_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
+  NativeEntry thread(env);
+  fillInStackTrace(thread, unwrap(throwable));
+}
+
+TOSCA_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements, jobject throwable) {
+  NativeEntry thread(env);
+  fillStackTraceElements(thread, unwrapArray(elements), backtraceOf(unwrap(throwable)));
+}
+
+TOSCA_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frameInfo) {
+  NativeEntry thread(env);
+  auto* method = fromLowAddress<Method>(memberTarget.get(frameMemberName.get(unwrap(frameInfo))));
+  fillStackTraceElement(thread, unwrap(element), method, frameBci.get(unwrap(frameInfo)));
+}
+
+TOSCA_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable throwable) {
+  NativeEntry thread(env);
+  const std::span<const BacktraceEntry> entries = entriesOf(backtraceOf(unwrap(throwable)));
+  if (!flags::ShowCodeDetailsInExceptionMessages || entries.empty() || entries[0].raisedByVm == 0) return nullptr;
+  const Method* method = entries[0].method();
+  if (method->kind != MethodKind::kBytecode) return nullptr;
+  const std::string message =
+      classfile::nullPointerMessage(*method->holder->file, *method->info, method->code(), entries[0].bci);
+  return message.empty() ? nullptr : thread.local<jstring>(newString(thread, message));
+}
+
+// The walk's function runs inside this call, so the walker stays good, and its address is the anchor. Java makes sure
+// that the anchor is used only by this thread, and only until then.
+TOSCA_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject stream, jlong mode, jint skipped, jint count, jint start,
+                                       jobjectArray buffer) {
+  NativeEntry thread(env);
+  if ((mode & kLiveFrames) != 0) {
+    return throwNew(thread, "java/lang/UnsupportedOperationException", "LiveStackFrame is not supported");
+  }
+  JavaWalker frames(static_cast<Thread*>(thread));
+  while (!frames.done() && belongsToWalker(frames.method()->holder)) frames.next();
+  for (jint left = skipped; left > 0 && !frames.done(); left--) frames.next();
+  const int32_t end = fillBatch(thread, frames, mode, count, start, buffer);
+  if (thread->hasException()) return nullptr;
+  const Value result = doStackWalk.call(thread, {unwrap(stream), reinterpret_cast<int64_t>(&frames), skipped, count, start, end});
+  return thread->hasException() ? nullptr : thread.local(result.asObject());
+}
+
+TOSCA_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject /*stream*/, jlong mode, jlong anchor, jint count, jint start,
+                                    jobjectArray buffer) {
+  NativeEntry thread(env);
+  return fillBatch(thread, *reinterpret_cast<JavaWalker*>(anchor), mode, count, start, buffer);
+}
+
+}  // namespace tosca

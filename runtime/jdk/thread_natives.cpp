@@ -1,0 +1,229 @@
+// The native methods of java.lang.Thread and java.lang.Object, and closing a memory scope.
+#include <sched.h>
+
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/native_call.h"
+#include "runtime/jdk/native_entry.h"
+#include "runtime/linking/backtrace.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/operations.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/observer.h"
+#include "runtime/threads/parking.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+constinit KnownClass threadClass{"java/lang/Thread"};
+constinit KnownField<bool> threadStillborn{"java/lang/Thread", "stillborn"};
+
+// A @Scoped method calls nothing deeper than this.
+constexpr int kScopedSearchDepth = 10;
+
+bool checkTimeout(Thread* thread, int64_t millis) {
+  if (millis < 0) throwNew(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+  return millis >= 0;
+}
+
+// Thread.stop() wakes its victim with an interrupt, and then has the last word.
+void throwInterrupted(Thread* thread, std::string_view message) {
+  answerPoll(thread);
+  if (!thread->hasException()) throwNew(thread, "java/lang/InterruptedException", message);
+}
+
+Value checkOwner(Thread* thread, bool isOwner) {
+  if (!isOwner) throwNew(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+  return {};
+}
+
+Value objectWait(Thread* thread, Arguments arguments) {
+  if (!checkTimeout(thread, arguments[1].asLong())) return {};
+  const WaitResult result = waitOnMonitor(thread, arguments[0].asObject(), arguments[1].asLong());
+  if (result == WaitResult::kInterrupted) throwInterrupted(thread, {});
+  return checkOwner(thread, result != WaitResult::kNotOwner);
+}
+
+template <bool kAll>
+Value objectNotify(Thread* thread, Arguments arguments) {
+  return checkOwner(thread, notifyMonitor(thread, arguments[0].asObject(), kAll));
+}
+
+constexpr VmNativeEntry kObjectEntries[] = {
+    {"hashCode", "()I", [](Thread*, Arguments arguments) { return Value(identityHash(arguments[0].asObject())); }},
+    {"getClass", nullptr, [](Thread*, Arguments arguments) { return Value(classOf(arguments[0].asObject())->mirror()); }},
+    {"clone", nullptr,
+     [](Thread* thread, Arguments arguments) { return Value(operations::clone(thread, arguments[0].asObject())); }},
+    {"wait", "(J)V", objectWait},
+    {"notify", "()V", objectNotify<false>},
+    {"notifyAll", "()V", objectNotify<true>},
+};
+
+bool isAccessingScope(Thread* thread, const Object* scope) {
+  int depth = 0;
+  for (JavaWalker frame(thread); !frame.done() && depth++ < kScopedSearchDepth; frame.next()) {
+    if (!frame.method()->has(classfile::VmAnnotation::kScoped)) continue;
+    for (uint32_t local = 0; local < frame.method()->code().maxLocals; local++) {
+      if (frame.referenceLocal(local) == scope) return true;
+    }
+  }
+  return false;
+}
+
+// Fails if another thread is between checking that the scope is open and using its memory.
+Value closeScope(Thread* thread, Arguments arguments) {
+  const StoppedWorld stopped(thread);
+  bool isInUse = false;
+  forEachThread([&](Thread* other) { isInUse = isInUse || isAccessingScope(other, arguments[1].asObject()); });
+  for (Observer* observer : observers()) observer->deoptimizeTopFrames();
+  return {isInUse ? 0 : 1};
+}
+
+constexpr VmNativeEntry kScopedMemoryEntries[] = {
+    {"registerNatives", "()V", [](Thread*, Arguments) { return Value(); }},
+    {"closeScope0", nullptr, closeScope},
+};
+
+// The action has the world stopped, so its target cannot end meanwhile. False if that is not alive.
+bool withLiveThread(Thread* thread, jobject javaThread, FunctionRef<void(Thread*)> action) {
+  const StoppedWorld stopped(thread);
+  Thread* target = threadOfObject(unwrap(javaThread));
+  if (target != nullptr) action(target);
+  return target != nullptr;
+}
+
+}  // namespace
+
+extern const VmNativeTable objectNatives{"java/lang/Object", kObjectEntries};
+extern const VmNativeTable scopedMemoryNatives{"jdk/internal/misc/ScopedMemoryAccess", kScopedMemoryEntries};
+
+TOSCA_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*unused*/) {
+  NativeEntry thread(env);
+  return thread.local(thread->javaThread);
+}
+
+TOSCA_EXPORT void JVM_StartThread(JNIEnv* env, jobject javaThread) {
+  NativeEntry thread(env);
+  startJavaThread(thread, unwrap(javaThread));
+}
+
+// Early updates of JDK 17 ask this; later ones read Thread.eetop.
+TOSCA_EXPORT jboolean JVM_IsThreadAlive(JNIEnv* env, jobject javaThread) {
+  NativeEntry thread(env);
+  return threadOfObject(unwrap(javaThread)) != nullptr;
+}
+
+TOSCA_EXPORT void JVM_StopThread(JNIEnv* env, jobject javaThread, jobject throwable) {
+  NativeEntry thread(env);
+  if (throwable == nullptr) {
+    throwNullPointer(thread);
+  } else if (unwrap(javaThread) == thread->javaThread) {
+    thread->pendingException = unwrap(throwable);
+  } else if (!withLiveThread(thread, javaThread, [&](Thread* target) {
+               target->details->stopReason = unwrap(throwable);
+               target->pollRequested = 1;
+               setInterrupted(target, true);
+               wakeInterrupted(target->javaThread);
+             })) {
+    threadStillborn.set(unwrap(javaThread), true);
+  }
+}
+
+// The thread stands still at its next poll.
+TOSCA_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject javaThread) {
+  NativeEntry thread(env);
+  withLiveThread(thread, javaThread, [](Thread* target) {
+    target->details->isSuspended = true;
+    target->pollRequested = 1;
+  });
+  answerPoll(thread);
+}
+
+TOSCA_EXPORT void JVM_ResumeThread(JNIEnv* env, jobject javaThread) {
+  NativeEntry thread(env);
+  if (Thread* target = threadOfObject(unwrap(javaThread))) {
+    target->details->isSuspended = false;
+    target->details->event.signal();
+  }
+}
+
+// Linux gives unprivileged threads no priorities, and HotSpot ignores them too.
+TOSCA_EXPORT void JVM_SetThreadPriority(JNIEnv* /*env*/, jobject /*javaThread*/, jint /*priority*/) {}
+
+// A thread that the host program made keeps the name that it has.
+TOSCA_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject javaThread, jstring name) {
+  NativeEntry thread(env);
+  if (unwrap(javaThread) == thread->javaThread && !thread->details->wasAttached) setNativeThreadName(unwrap(name));
+}
+
+TOSCA_EXPORT void JVM_Yield(JNIEnv* /*env*/, jclass /*unused*/) { sched_yield(); }
+
+TOSCA_EXPORT void JVM_Sleep(JNIEnv* env, jclass /*unused*/, jlong millis) {
+  NativeEntry thread(env);
+  if (checkTimeout(thread, millis) && !sleepMillis(thread, millis)) throwInterrupted(thread, "sleep interrupted");
+}
+
+TOSCA_EXPORT void JVM_Interrupt(JNIEnv* env, jobject javaThread) {
+  NativeEntry thread(env);
+  wakeInterrupted(unwrap(javaThread));
+}
+
+TOSCA_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass /*unused*/, jobject object) {
+  NativeEntry thread(env);
+  if (object == nullptr) throwNullPointer(thread);
+  return object != nullptr && holdsMonitor(thread, unwrap(object));
+}
+
+TOSCA_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass /*unused*/) {
+  NativeEntry thread(env);
+  Class* arrayClass = arrayClassOf(thread, threadClass.peek());
+  if (arrayClass == nullptr) return nullptr;
+  const StoppedWorld stopped(thread);
+  int32_t count = 0;
+  forEachThread([&](Thread* other) { count += other->javaThread != nullptr ? 1 : 0; });
+  Array* all = allocateArray(thread, arrayClass, count);
+  if (all == nullptr) return nullptr;
+  size_t index = 0;
+  forEachThread([&](Thread* other) {
+    if (other->javaThread != nullptr) setElement(all, index++, other->javaThread);
+  });
+  return thread.local<jobjectArray>(all);
+}
+
+// The trace of a thread that is not alive is null.
+TOSCA_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass /*unused*/, jobjectArray javaThreads) {
+  NativeEntry thread(env);
+  const int32_t count = unwrapArray(javaThreads)->length;
+  const Handle<Array> backtraces(thread, allocateArray(thread, core.objectArray, count));
+  if (backtraces == nullptr) return nullptr;
+  {
+    const StoppedWorld stopped(thread);
+    for (int32_t index = 0; index < count; index++) {
+      Object* javaThread = elementAt(unwrapArray(javaThreads), index);
+      Thread* target = javaThread != nullptr ? threadOfObject(javaThread) : nullptr;
+      if (target == nullptr) continue;
+      Object* backtrace = captureBacktrace(thread, JavaWalker(target), 0);
+      if (backtrace == nullptr) return nullptr;
+      setElement(backtraces, index, backtrace);
+    }
+  }
+  Class* resultClass = loadClass(thread, Loader::boot(), "[[Ljava/lang/StackTraceElement;");
+  if (resultClass == nullptr) return nullptr;
+  const Handle<Array> traces(thread, allocateArray(thread, resultClass, count));
+  if (traces == nullptr) return nullptr;
+  for (int32_t index = 0; index < count; index++) {
+    if (elementAt(backtraces, index) == nullptr) continue;
+    Array* trace = newStackTrace(thread, elementAt(backtraces, index));
+    if (trace == nullptr) return nullptr;
+    setElement(traces, index, trace);
+  }
+  return thread.local<jobjectArray>(traces);
+}
+
+}  // namespace tosca

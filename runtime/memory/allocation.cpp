@@ -1,0 +1,96 @@
+#include "runtime/memory/allocation.h"
+
+#include <unistd.h>
+
+#include <cstring>
+
+#include "gc/barrier.h"
+#include "runtime/base/flags.h"
+#include "runtime/memory/collection.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/log.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+constexpr int32_t kLongestArray = INT32_MAX - 2;  // as in HotSpot
+constexpr int64_t kStressFullPeriod = 8;          // every so many of -XX:CollectEvery's collections are full
+
+std::atomic<int64_t> stressAllocations = 0;
+
+void collectForStress(Thread* thread) {
+  const int64_t count = ++stressAllocations;
+  if (count % flags::CollectEvery != 0) return;
+  const bool isFull = count / flags::CollectEvery % kStressFullPeriod == 0;
+  collectGarbage(thread, isFull ? gc::CollectionKind::kFull : gc::CollectionKind::kYoung, "CollectEvery");
+}
+
+[[gnu::noinline]] Object* allocateSlowly(Thread* thread, size_t bytes) {
+  const bool mayCollect = thread->details->mayCollect;
+  if (flags::CollectEvery != 0 && mayCollect) collectForStress(thread);
+  Object* object = heap().tryAllocate(thread->buffer, bytes);
+  if (object != nullptr || !mayCollect) return object;
+  object = collectAndAllocate(thread, bytes);
+  if (object == nullptr) throwOutOfMemory(thread, Exhausted::kHeap);
+  return object;
+}
+
+Object* allocate(Thread* thread, const Class* type, size_t bytes) {
+  gc::ThreadBuffer& buffer = thread->buffer;
+  Object* object = bytes <= static_cast<size_t>(buffer.end - buffer.top)
+                       ? reinterpret_cast<Object*>(std::exchange(buffer.top, buffer.top + bytes))
+                       : allocateSlowly(thread, bytes);
+  if (object != nullptr) object->shapeAddress = lowAddress(type);
+  return object;
+}
+
+[[noreturn]] void failToStart(Thread* /*thread*/, Exhausted what) {
+  printOutput("Error occurred during initialization of VM\n");
+  printOutput(what == Exhausted::kMetaspace ? "OutOfMemoryError: Metaspace\n" : "Too small maximum heap\n");
+  _exit(1);
+}
+
+}  // namespace
+
+void (*throwOutOfMemory)(Thread* thread, Exhausted what) = failToStart;
+
+Object* allocateInstance(Thread* thread, Class* type) { return allocate(thread, type, type->instanceBytes); }
+
+Object* allocateMirror(Thread* thread, gc::Extension extension) {
+  Object* mirror = allocate(thread, core.mirror, extension.objectBytes);
+  if (mirror != nullptr) mirror->at<gc::Extension>(core.mirror->instanceBytes) = extension;
+  return mirror;
+}
+
+Array* allocateArray(Thread* thread, Class* arrayClass, int32_t length) {
+  if (length > kLongestArray) {
+    throwOutOfMemory(thread, Exhausted::kArraySize);
+    return nullptr;
+  }
+  auto* array = static_cast<Array*>(allocate(thread, arrayClass, gc::arrayBytes(arrayClass->elementShift, length)));
+  if (array != nullptr) array->length = length;
+  return array;
+}
+
+Array* allocateBytes(Thread* thread, std::span<const uint8_t> contents) {
+  const auto length = static_cast<int32_t>(std::min<size_t>(contents.size(), INT32_MAX));
+  Array* array = allocateArray(thread, primitiveArrayClass(Type::kByte), length);
+  if (array != nullptr && length != 0) std::memcpy(array->elements<uint8_t>(), contents.data(), length);
+  return array;
+}
+
+Object* allocateCopy(Thread* thread, Object* original) {
+  const Handle<> source(thread, original);
+  const Class* type = classOf(original);
+  const size_t bytes = gc::sizeOf(original);
+  Object* copy = allocate(thread, type, bytes);
+  if (copy == nullptr) return nullptr;
+  std::memcpy(copy + 1, source.get() + 1, bytes - sizeof(Object));
+  if (bytes > gc::kAlwaysYoungBytes && type->kind != gc::Shape::Kind::kPrimitiveArray) {
+    gc::markCards(&copy->at<gc::Reference>(0), bytes / sizeof(gc::Reference));
+  }
+  return copy;
+}
+
+}  // namespace tosca

@@ -1,0 +1,228 @@
+#include "runtime/memory/collection.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/flags.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/container.h"
+#include "runtime/memory/string_table.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/objects/method.h"
+#include "runtime/threads/clock.h"
+#include "runtime/threads/log.h"
+#include "runtime/threads/observer.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca {
+namespace {
+
+using gc::CollectionKind;
+
+constexpr const char* kReference = "java/lang/ref/Reference";
+constexpr const char* kSoftReference = "java/lang/ref/SoftReference";
+constinit KnownField<int64_t> softClock{kSoftReference, "clock"};
+
+gc::Heap* theHeap = nullptr;
+const char* currentCause = nullptr;
+CollectionRecord lastYoung, lastFull;
+std::atomic<uint32_t> pendingAnnouncements = 0;
+
+// A method keeps its class loaded while it runs. The loader shows the slot itself, so this shows a copy.
+void visitRunningClasses(Thread* thread, gc::RootVisitor& visitor) {
+  Object** previous = nullptr;
+  for (JavaWalker frame(thread); !frame.done(); frame.next()) {
+    Object** keeper = frame.method()->holder->keeper;
+    if (keeper == nullptr || keeper == previous) continue;
+    previous = keeper;
+    Object* copy = *keeper;
+    visitor.visit(&copy);
+  }
+}
+
+std::string describeSlot(const gc::BadReference& bad) {
+  if (bad.holder == nullptr) return fmt::format("the root at {:#x}", bad.offset);
+  const Class* type = classOf(bad.holder);
+  const std::string holder = fmt::format("the {} at {}", type->externalName(), static_cast<const void*>(bad.holder));
+  if (type->isArray()) {
+    return fmt::format("element {} of {}", (bad.offset - gc::kElementsOffset) / sizeof(gc::Reference), holder);
+  }
+  const bool isStatic = bad.offset >= type->instanceBytes;
+  for (const Class* owner = isStatic ? classFromMirror(bad.holder) : type; owner != nullptr; owner = owner->super) {
+    for (const Field& field : owner->fields) {
+      if (field.offset == bad.offset && field.isStatic() == isStatic) {
+        return fmt::format("field {}.{} of {}", owner->externalName(), field.name(), holder);
+      }
+    }
+  }
+  return fmt::format("offset {} of {}", bad.offset, holder);
+}
+
+void logCollection(const gc::CollectionReport& report) {
+  logLine("info", "gc",
+          fmt::format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", report.number,
+                      report.kind == CollectionKind::kYoung ? "Young" : "Full", currentCause, report.before.used() >> 20,
+                      report.after.used() >> 20, report.after.capacity() >> 20,
+                      static_cast<double>(report.pauseNanos) / kNanosPerMilli));
+}
+
+class Client final : public gc::Client {
+ public:
+  void retireBuffers() override {
+    forEachThread([](Thread* thread) { gc::Heap::retire(thread->buffer); });
+  }
+
+  void visitStrongRoots(CollectionKind kind, gc::RootVisitor& visitor) override {
+    forEachThread([&](Thread* thread) {
+      if (kind != CollectionKind::kYoung) visitRunningClasses(thread, visitor);
+      visitThreadRoots(thread, visitor);
+    });
+    visitor.visit(&pending_);
+    visitGlobalRoots(visitor);
+    for (Observer* observer : observers()) observer->visitStrongRoots(kind, visitor);
+  }
+
+  void visitDependentRoots(CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor) override {
+    visitLoaderRoots(kind, liveness, visitor, *theHeap);
+  }
+
+  void sweep(CollectionKind kind, const gc::Liveness& liveness) override {
+    classesUnloading_ = markDeadLoaders(kind, liveness);
+    stringTable().sweep(kind, liveness);
+    sweepWeakGlobalRoots(liveness);
+    for (Observer* observer : observers()) observer->sweep(kind, liveness, classesUnloading_);
+  }
+
+  void visitWeakRoots(CollectionKind kind, gc::RootVisitor& visitor) override {
+    stringTable().visit(kind, visitor);
+    visitWeakGlobalRoots(visitor);
+    for (Observer* observer : observers()) observer->visitWeakRoots(kind, visitor);
+  }
+
+  void collectionFinished(const gc::CollectionReport& report) override {
+    const int64_t now = uptimeNanos();
+    (report.kind == CollectionKind::kYoung ? lastYoung : lastFull) = {report, currentCause, now};
+    if (softReference_ != nullptr) softClock.set(softReference_->mirror(), now / kNanosPerMilli);
+    stringTable().skipOldEntries([](const Object* string) { return theHeap->isYoung(string); });
+    if (flags::PrintGC) logCollection(report);
+    for (Observer* observer : observers()) observer->collectionFinished(report);
+    if (std::exchange(classesUnloading_, false)) freeDeadLoaders();
+    if (pending_ != nullptr) {
+      pendingAnnouncements++;
+      futexWakeAll(pendingAnnouncements);
+    }
+  }
+
+  Object*& pendingReferences() override { return pending_; }
+
+  int64_t softReferenceClock() override {
+    return softReference_ != nullptr ? softClock.get(softReference_->mirror()) : 0;
+  }
+
+  void badReference(const gc::BadReference& bad) override {
+    fatal(fmt::format("heap verification failed: the reference {} in {} {}", bad.value, describeSlot(bad), bad.problem));
+  }
+
+  // The collector needs to know the fields of a kind of reference only once there may be an instance.
+  void learnReferenceLayout() {
+    if (softReference_ != nullptr || Loader::boot()->findClass(kReference) == nullptr) return;
+    softReference_ = Loader::boot()->findClass(kSoftReference);
+    theHeap->setReferenceLayout({
+        .referent = findKnownField(kReference, "referent")->offset,
+        .next = findKnownField(kReference, "next")->offset,
+        .discovered = findKnownField(kReference, "discovered")->offset,
+        .timestamp = softReference_ != nullptr ? uint32_t{findKnownField(kSoftReference, "timestamp")->offset} : 0,
+    });
+  }
+
+ private:
+  Object* pending_ = nullptr;
+  Class* softReference_ = nullptr;
+  bool classesUnloading_ = false;
+};
+
+constinit Client client;
+
+class StatisticsPrinter final : public Observer {
+  void vmExiting() override { printOutput(stringTable().statistics()); }
+};
+
+constinit StatisticsPrinter statisticsPrinter;
+
+void prepareCollection(const char* cause) {
+  currentCause = cause;
+  client.learnReferenceLayout();
+}
+
+size_t defaultMaxHeapBytes() {
+  size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
+  if (const uint64_t limit = containerMemoryLimit()) memory = std::min(memory, limit);
+  size_t bytes = std::min(memory / 100 * flags::MaxRAMPercentage, gc::kHeapHighest - gc::kHeapLowest);
+  // Under `ulimit -v`, Metaspace, code and stacks need the rest.
+  if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0) bytes = std::min(bytes, addresses.rlim_cur / 4);
+  constexpr size_t kSmallestDefault = size_t{8} << 20;
+  return std::max({bytes, kSmallestDefault, flags::InitialHeapSize});
+}
+
+}  // namespace
+
+std::string createHeap() {
+  gc::Config config;
+  config.maxBytes = flags::MaxHeapSize != 0 ? flags::MaxHeapSize : defaultMaxHeapBytes();
+  config.initialBytes = flags::InitialHeapSize;
+  config.youngBytes = flags::NewSize;
+  config.softReferenceMillisPerMegabyte = flags::SoftRefLRUPolicyMSPerMB;
+  config.verify = flags::VerifyHeap;
+  std::string error;
+  delete std::exchange(theHeap, nullptr);  // of an earlier attempt to create the VM
+  theHeap = gc::Heap::create(config, client, error).release();
+  if (theHeap == nullptr) return error;
+
+  flags::MaxHeapSize = theHeap->maxBytes();
+  if (flags::CollectEvery != 0) theHeap->capBuffers(0);
+  if (flags::PrintStringTableStatistics) addObserver(&statisticsPrinter);
+  if (flags::PrintGC) logLine("info", "gc", "Using Serial");
+  return {};
+}
+
+gc::Heap& heap() { return *theHeap; }
+
+void collectGarbage(Thread* thread, CollectionKind kind, const char* cause) {
+  StoppedWorld stopped(thread);
+  prepareCollection(cause);
+  theHeap->collect(kind);
+}
+
+Object* collectAndAllocate(Thread* thread, size_t bytes) {
+  // Threads run out of room together. The first collects, and the others need not stop the world again.
+  WorldTurn turn(thread);
+  if (Object* object = theHeap->tryAllocate(thread->buffer, bytes)) return object;
+  StoppedWorld stopped(thread);
+  prepareCollection("Allocation Failure");
+  return theHeap->collectAndAllocate(thread->buffer, bytes);
+}
+
+const CollectionRecord& lastYoungCollection() { return lastYoung; }
+const CollectionRecord& lastFullCollection() { return lastFull; }
+const CollectionRecord& lastCollection() { return lastYoung.endNanos > lastFull.endNanos ? lastYoung : lastFull; }
+
+bool hasPendingReferences() { return std::atomic_ref(client.pendingReferences()) != nullptr; }
+Object* takePendingReferences() { return std::atomic_ref(client.pendingReferences()).exchange(nullptr); }
+
+void waitForPendingReferences(Thread* thread) {
+  while (!hasPendingReferences()) {
+    const uint32_t seen = pendingAnnouncements;  // which cannot change while this thread is running
+    SafeScope safe(thread);
+    futexWait(pendingAnnouncements, seen);
+  }
+}
+
+}  // namespace tosca

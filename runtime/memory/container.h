@@ -1,0 +1,13 @@
+// The limits that a container puts on the process, from control groups of version 1 or 2. Each is 0 if there is none.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tosca {
+
+// `root` comes before /proc and /sys in the paths that are read.
+uint64_t containerMemoryLimit(const std::string& root = {});
+int containerProcessorLimit(const std::string& root = {});  // the quota, rounded up
+
+}  // namespace tosca
