@@ -46,7 +46,8 @@ bool isGoBetween(const Method* method) {
 Array* newArrayOf(Thread* thread, std::string_view arrayName, const std::vector<const Class*>& classes,
                   Object* (*elementFor)(const Class*)) {
   Class* arrayClass = loadClass(thread, Loader::boot(), arrayName);
-  Array* array = arrayClass != nullptr ? allocateArray(thread, arrayClass, static_cast<int32_t>(classes.size())) : nullptr;
+  Array* array =
+      arrayClass != nullptr ? allocateArray(thread, arrayClass, static_cast<int32_t>(classes.size())) : nullptr;
   if (array == nullptr) return nullptr;
   for (size_t index = 0; index < classes.size(); index++) setElement(array, index, elementFor(classes[index]));
   return array;
@@ -74,7 +75,8 @@ TOSCA_EXPORT jobjectArray JVM_GetClassContext(JNIEnv* env) {
   NativeEntry thread(env);
   std::vector<const Class*> classes;
   for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done(); frame.next()) {
-    if (frame.method()->kind != MethodKind::kNative && !isGoBetween(frame.method())) classes.push_back(frame.method()->holder);
+    if (frame.method()->kind != MethodKind::kNative && !isGoBetween(frame.method()))
+      classes.push_back(frame.method()->holder);
   }
   return thread.local<jobjectArray>(
       newArrayOf(thread, "[Ljava/lang/Class;", classes, [](const Class* type) { return type->mirror(); }));

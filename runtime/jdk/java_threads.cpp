@@ -95,8 +95,9 @@ bool launch(Thread* thread, Object* javaThread, size_t stackBytes, int64_t threa
     }
     countOut(isDaemon, false);
   }
-  logLine("warning", "os,thread",
-          fmt::format("Failed to start the native thread for java.lang.Thread \"{}\"", toUtf8(threadName.get(javaThread))));
+  logLine(
+      "warning", "os,thread",
+      fmt::format("Failed to start the native thread for java.lang.Thread \"{}\"", toUtf8(threadName.get(javaThread))));
   throwNew(thread, "java/lang/OutOfMemoryError",
            "unable to create native thread: possibly out of memory or process/resource limits reached");
   return false;

@@ -33,15 +33,15 @@ void noteSignal(int signal) {
 
 // Returns the one before, or SIG_ERR.
 sighandler_t install(int signal, sighandler_t handler) {
-  struct sigaction action {};
-  struct sigaction earlier {};
+  struct sigaction action{};
+  struct sigaction earlier{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   return sigaction(signal, &action, &earlier) == 0 ? earlier.sa_handler : SIG_ERR;
 }
 
 sighandler_t handlerOf(int signal) {
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(signal, nullptr, &action);
   return action.sa_handler;
 }
@@ -103,7 +103,8 @@ TOSCA_EXPORT jint JVM_FindSignal(const char* name) {
 }
 
 TOSCA_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {
-  const bool isVmSignal = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGQUIT;
+  const bool isVmSignal =
+      signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGQUIT;
   if (isVmSignal || (isShutdownSignal(signal) && flags::ReduceSignalUsage)) return reinterpret_cast<void*>(kRefused);
   if (isShutdownSignal(signal) && handlerOf(signal) == SIG_IGN) return reinterpret_cast<void*>(SIG_IGN);  // nohup
   const bool isForJava = handler == reinterpret_cast<void*>(kJavaHandler);

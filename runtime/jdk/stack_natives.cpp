@@ -27,7 +27,7 @@ constinit KnownClass abstractWalkerClass{kAbstractWalker};
 constinit KnownMethod doStackWalk{kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
 constinit KnownField<Object*> frameMemberName{"java/lang/StackFrameInfo", "memberName"};
 constinit KnownField<int32_t> frameBci{"java/lang/StackFrameInfo", "bci"};
-constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "MEMBERTARGET"};
+constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "vmMethod"};
 
 Value fillTrace(Thread* thread, Arguments arguments) {
   fillInStackTrace(thread, arguments[0].asObject());
@@ -55,7 +55,8 @@ int32_t fillBatch(Thread* thread, JavaWalker& frames, int64_t mode, int32_t coun
       Object* info = elementAt(unwrapArray(buffer), index);
       frameBci.set(info, classFileBci(method, frames.bci()));
       initializeMemberName(thread, frameMemberName.get(info), method);
-    } else if ((mode & kGetCallerClass) != 0 && index == start && method->has(classfile::VmAnnotation::kCallerSensitive)) {
+    } else if ((mode & kGetCallerClass) != 0 && index == start &&
+               method->has(classfile::VmAnnotation::kCallerSensitive)) {
       throwNew(thread, "java/lang/UnsupportedOperationException",
                fmt::format("StackWalker::getCallerClass called from @CallerSensitive '{}' method",
                            method->sourceSignature()));
@@ -69,7 +70,7 @@ int32_t fillBatch(Thread* thread, JavaWalker& frames, int64_t mode, int32_t coun
 
 }  // namespace
 
-extern const VmNativeTable throwableNatives{"java/lang/Throwable", kThrowableEntries};
+const VmNativeTable throwableNatives{"java/lang/Throwable", kThrowableEntries};
 
 TOSCA_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
   NativeEntry thread(env);
@@ -111,7 +112,8 @@ TOSCA_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject stream, jlong mode, 
   for (jint left = skipped; left > 0 && !frames.done(); left--) frames.next();
   const int32_t end = fillBatch(thread, frames, mode, count, start, buffer);
   if (thread->hasException()) return nullptr;
-  const Value result = doStackWalk.call(thread, {unwrap(stream), reinterpret_cast<int64_t>(&frames), skipped, count, start, end});
+  const Value result =
+      doStackWalk.call(thread, {unwrap(stream), reinterpret_cast<int64_t>(&frames), skipped, count, start, end});
   return thread->hasException() ? nullptr : thread.local(result.asObject());
 }
 

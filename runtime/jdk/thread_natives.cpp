@@ -57,7 +57,8 @@ Value objectNotify(Thread* thread, Arguments arguments) {
 
 constexpr VmNativeEntry kObjectEntries[] = {
     {"hashCode", "()I", [](Thread*, Arguments arguments) { return Value(identityHash(arguments[0].asObject())); }},
-    {"getClass", nullptr, [](Thread*, Arguments arguments) { return Value(classOf(arguments[0].asObject())->mirror()); }},
+    {"getClass", nullptr,
+     [](Thread*, Arguments arguments) { return Value(classOf(arguments[0].asObject())->mirror()); }},
     {"clone", nullptr,
      [](Thread* thread, Arguments arguments) { return Value(operations::clone(thread, arguments[0].asObject())); }},
     {"wait", "(J)V", objectWait},
@@ -86,7 +87,7 @@ Value closeScope(Thread* thread, Arguments arguments) {
 }
 
 constexpr VmNativeEntry kScopedMemoryEntries[] = {
-    {"registerNatives", "()V", [](Thread*, Arguments) { return Value(); }},
+    {"registerNatives", "()V", doNothing},
     {"closeScope0", nullptr, closeScope},
 };
 
@@ -100,8 +101,8 @@ bool withLiveThread(Thread* thread, jobject javaThread, FunctionRef<void(Thread*
 
 }  // namespace
 
-extern const VmNativeTable objectNatives{"java/lang/Object", kObjectEntries};
-extern const VmNativeTable scopedMemoryNatives{"jdk/internal/misc/ScopedMemoryAccess", kScopedMemoryEntries};
+const VmNativeTable objectNatives{"java/lang/Object", kObjectEntries};
+const VmNativeTable scopedMemoryNatives{"jdk/internal/misc/ScopedMemoryAccess", kScopedMemoryEntries};
 
 TOSCA_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*unused*/) {
   NativeEntry thread(env);

@@ -13,7 +13,7 @@ namespace tosca {
 
 struct BacktraceEntry {
   uint32_t methodAddress;
-  uint32_t bci : 31;         // in Method::code()
+  uint32_t bci : 31;        // in Method::code()
   uint32_t raisedByVm : 1;  // the instruction at `bci` failed, and the VM made the exception for it
 
   Method* method() const { return fromLowAddress<Method>(methodAddress); }

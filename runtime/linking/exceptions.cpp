@@ -145,7 +145,8 @@ std::nullptr_t throwNew(Thread* thread, const char* className, std::string_view 
   };
   // The first form is that of InvocationTargetException, which keeps its cause in a field of its own.
   if (!constructWith("(Ljava/lang/Throwable;Ljava/lang/String;)V", {throwable.get(), reason.get(), text.get()})) {
-    if (!constructWith("(Ljava/lang/String;)V", {throwable.get(), text.get()}) && !constructWith("()V", {throwable.get()})) {
+    if (!constructWith("(Ljava/lang/String;)V", {throwable.get(), text.get()}) &&
+        !constructWith("()V", {throwable.get()})) {
       fatal(fmt::format("{} has no constructor that the VM can use", className));
     }
     if (reason != nullptr) throwableCause.set(throwable, reason);
@@ -197,7 +198,8 @@ void fillInStackTrace(Thread* thread, Object* throwable) {
   const Class* type = classOf(throwable);
   JavaWalker frames(thread);
   for (const std::string_view name : {"fillInStackTrace", "<init>"}) {
-    while (!frames.done() && frames.method()->name() == name && type->isSubtypeOf(frames.method()->holder)) frames.next();
+    while (!frames.done() && frames.method()->name() == name && type->isSubtypeOf(frames.method()->holder))
+      frames.next();
   }
   recordTrace(thread, Handle<>(thread, throwable), frames, false);
 }
@@ -208,7 +210,8 @@ int findHandler(Thread* thread, Method* method, int32_t bci) {
   const std::span<const classfile::ExceptionHandler> handlers = method->code().handlers;
   for (size_t index = 0; index < handlers.size(); index++) {
     const classfile::ExceptionHandler& handler = handlers[index];
-    if (handler.covers(bci) && (handler.catchTypeIndex == 0 || catches(thread, method->holder, handler.catchTypeIndex))) {
+    if (handler.covers(bci) &&
+        (handler.catchTypeIndex == 0 || catches(thread, method->holder, handler.catchTypeIndex))) {
       return static_cast<int>(index);
     }
   }
@@ -224,7 +227,8 @@ void unwind(Thread* thread) {
 
     const auto fp = reinterpret_cast<uintptr_t>(frame.fp());
     const LockRecord& newest = thread->lockTop[-1];
-    if (newest.object != nullptr && newest.frame <= fp + LockRecord::kRecursive) releaseFrameLocks(thread, frame.fp(), 0);
+    if (newest.object != nullptr && newest.frame <= fp + LockRecord::kRecursive)
+      releaseFrameLocks(thread, frame.fp(), 0);
     if (fp >= thread->reservedFrame) closeUpperGuard(thread);
   }
   fatal("an exception passed the outermost entry frame");

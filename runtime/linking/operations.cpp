@@ -53,7 +53,8 @@ std::string_view elementsName(const Class* arrayClass) {
   } else if (!destination->isArray()) {
     problem = fmt::format("destination type {} is not an array", destination->externalName());
   } else {
-    problem = fmt::format("type mismatch: can not copy {}[] into {}[]", elementsName(source), elementsName(destination));
+    problem =
+        fmt::format("type mismatch: can not copy {}[] into {}[]", elementsName(source), elementsName(destination));
   }
   throwWithoutConstructor(thread, kArrayStore, "arraycopy: " + problem);
 }
@@ -61,7 +62,8 @@ std::string_view elementsName(const Class* arrayClass) {
 [[gnu::cold]] void throwCopyOutOfBounds(Thread* thread, const Array* source, int64_t from, const Array* destination,
                                         int64_t to, int64_t length) {
   const auto outside = [](std::string_view what, int64_t index, const Array* array) {
-    return fmt::format("{} index {} out of bounds for {}[{}]", what, index, elementsName(classOf(array)), array->length);
+    return fmt::format("{} index {} out of bounds for {}[{}]", what, index, elementsName(classOf(array)),
+                       array->length);
   };
   std::string problem;
   if (from < 0) {
@@ -108,7 +110,8 @@ std::string describeResolved(const Method* method) {
   const Class* holder = method->holder;
   std::string signature = method->sourceSignature();
   const std::string qualifier = holder->externalName() + ".";
-  if (const size_t at = signature.find(" " + qualifier); at != std::string::npos) signature.erase(at + 1, qualifier.size());
+  if (const size_t at = signature.find(" " + qualifier); at != std::string::npos)
+    signature.erase(at + 1, qualifier.size());
   const char* kind = holder->isAbstract() ? "abstract class" : "class";
   return fmt::format("'{}{}' of {} {}", method->isAbstract() ? "abstract " : "", signature,
                      holder->isInterface() ? "interface" : kind, holder->externalName());
@@ -181,10 +184,13 @@ void monitorExit(Thread* thread, Object* object) {
   }
 }
 
-void throwDivisionByZero(Thread* thread) { throwWithoutConstructor(thread, "java/lang/ArithmeticException", "/ by zero"); }
+void throwDivisionByZero(Thread* thread) {
+  throwWithoutConstructor(thread, "java/lang/ArithmeticException", "/ by zero");
+}
 
 void throwIndexOutOfBounds(Thread* thread, int32_t index, int32_t length) {
-  throwWithoutConstructor(thread, kIndexOutOfBounds, fmt::format("Index {} out of bounds for length {}", index, length));
+  throwWithoutConstructor(thread, kIndexOutOfBounds,
+                          fmt::format("Index {} out of bounds for length {}", index, length));
 }
 
 void throwClassCast(Thread* thread, Object* object, Class* target) {
@@ -213,11 +219,12 @@ void throwUncallable(Thread* thread, Method* method, Object* receiver) {
     throwNew(thread, kIncompatibleChange, fmt::format("Conflicting default methods for {}", method->externalName()));
     return;
   }
-  throwNew(thread, "java/lang/AbstractMethodError",
-           receiver == nullptr
-               ? fmt::format("Missing implementation of resolved method {}.", describeResolved(method))
-               : fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method {}.",
-                             classOf(receiver)->externalName(), describeResolved(method)));
+  throwNew(
+      thread, "java/lang/AbstractMethodError",
+      receiver == nullptr
+          ? fmt::format("Missing implementation of resolved method {}.", describeResolved(method))
+          : fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method {}.",
+                        classOf(receiver)->externalName(), describeResolved(method)));
 }
 
 }  // namespace tosca::operations

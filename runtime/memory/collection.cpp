@@ -27,7 +27,6 @@ namespace {
 
 using gc::CollectionKind;
 
-constexpr const char* kReference = "java/lang/ref/Reference";
 constexpr const char* kSoftReference = "java/lang/ref/SoftReference";
 constinit KnownField<int64_t> softClock{kSoftReference, "clock"};
 
@@ -35,6 +34,12 @@ gc::Heap* theHeap = nullptr;
 const char* currentCause = nullptr;
 CollectionRecord lastYoung, lastFull;
 std::atomic<uint32_t> pendingAnnouncements = 0;
+
+// Null in the first moments of the VM.
+Object* softClockHolder() {
+  const Class* type = Loader::boot()->findClass(kSoftReference);
+  return type != nullptr && type->mirrorSlot != nullptr ? type->mirror() : nullptr;
+}
 
 // A method keeps its class loaded while it runs. The loader shows the slot itself, so this shows a copy.
 void visitRunningClasses(Thread* thread, gc::RootVisitor& visitor) {
@@ -69,8 +74,8 @@ std::string describeSlot(const gc::BadReference& bad) {
 void logCollection(const gc::CollectionReport& report) {
   logLine("info", "gc",
           fmt::format("GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", report.number,
-                      report.kind == CollectionKind::kYoung ? "Young" : "Full", currentCause, report.before.used() >> 20,
-                      report.after.used() >> 20, report.after.capacity() >> 20,
+                      report.kind == CollectionKind::kYoung ? "Young" : "Full", currentCause,
+                      report.before.used() >> 20, report.after.used() >> 20, report.after.capacity() >> 20,
                       static_cast<double>(report.pauseNanos) / kNanosPerMilli));
 }
 
@@ -110,7 +115,7 @@ class Client final : public gc::Client {
   void collectionFinished(const gc::CollectionReport& report) override {
     const int64_t now = uptimeNanos();
     (report.kind == CollectionKind::kYoung ? lastYoung : lastFull) = {report, currentCause, now};
-    if (softReference_ != nullptr) softClock.set(softReference_->mirror(), now / kNanosPerMilli);
+    if (Object* holder = softClockHolder()) softClock.set(holder, now / kNanosPerMilli);
     stringTable().skipOldEntries([](const Object* string) { return theHeap->isYoung(string); });
     if (flags::PrintGC) logCollection(report);
     for (Observer* observer : observers()) observer->collectionFinished(report);
@@ -124,28 +129,17 @@ class Client final : public gc::Client {
   Object*& pendingReferences() override { return pending_; }
 
   int64_t softReferenceClock() override {
-    return softReference_ != nullptr ? softClock.get(softReference_->mirror()) : 0;
+    Object* holder = softClockHolder();
+    return holder != nullptr ? softClock.get(holder) : 0;
   }
 
   void badReference(const gc::BadReference& bad) override {
-    fatal(fmt::format("heap verification failed: the reference {} in {} {}", bad.value, describeSlot(bad), bad.problem));
-  }
-
-  // The collector needs to know the fields of a kind of reference only once there may be an instance.
-  void learnReferenceLayout() {
-    if (softReference_ != nullptr || Loader::boot()->findClass(kReference) == nullptr) return;
-    softReference_ = Loader::boot()->findClass(kSoftReference);
-    theHeap->setReferenceLayout({
-        .referent = findKnownField(kReference, "referent")->offset,
-        .next = findKnownField(kReference, "next")->offset,
-        .discovered = findKnownField(kReference, "discovered")->offset,
-        .timestamp = softReference_ != nullptr ? uint32_t{findKnownField(kSoftReference, "timestamp")->offset} : 0,
-    });
+    fatal(
+        fmt::format("heap verification failed: the reference {} in {} {}", bad.value, describeSlot(bad), bad.problem));
   }
 
  private:
   Object* pending_ = nullptr;
-  Class* softReference_ = nullptr;
   bool classesUnloading_ = false;
 };
 
@@ -156,11 +150,6 @@ class StatisticsPrinter final : public Observer {
 };
 
 constinit StatisticsPrinter statisticsPrinter;
-
-void prepareCollection(const char* cause) {
-  currentCause = cause;
-  client.learnReferenceLayout();
-}
 
 size_t defaultMaxHeapBytes() {
   size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
@@ -197,7 +186,7 @@ gc::Heap& heap() { return *theHeap; }
 
 void collectGarbage(Thread* thread, CollectionKind kind, const char* cause) {
   StoppedWorld stopped(thread);
-  prepareCollection(cause);
+  currentCause = cause;
   theHeap->collect(kind);
 }
 
@@ -206,7 +195,7 @@ Object* collectAndAllocate(Thread* thread, size_t bytes) {
   WorldTurn turn(thread);
   if (Object* object = theHeap->tryAllocate(thread->buffer, bytes)) return object;
   StoppedWorld stopped(thread);
-  prepareCollection("Allocation Failure");
+  currentCause = "Allocation Failure";
   return theHeap->collectAndAllocate(thread->buffer, bytes);
 }
 

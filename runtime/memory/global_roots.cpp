@@ -18,7 +18,7 @@ class SlotPool {
       firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - kFreeTag);
     } else {
       if (chunkCount_ == 0 || chunks_[chunkCount_ - 1].size() == capacityOf(chunkCount_ - 1)) {
-        chunks_[chunkCount_] = {new Object*[capacityOf(chunkCount_)], size_t{0}};
+        chunks_[chunkCount_] = {new Object* [capacityOf(chunkCount_)], size_t { 0 }};
         chunkCount_++;
       }
       std::span<Object*>& last = chunks_[chunkCount_ - 1];

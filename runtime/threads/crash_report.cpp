@@ -21,7 +21,9 @@ constexpr unsigned kSecondsAllowed = 20;  // the crash may have left a lock held
 std::atomic<int> reporter = 0;
 sigjmp_buf nextSection;
 
-void print(std::string_view text) { [[maybe_unused]] const ssize_t count = write(STDERR_FILENO, text.data(), text.size()); }
+void print(std::string_view text) {
+  [[maybe_unused]] const ssize_t count = write(STDERR_FILENO, text.data(), text.size());
+}
 
 void section(std::string_view title, FunctionRef<void()> body) {
   print(title);

@@ -37,7 +37,8 @@ void handleOverflow(Thread* thread, ucontext_t& context) {
 }
 
 bool recover(Thread* thread, int signal, const siginfo_t& info, ucontext_t& context) {
-  if (signal == SIGBUS && thread->details->busErrorRecovery != nullptr) siglongjmp(*thread->details->busErrorRecovery, 1);
+  if (signal == SIGBUS && thread->details->busErrorRecovery != nullptr)
+    siglongjmp(*thread->details->busErrorRecovery, 1);
 
   const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
   const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
@@ -72,12 +73,12 @@ void handleFault(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void installFaultHandlers() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = handleFault;
   // The signal stays unblocked, so jumping out of the handler needs no system call. The handler runs in the reserve.
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;
   for (const int signal : kFaultSignals) {
-    struct sigaction earlier {};
+    struct sigaction earlier{};
     sigaction(signal, &action, &earlier);
     if (earlier.sa_sigaction != handleFault) earlierActions[signal] = earlier;
   }

@@ -84,7 +84,8 @@ void* runThread(void* argument) {
     recycle(thread);
     return nullptr;
   }
-  if (const char* name = thread->details->name) pthread_setname_np(pthread_self(), std::string(name).substr(0, 15).c_str());
+  if (const char* name = thread->details->name)
+    pthread_setname_np(pthread_self(), std::string(name).substr(0, 15).c_str());
   currentThread = thread;
   becomeRunning(thread);
   thread->body(thread, thread->argument);
@@ -188,7 +189,9 @@ bool isInterrupted(const Thread* thread) {
   return thread->javaThread != nullptr && volatileField(threadInterrupted, thread->javaThread) != 0;
 }
 
-void setInterrupted(Thread* thread, bool value) { volatileField(threadInterrupted, thread->javaThread) = value ? 1 : 0; }
+void setInterrupted(Thread* thread, bool value) {
+  volatileField(threadInterrupted, thread->javaThread) = value ? 1 : 0;
+}
 
 void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor) {
   ThreadDetails& details = *thread->details;

@@ -61,8 +61,8 @@ struct ThreadDetails {
   ThreadDetails* previousInQueue = nullptr;
   ThreadDetails* nextInQueue = nullptr;
   Thread* thread = nullptr;
-  uint8_t lostRaces = 0;    // how often it was woken only to find the monitor taken again
-  bool hasMonitor = false;  // it was woken as the new owner
+  uint8_t lostRaces = 0;      // how often it was woken only to find the monitor taken again
+  bool hasMonitor = false;    // it was woken as the new owner
   bool hasFollowers = false;  // others were queued behind it then
 
   LockRecord* lockBase = nullptr;  // the lock list is [lockBase, lockTop)
