@@ -9,6 +9,7 @@
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/modules.h"
+#include "runtime/linking/selection.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
@@ -103,18 +104,6 @@ void copyCheckingEach(Thread* thread, Array* source, int32_t from, Array* destin
     }
     setElement(destination, to + index, element);
   }
-}
-
-// "'abstract void run()' of interface java.lang.Runnable"
-std::string describeResolved(const Method* method) {
-  const Class* holder = method->holder;
-  std::string signature = method->sourceSignature();
-  const std::string qualifier = holder->externalName() + ".";
-  if (const size_t at = signature.find(" " + qualifier); at != std::string::npos)
-    signature.erase(at + 1, qualifier.size());
-  const char* kind = holder->isAbstract() ? "abstract class" : "class";
-  return fmt::format("'{}{}' of {} {}", method->isAbstract() ? "abstract " : "", signature,
-                     holder->isInterface() ? "interface" : kind, holder->externalName());
 }
 
 }  // namespace
@@ -217,14 +206,10 @@ void throwUnsafeAccess(Thread* thread) {
 void throwUncallable(Thread* thread, Method* method, Object* receiver) {
   if (method->kind == MethodKind::kConflict) {
     throwNew(thread, kIncompatibleChange, fmt::format("Conflicting default methods for {}", method->externalName()));
-    return;
+  } else {
+    throwAbstractMethod(thread, receiver != nullptr ? classOf(receiver) : static_cast<Class*>(method->holder), method,
+                        nullptr);
   }
-  throwNew(
-      thread, "java/lang/AbstractMethodError",
-      receiver == nullptr
-          ? fmt::format("Missing implementation of resolved method {}.", describeResolved(method))
-          : fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method {}.",
-                        classOf(receiver)->externalName(), describeResolved(method)));
 }
 
 }  // namespace tosca::operations

@@ -23,7 +23,7 @@ uintptr_t stackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_ad
 
 // The kernel maps the primordial stack as it is used, and only what is mapped can be protected.
 [[gnu::noinline]] void growStackTo(uintptr_t address) {
-  [[maybe_unused]] const char byte = *static_cast<volatile char*>(alloca(stackPointer() - address));
+  *static_cast<volatile char*>(alloca(stackPointer() - address)) = 0;
 }
 
 }  // namespace

@@ -89,7 +89,12 @@ class Thread {
 template <typename T = Object>
 class Handle : private RootLink {
  public:
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wdangling-pointer"  // the destructor takes it off the list again
+#endif
   Handle(Thread* thread, T* target) : RootLink{target, thread->handles}, thread_(thread) { thread->handles = this; }
+#pragma GCC diagnostic pop
   ~Handle() { thread_->handles = previous; }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
