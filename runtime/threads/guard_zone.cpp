@@ -28,7 +28,7 @@ uintptr_t stackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_ad
 
 }  // namespace
 
-bool placeGuardZone(Thread* thread) {
+bool placeGuardZone(Thread* thread, size_t mostBytes) {
   ThreadDetails& details = *thread->details;
   pthread_attr_t attributes;
   if (pthread_getattr_np(details.pthread, &attributes) != 0) return false;
@@ -39,7 +39,7 @@ bool placeGuardZone(Thread* thread) {
 
   const uintptr_t end = reinterpret_cast<uintptr_t>(lowest) + bytes;
   const uintptr_t top = details.wasAttached ? stackPointer() : end;
-  uintptr_t begin = end - bytes;
+  uintptr_t begin = end - std::min(bytes, mostBytes);
   // The primordial stack is as large as `ulimit -s` says, which may be unlimited.
   const bool isPrimordial = details.wasAttached && details.nativeId == getpid();
   if (isPrimordial) begin = std::max(begin + kStackGuardBytes, top - (flags::ThreadStackSize << 10));

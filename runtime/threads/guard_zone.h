@@ -5,8 +5,9 @@
 
 namespace tosca {
 
-// Finds the stack of the thread's pthread and guards it. False if it is too small, or the system refuses.
-bool placeGuardZone(Thread* thread);
+// Finds the stack of the thread's pthread and guards it, leaving at most `mostBytes`: the C library may hand out a
+// cached stack four times the size asked for. False if it is too small, or the system refuses.
+bool placeGuardZone(Thread* thread, size_t mostBytes = SIZE_MAX);
 // The C library reuses stacks, and an attached thread lives on.
 void removeGuardZone(Thread* thread);
 

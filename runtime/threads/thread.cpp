@@ -140,11 +140,12 @@ Thread* startThread(Thread* /*parent*/, Object* javaThread, const char* name, si
   thread->body = body;
   thread->argument = argument;
 
+  stackBytes = (stackBytes + kPageBytes - 1) & ~(kPageBytes - 1);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setguardsize(&attributes, 0);
-  const bool created = pthread_attr_setstacksize(&attributes, (stackBytes + kPageBytes - 1) & ~(kPageBytes - 1)) == 0 &&
+  const bool created = pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
                        pthread_create(&thread->details->pthread, &attributes, runThread, thread) == 0;
   pthread_attr_destroy(&attributes);
   if (!created) {
@@ -152,7 +153,7 @@ Thread* startThread(Thread* /*parent*/, Object* javaThread, const char* name, si
     return nullptr;
   }
 
-  const bool guarded = placeGuardZone(thread);
+  const bool guarded = placeGuardZone(thread, stackBytes);
   if (guarded) {
     if (javaThread != nullptr) bindJavaThread(thread, javaThread);
     listStartedThread(thread);
