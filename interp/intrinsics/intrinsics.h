@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "runtime/base/java_type.h"
 
@@ -64,6 +65,8 @@ struct Intrinsic {
 
   bool mayDecline() const { return kind == IntrinsicKind::kLeaf || kind == IntrinsicKind::kIdentityHash; }
 };
+
+std::span<const Intrinsic> allIntrinsics();
 
 // Null for most methods, and quick to say so. Any thread may ask.
 const Intrinsic* intrinsicOf(const Method* method);

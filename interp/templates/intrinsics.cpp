@@ -101,7 +101,11 @@ void unsafeAccess(MacroAssembler& as, const Intrinsic& intrinsic, Mem place, std
       }
       if (intrinsic.isVolatile) storeLoadFence(as);
       return;
-    case IntrinsicKind::kUnsafeGetAndAdd: as.lock().xadd(place, encoded(as, type, x86::rax, values[0])); break;
+    case IntrinsicKind::kUnsafeGetAndAdd: {
+      Gp addend = encoded(as, type, x86::rax, values[0]);
+      as.lock().xadd(place, addend);
+      break;
+    }
     case IntrinsicKind::kUnsafeGetAndSet: as.xchg(place, encoded(as, type, x86::rax, values[0])); break;
     default: {
       Gp expected = encoded(as, type, x86::rax, values[0]);

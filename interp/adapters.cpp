@@ -1,0 +1,350 @@
+// The ways into a method. Whatever a method is, an interpreted caller just dispatches to its threadedEntry; and whoever
+// called it, it just dispatches to its return address. Where the other side is not threaded code, that address is a
+// pseudo-instruction, whose handler adapts.
+#include <cstring>
+
+#include "interp/handlers/linkage.h"
+#include "interp/hot_code.h"
+#include "interp/stubs.h"
+#include "interp/templates/calls.h"
+#include "interp/templates/objects.h"
+#include "interp/transitions.h"
+#include "interp/translator/translator.h"
+#include "runtime/base/fatal.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/operations.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/memory/allocation.h"
+
+namespace tosca::interp {
+
+using x86::eax;
+using x86::ecx;
+using x86::rax;
+using x86::rbx;
+using x86::rcx;
+using x86::rdi;
+using x86::rdx;
+using x86::rsi;
+using x86::rsp;
+
+namespace {
+
+// An entry frame keeps the thread's previous exit frame, and then these.
+constexpr x86::Gpq kCalleeSaved[] = {rbx, x86::r12, x86::r13, x86::r14, x86::r15};
+constexpr int32_t kEntryFrameBytes = kSlotBytes * (1 + std::size(kCalleeSaved));
+
+class PseudoInstruction final : public Code {
+ public:
+  // `frameBytes` is given for a return address: how much of its frame a returning callee must leave alone.
+  static uint32_t make(const char* name, FunctionRef<void(MacroAssembler&)> emit, Kind frameKind = Kind::kStub,
+                       int32_t frameBytes = 0) {
+    char* memory = allocateCode(CodeRegion::kThreaded, sizeof(PseudoInstruction));
+    if (memory == nullptr) fatal("no room for threaded code");
+    auto* code = new (memory) PseudoInstruction(frameKind, name, generateStub(name, emit));
+    if (frameBytes != 0) code->trailer_.frameBottom = code->trailer_.resultSlot = -frameBytes - kSlotBytes;
+    registerCode(code, memory, memory + sizeof(PseudoInstruction));
+    return lowAddress(&code->handler_);
+  }
+
+  // C++ takes every exception, and finds it still pending.
+  bool catchException(Thread* thread, const Frame& frame) override {
+    if (kind != Kind::kEntry) return false;
+    thread->continuation = {frame.fp(), reinterpret_cast<uintptr_t>(frame.fp()) - kEntryFrameBytes, handler_, {}, 0};
+    return true;
+  }
+
+  std::string nameAt(uintptr_t /*pc*/) const override { return name_; }
+
+ private:
+  PseudoInstruction(Kind frameKind, const char* name, uintptr_t handler)
+      : Code(frameKind), name_(name), handler_(handler) {}
+
+  const char* name_;
+  CallTrailer trailer_{};  // for an entry, it stays zero and serves as the EntryHeader
+  uint32_t handler_;
+};
+
+// The first argument's slot, in the frame of the method in kMethod.
+Mem firstArgument(MacroAssembler& as, const Gp& scratch) {
+  as.movzx(scratch.r32(), MEMBER(kMethod, Method, argumentCount));
+  return x86::qword_ptr(kFrame, scratch, 3, sizeof(FrameLink) - kSlotBytes);
+}
+
+// Has C++ throw, in the caller. Its arguments after the Thread are in place.
+template <typename Function>
+void throwInCaller(MacroAssembler& as, Function* thrower) {
+  as.mov(MEMBER(kThread, Thread, exitFrame), kFrame);
+  as.and_(rsp, -16);
+  as.mov(rdi, kThread);
+  as.callFunction(reinterpret_cast<const void*>(thrower));
+  as.jumpAddress(stubs().unwind);
+}
+
+// ---- From C++: Engine::call ----
+
+void generateEntry(MacroAssembler& as, uint32_t returnAddress) {
+  const Gp arguments = rdx;
+  const Gp count = rcx;
+  Label next = as.newLabel();
+  Label pushed = as.newLabel();
+  as.push(kFrame);
+  as.mov(kFrame, rsp);
+  as.push(MEMBER(rdi, Thread, exitFrame));
+  for (const Gp& saved : kCalleeSaved) as.push(saved);
+  as.mov(kThread, rdi);
+  as.mov(kMethod, rsi);
+  as.test(count, count);
+  as.short_().jz(pushed);
+  as.mov(kPins[0], x86::qword_ptr(arguments));
+  as.bind(next);
+  as.push(x86::qword_ptr(arguments));
+  as.add(arguments, kSlotBytes);
+  as.dec(count);
+  as.jnz(next);
+  as.bind(pushed);
+  as.mov(kPc.r32(), returnAddress);
+  enterMethod(as);
+}
+
+void generateExit(MacroAssembler& as) {
+  as.mov(rax, kReturned);
+  as.mov(rcx, x86::qword_ptr(kFrame, -kSlotBytes));
+  as.mov(MEMBER(kThread, Thread, exitFrame), rcx);
+  for (int i = 0; i < static_cast<int>(std::size(kCalleeSaved)); i++) {
+    as.mov(kCalleeSaved[i], x86::qword_ptr(kFrame, -kSlotBytes * (i + 2)));
+  }
+  as.leave();
+  as.ret();
+}
+
+// ---- Between the tiers ----
+
+// A method's compiledEntry while it has no compiled code.
+void generateCallInterpreted(MacroAssembler& as) {
+  const Gp count = x86::r10;
+  const Gp index = x86::r11;
+  Label pushed = as.newLabel();
+  Label next = as.newLabel();
+  as.push(kFrame);
+  as.mov(kFrame, rsp);
+  as.movzx(count.r32(), MEMBER(kCallee, Method, argumentCount));
+  as.mov(kPins[0], kArguments[0]);
+  for (size_t i = 0; i < kArgumentRegisters; i++) {
+    as.cmp(count.r32(), i);
+    as.short_().je(pushed);
+    as.push(kArguments[i]);
+  }
+  as.mov(index.r32(), kArgumentRegisters);
+  as.bind(next);
+  as.cmp(index.r32(), count.r32());
+  as.short_().je(pushed);
+  as.push(x86::qword_ptr(kThread, index, 3, offsetof(Thread, extraArguments)));
+  as.inc(index.r32());
+  as.jmp(next);
+  as.bind(pushed);
+  as.mov(kMethod, kCallee);
+  as.mov(kPc.r32(), transitions().returnToCompiled);
+  enterMethod(as);
+}
+
+// Keeps the Method across a compiled call, which needs an aligned stack.
+void saveMethod(MacroAssembler& as, const Gp& method) {
+  as.and_(rsp, -16);
+  as.push(method);
+  as.push(method);
+}
+
+void returnFromCompiled(MacroAssembler& as) {
+  as.mov(kReturned, kResult);
+  as.pop(kMethod);
+  as.movzx(ecx, MEMBER(kMethod, Method, argumentCount));
+  if (machine.cacheSize == 0 && !machine.hasRegisters) {  // the one machine in which a result moves the stack pointer
+    Label hasResult = as.newLabel();
+    as.cmp(MEMBER(kMethod, Method, returnType), static_cast<int>(Type::kVoid));
+    as.jne(hasResult);
+    returnToCaller(as, rcx, false);
+    as.bind(hasResult);
+  }
+  returnToCaller(as, rcx, true);
+}
+
+void generateCallCompiled(MacroAssembler& as) {
+  const Gp first = x86::r10;
+  const Gp count = x86::r11;
+  Label call = as.newLabel();
+  Label next = as.newLabel();
+  as.lea(first, firstArgument(as, count));
+  as.mov(kCallee, kMethod);
+  saveMethod(as, kCallee);
+  // Loading more arguments than there are reads this frame's own slots, and is quicker than counting.
+  for (int i = 0; i < static_cast<int>(kArgumentRegisters); i++)
+    as.mov(kArguments[i], x86::qword_ptr(first, -kSlotBytes * i));
+  as.cmp(count.r32(), kArgumentRegisters);
+  as.ja(next);
+  as.bind(call);
+  as.call(MEMBER(kCallee, Method, compiledEntry));
+  returnFromCompiled(as);
+
+  as.bind(next);
+  as.lea(first, x86::ptr(kFrame, sizeof(FrameLink)));
+  Label copy = as.newLabel();
+  as.bind(copy);
+  as.dec(count.r32());
+  as.mov(rbx, x86::qword_ptr(first));
+  as.mov(x86::qword_ptr(kThread, count, 3, offsetof(Thread, extraArguments)), rbx);
+  as.add(first, kSlotBytes);
+  as.cmp(count.r32(), kArgumentRegisters);
+  as.ja(copy);
+  as.jmp(call);
+}
+
+// The interpreted frame stays where it is, but from here on it is an adapter's: its program counter is in this stub.
+void generateReplaceOnStack(MacroAssembler& as) {
+  as.mov(rbx, rax);
+  as.mov(rax, MEMBER(kThread, Thread, extraArguments[0]));
+  saveMethod(as, rax);
+  as.mov(kArguments[0], kThread);
+  as.mov(kArguments[1], kFrame);
+  as.lea(kArguments[2], x86::ptr(rsp, -static_cast<int32_t>(sizeof(FrameLink))));
+  as.callFunction(reinterpret_cast<void*>(moveLocks));
+  as.mov(kArguments[0], kFrame);
+  as.mov(kCallee, x86::qword_ptr(rsp));
+  as.call(rbx);
+  returnFromCompiled(as);
+}
+
+// ---- Methods that have no code ----
+
+void generateUncallable(MacroAssembler& as) {
+  as.mov(kArguments[2], firstArgument(as, rax));
+  as.mov(kArguments[1], kMethod);
+  throwInCaller(as, operations::throwUncallable);
+}
+
+void generateInvokeBasic(MacroAssembler& as) {
+  as.mov(rax, firstArgument(as, rax));
+  templates::loadHandleTarget(as, kMethod, rax);
+  enterBody(as);
+}
+
+// A default method has no vtable index, even when the JDK calls it with linkToVirtual.
+void selectForReceiver(MacroAssembler& as, const Gp& receiver, const Gp& method) {
+  Label found = as.newLabel();
+  Label inInterface = as.newLabel();
+  Label missing = as.newLabel();
+  as.mov(eax, templates::classField(receiver));
+  as.mov(ecx, MEMBER(method, Method, vtableIndex));
+  as.test(ecx, ecx);
+  as.js(inInterface);
+  templates::lookUpVirtual(as, kMethod, rax, rcx);
+  as.jmp(found);
+  as.bind(inInterface);
+  templates::lookUpInterface(as, kMethod, rax, method, missing, rcx);
+  as.jmp(found);
+
+  // Nothing may collect while no frame owns the arguments, unless it throws them away.
+  as.bind(missing);
+  as.and_(rsp, -16);
+  as.mov(kPins[1], rax);
+  as.mov(kArguments[0], rax);
+  as.mov(kArguments[1], method);
+  as.callFunction(reinterpret_cast<void*>(peekSelection));
+  as.mov(kMethod, rax);
+  as.test(rax, rax);
+  as.jnz(found);
+  as.mov(kArguments[1], kPins[1]);
+  as.mov(kArguments[2], method);
+  throwInCaller(as, selectMethod);
+  as.bind(found);
+}
+
+void generateLinkTo(MacroAssembler& as, MethodKind kind) {
+  const Gp method = rbx;
+  Label isNull = as.newLabel();
+  as.mov(method, x86::qword_ptr(kFrame, sizeof(FrameLink)));
+  templates::loadMemberTarget(as, method, method);
+  if (kind != MethodKind::kLinkToStatic) {
+    as.mov(rdx, firstArgument(as, rax));
+    as.test(rdx, rdx);
+    as.jz(isNull);
+  }
+  if (kind >= MethodKind::kLinkToVirtual) {
+    selectForReceiver(as, rdx, method);
+  } else {
+    as.mov(kMethod, method);
+  }
+  as.leave();
+  as.pop(kPc);
+  as.add(rsp, kSlotBytes);  // the MemberName
+  enterMethod(as);
+  as.bind(isNull);
+  throwInCaller(as, throwNullPointer);
+}
+
+// Needs interpreterLock. Zero if there is no room.
+uint32_t entryOf(Method* method) {
+  if (method->kind <= MethodKind::kNative) {
+    MethodState* state = method->interpreterState;
+    Translation* translation = state != nullptr ? state->translation : nullptr;
+    if (translation == nullptr) translation = translate(method, Style::kTuned);
+    if (translation == nullptr) return 0;
+    translation->state()->translation = translation;
+    return lowAddress(translation->instructions());
+  }
+  static uint32_t entries[static_cast<int>(MethodKind::kLinkToInterface) + 1];
+  uint32_t& entry = entries[static_cast<int>(method->kind)];
+  if (entry != 0) return entry;
+  if (!method->isMethodHandlePrimitive())
+    return entry = PseudoInstruction::make("abstract method", &generateUncallable);
+  if (method->kind == MethodKind::kInvokeBasic)
+    return entry = PseudoInstruction::make("invokeBasic", &generateInvokeBasic);
+  return entry = PseudoInstruction::make("linkTo", [&](MacroAssembler& as) { generateLinkTo(as, method->kind); });
+}
+
+bool link(Method* method) {
+  Locked locked(interpreterLock);
+  uint32_t entry = entryOf(method);
+  uint32_t expected = initialEntries.threaded;  // unless it has been compiled meanwhile
+  if (entry != 0) method->threadedEntry.compare_exchange_strong(expected, entry);
+  return entry != 0;
+}
+
+void throwNoRoom(Thread* thread) { throwOutOfMemory(thread, Exhausted::kCodeSpace); }
+
+// A method's threadedEntry before its first call.
+void generateFirstCall(MacroAssembler& as) {
+  Label failed = as.newLabel();
+  as.mov(rbx, kMethod);
+  as.and_(rsp, -16);
+  as.callFunction(reinterpret_cast<void*>(link));
+  as.mov(rsp, kFrame);
+  as.test(x86::al, x86::al);
+  as.jz(failed);
+  as.mov(kMethod, rbx);
+  enterBody(as);
+  as.bind(failed);
+  throwInCaller(as, throwNoRoom);
+}
+
+}  // namespace
+
+void generateAdapters() {
+  uint32_t exit = PseudoInstruction::make("return to C++", &generateExit, Code::Kind::kEntry, kEntryFrameBytes);
+  engine.call = reinterpret_cast<decltype(engine.call)>(
+      generateStub("call from C++", [&](MacroAssembler& as) { generateEntry(as, exit); }));
+  transitions().returnToCompiled = PseudoInstruction::make(
+      "return to compiled code",
+      [](MacroAssembler& as) {
+        as.mov(kResult, kReturned);
+        as.leave();
+        as.ret();
+      },
+      Code::Kind::kStub, kSlotBytes);
+  transitions().callCompiled = PseudoInstruction::make("call compiled code", &generateCallCompiled);
+  transitions().replaceOnStack = generateStub("replace on stack", &generateReplaceOnStack);
+  initialEntries = {PseudoInstruction::make("first call", &generateFirstCall),
+                    reinterpret_cast<void*>(generateStub("call threaded code", &generateCallInterpreted))};
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,126 @@
+#include "interp/handlers/handler_table.h"
+
+#include <array>
+#include <cstdio>
+
+#include "interp/disassembler.h"
+#include "interp/handlers/generator.h"
+#include "runtime/base/fatal.h"
+#include "runtime/base/flags.h"
+
+namespace tosca::interp {
+
+namespace {
+
+struct Entry : Handler {
+  uint32_t codeBytes;
+  Low<Entry> older;
+};
+
+Entry* newestEntry = nullptr;
+
+// Owns the machine code of every handler.
+class HandlerCode final : public Code {
+ public:
+  HandlerCode() : Code(Kind::kStub) {}
+
+  // kPc is still at the instruction, since a handler moves it on only after all that can fault.
+  bool redirectFault(Thread* /*thread*/, Fault fault, ucontext_t& context) override {
+    context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(transitions().fault[static_cast<int>(fault)]);
+    return true;
+  }
+
+  std::string nameAt(uintptr_t pc) const override {
+    for (const Entry* entry = newestEntry; entry != nullptr; entry = entry->older) {
+      if (pc - entry->address < entry->codeBytes) return "handler " + entry->form.name();
+    }
+    return "handler";
+  }
+};
+
+// Hands out small pieces of a region of the code space, for good.
+class Pool {
+ public:
+  Pool(CodeRegion region, Code* owner) : region_(region), owner_(owner) {}
+
+  char* take(size_t bytes) {
+    constexpr size_t kChunkBytes = size_t{16} << 10;
+    if (bytes > static_cast<size_t>(end_ - next_)) {
+      next_ = allocateCode(region_, kChunkBytes);
+      if (next_ == nullptr) fatal("no room for the interpreter's handlers");
+      end_ = next_ + kChunkBytes;
+      if (owner_ != nullptr) registerCode(owner_, next_, end_);
+    }
+    return std::exchange(next_, next_ + bytes);
+  }
+
+ private:
+  CodeRegion region_;
+  Code* owner_;
+  char* next_ = nullptr;
+  char* end_ = nullptr;
+};
+
+class HandlerTable {
+ public:
+  const Handler& find(const Form& form) {
+    Low<Entry>& place = probe(form);
+    if (place != nullptr) return *place;
+    place = generate(form);
+    if (++count_ > index_.size() / 2) {
+      index_.assign(2 * index_.size(), nullptr);
+      for (Entry* entry = newestEntry; entry != nullptr; entry = entry->older) probe(entry->form) = entry;
+    }
+    return *newestEntry;
+  }
+
+ private:
+  Low<Entry>& probe(const Form& form) {
+    auto words = std::bit_cast<std::array<uint64_t, 3>>(form);
+    uint64_t hash = words[0] * 0x9E3779B97F4A7C15 + words[1] * 0xC2B2AE3D27D4EB4F + words[2] * 0x165667B19E3779F9;
+    for (size_t at = hash >> 44;; at++) {
+      Low<Entry>& place = index_[at & (index_.size() - 1)];
+      if (place == nullptr || std::memcmp(&place->form, &form, sizeof form) == 0) return place;
+    }
+  }
+
+  Entry* generate(const Form& form) {
+    auto* entry = new (entries_.take(sizeof(Entry))) Entry{{form, Layout(form), 0}, 0, newestEntry};
+    if (form.isUnresolved) {
+      entry->address = transitions().resolve;
+      return newestEntry = entry;
+    }
+    HandlerGenerator(assembler_, entry->form, entry->layout).generate();
+    entry->codeBytes = assembler_.offset();
+    char* code = code_.take((entry->codeBytes + 15) & ~size_t{15});
+    assembler_.finish(code);
+    entry->address = lowAddress(code);
+    if (flags::PrintInterpreter) {
+      std::printf("%s\n%s\n", form.name().c_str(),
+                  disassemble(entry->address, entry->address + entry->codeBytes).c_str());
+      std::fflush(stdout);
+    }
+    return newestEntry = entry;
+  }
+
+  std::vector<Low<Entry>> index_ = std::vector<Low<Entry>>(4096);
+  size_t count_ = 0;
+  MacroAssembler assembler_;
+  Pool entries_{CodeRegion::kThreaded, nullptr};
+  Pool code_{CodeRegion::kStubs, new (allocateCode(CodeRegion::kThreaded, sizeof(HandlerCode))) HandlerCode};
+};
+
+}  // namespace
+
+const Handler& handlerFor(const Form& form) {
+  static auto* const table = new HandlerTable;
+  return table->find(form);
+}
+
+void forEachHandler(FunctionRef<void(uintptr_t begin, size_t bytes, const std::string& name)> action) {
+  for (const Entry* entry = newestEntry; entry != nullptr; entry = entry->older) {
+    if (entry->codeBytes != 0) action(entry->address, entry->codeBytes, "handler " + entry->form.name());
+  }
+}
+
+}  // namespace tosca::interp

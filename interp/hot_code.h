@@ -1,0 +1,19 @@
+// The interpreter's side of tiering.h: telling the compiler what is hot.
+#pragma once
+
+#include "interp/tiering.h"
+
+namespace tosca::interp {
+
+// Null with -Xint.
+Compiler* compiler();
+
+// Called by handlers that have stopped. The first gives the method if it now has compiled code, the second the code to
+// go on in; or they give null.
+Method* reportHotMethod(Thread* thread);
+const void* reportHotLoop(Thread* thread);
+
+// On-stack replacement: the top frame's monitors become those of the frame at `to`.
+void moveLocks(Thread* thread, FrameLink* from, FrameLink* to);
+
+}  // namespace tosca::interp

@@ -1,0 +1,52 @@
+#include "interp/interpreter.h"
+
+#include <algorithm>
+
+#include "interp/disassembler.h"
+#include "interp/transitions.h"
+#include "runtime/base/flags.h"
+#include "runtime/threads/observer.h"
+
+namespace tosca::interp {
+
+namespace {
+
+class Unloader final : public Observer {
+  void sweep(gc::CollectionKind /*kind*/, const gc::Liveness& /*liveness*/, bool classesUnloading) override {
+    if (classesUnloading) MethodState::sweep();
+  }
+};
+
+std::string disassembleAround(uintptr_t pc) {
+  constexpr uintptr_t kBytesShown = 96;
+  // x86 can only be decoded forwards, so the listing starts at a known instruction if one is near.
+  uintptr_t start = pc;
+  forEachStub([&](uintptr_t begin, size_t bytes, const std::string& /*name*/) {
+    if (pc - begin < bytes) start = begin;
+  });
+  if (const Code* code = kCompiledCodeRange.contains(pc) ? codeAt(pc) : nullptr) start = code->begin;
+  std::string listing =
+      disassemble(start, pc + kBytesShown, [&](uintptr_t at) { return std::string(at == pc ? "=>\n" : ""); });
+  constexpr size_t kCharactersBefore = 1500;
+  size_t mark = listing.find("=>");
+  return mark != std::string::npos && mark > kCharactersBefore
+             ? listing.substr(listing.find('\n', mark - kCharactersBefore) + 1)
+             : listing;
+}
+
+}  // namespace
+
+void install() {
+  machine.hasRegisters = std::string_view(flags::Interpreter) == "register";
+  machine.cacheSize = static_cast<int>(std::min<int64_t>(flags::TosRegisters, machine.hasRegisters ? 1 : 2));
+  machine.superinstructions = flags::Superinstructions;
+  machine.pins = flags::PinLocals;
+
+  generateRuntimeStubs();
+  generateAdapters();
+  engine.disassembleAround = disassembleAround;
+  engine.forEachStub = forEachStub;
+  addObserver(new Unloader);
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,252 @@
+#include "interp/resolver.h"
+
+#include <cstring>
+
+#include "interp/intrinsics/intrinsics.h"
+#include "interp/threaded/translation.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/instruction.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/operations.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/objects/known.h"
+
+namespace tosca::interp {
+
+using classfile::Instruction;
+using classfile::Opcode;
+
+namespace {
+
+// Of a call that needs no dispatch, and so has no inline cache.
+constexpr uint32_t kNoSelector = UINT32_MAX;
+
+std::atomic_ref<uint32_t> handlerWord(char* instruction) {
+  return std::atomic_ref(*reinterpret_cast<uint32_t*>(instruction));
+}
+
+// The field that a method does nothing but get or set: aload_0, getfield, return; or aload_0, load, putfield, return.
+const Field* accessedField(Method* method, const classfile::Code& code, Opcode access) {
+  bool sets = access == Opcode::kPutfield;
+  if (method->isStatic() || method->argumentCount != (sets ? 2 : 1) || code.size() != (sets ? 6 : 5)) return nullptr;
+  Instruction at(code, 0);
+  if (at.rawOpcode() != Opcode::kAload0) return nullptr;
+  at = at.next();
+  if (sets) {
+    if (at.length() != 1 || !at.info().loadsLocal() || at.local() != 1) return nullptr;
+    at = at.next();
+  }
+  if (at.opcode() != access || !classfile::isReturn(at.next().opcode())) return nullptr;
+  const Field* field = peekField(method, at.poolIndex(), access);
+  return field != nullptr && method->returnType == (sets ? Type::kVoid : field->type) ? field : nullptr;
+}
+
+// For a call that is known to run `method`.
+void chooseShortcut(Method* method, Form& form, CallPayload& payload) {
+  payload.target = lowAddress(method);
+  if (const Intrinsic* intrinsic = intrinsicOf(method)) {
+    form.shortcut = Shortcut::kIntrinsic;
+    form.intrinsic = intrinsic - allIntrinsics().data();
+  } else if (machine.superinstructions && method->kind == MethodKind::kBytecode && !method->isSynchronized()) {
+    classfile::Code code = method->code();
+    if (code.size() > 6 || !code.handlers.empty() || form.hasAppendix) return;
+    if (code.size() == 1 && method->returnType == Type::kVoid && Instruction(code, 0).opcode() == Opcode::kReturn) {
+      form.shortcut =
+          method->holder->super == nullptr && method->isConstructor() ? Shortcut::kObjectConstructor : Shortcut::kEmpty;
+    }
+    for (Opcode access : {Opcode::kGetfield, Opcode::kPutfield}) {
+      const Field* field = accessedField(method, code, access);
+      if (field == nullptr || form.dispatch == Dispatch::kStatic) continue;
+      form.shortcut = access == Opcode::kGetfield ? Shortcut::kGetter : Shortcut::kSetter;
+      form.type = field->type;
+      form.isVolatile = field->isVolatile() && access == Opcode::kPutfield;
+      payload.target = field->offset;
+    }
+  }
+  if (form.shortcut != Shortcut::kNone) form.valueCount = method->argumentCount;
+}
+
+// The instruction at which a thread has stopped.
+class SiteResolver {
+ public:
+  explicit SiteResolver(Thread* thread)
+      : thread_(thread),
+        link_(thread->exitFrame),
+        translation_(static_cast<Translation*>(codeAt(link_->callerPc))),
+        site_(translation_->siteAt(link_->callerPc)),
+        method_(translation_->state()->method),
+        bytecode_(method_->code(), site_.bci),
+        instruction_(translation_->instructions() + site_.offset),
+        form_(site_.handler->form) {
+    form_.isUnresolved = false;
+  }
+
+  uintptr_t resolve() {
+    switch (form_.action) {
+      case Action::kCall: return resolveCallSite();
+      case Action::kGetField:
+      case Action::kPutField:
+      case Action::kPutStatic: return resolveFieldSite();
+      case Action::kGetStatic:
+        return bytecode_.opcode() == Opcode::kGetstatic ? resolveFieldSite() : resolveConstantSite();
+      case Action::kLoadRoot: return resolveConstantSite();
+      default: return resolveClassSite();
+    }
+  }
+
+  void miss() {
+    CallTarget target = resolveCall(thread_, method_, site_.bci);
+    if (select(target) == nullptr) return;
+    useTable(target);
+    Locked locked(interpreterLock);
+    handlerWord(instruction_).store(handlerFor(form_).address, std::memory_order_release);
+  }
+
+ private:
+  // Unless another thread has got there first, which leaves the same payload or an inline cache of its own.
+  template <typename Payload>
+  uintptr_t publish(const Payload& payload, bool isFinal = true) {
+    Locked locked(interpreterLock);
+    uint32_t current = handlerWord(instruction_).load(std::memory_order_relaxed);
+    if (current != site_.handler->address) return current;
+    std::memcpy(instruction_ + site_.handler->layout.payload, &payload,
+                std::min<size_t>(sizeof payload, form_.payloadBytes));
+    uint32_t handler = handlerFor(form_).address;
+    if (isFinal) handlerWord(instruction_).store(handler, std::memory_order_release);
+    return handler;
+  }
+
+  // Read anew after anything that may collect.
+  Object* firstSource() const {
+    Place place = form_.sources[0];
+    SavedRegisters& saved = SavedRegisters::under(link_);
+    if (isCache(place)) return saved.cache[distance(Place::kCache0, place)].asObject();
+    if (isPin(place)) return saved.pins[distance(Place::kPin0, place)].asObject();
+    if (place == Place::kZero) return nullptr;
+    int32_t offset = translation_->state()->stackOffset(site_.depthBefore - 1);
+    if (place == Place::kSlot) {
+      const char* operand = instruction_ + site_.handler->layout.sources[0];
+      offset = form_.isWide ? *reinterpret_cast<const int32_t*>(operand) : *reinterpret_cast<const int16_t*>(operand);
+    }
+    return slotAt(link_->caller, offset).asObject();
+  }
+
+  uintptr_t resolveFieldSite() {
+    Field* field = resolveField(thread_, method_, bytecode_.poolIndex(), bytecode_.opcode());
+    if (field == nullptr) return 0;
+    form_.isVolatile = field->isVolatile() && (form_.action == Action::kPutField || form_.action == Action::kPutStatic);
+    if (!field->isStatic()) return publish<uint32_t>(field->offset);
+
+    Class* holder = field->holder;
+    if (!initializeClass(thread_, holder)) return 0;
+    Object** mirror = holder->mirrorSlot;
+    return publish(StaticPayload{lowAddress(mirror), field->offset}, holder->isInitialized());
+  }
+
+  uintptr_t resolveConstantSite() {
+    Object** root = resolveConstant(thread_, method_->holder, bytecode_.poolIndex());
+    if (root == nullptr) return 0;
+    if (form_.action == Action::kLoadRoot) return publish(lowAddress(root));
+    Value value;
+    unbox(*root, value);
+    form_.isConstant = true;
+    return publish(value);
+  }
+
+  uintptr_t resolveClassSite() {
+    bool isTest = form_.action == Action::kCheckCast || form_.action == Action::kInstanceOf;
+    Class* type = peekClass(method_->holder, bytecode_.poolIndex());
+    // Testing null must not load the class, and does not look at it.
+    if (type == nullptr && isTest && firstSource() == nullptr) return publish(uint32_t{0}, false);
+    if (type == nullptr) type = resolveClass(thread_, method_->holder, bytecode_.poolIndex());
+    if (type != nullptr && form_.action == Action::kNewArray) type = arrayClassOf(thread_, type);
+    if (type == nullptr) return 0;
+    if (form_.action != Action::kNew) return publish(lowAddress(type));
+
+    bool isConcrete = !type->isAbstract() && !type->isInterface() && type != core.mirror;
+    if (isConcrete && !initializeClass(thread_, type)) return 0;
+    form_.isSlow = !isConcrete;
+    return publish(ClassPayload{lowAddress(type), type->instanceBytes, 0}, !isConcrete || type->isInitialized());
+  }
+
+  // The method that this call's receiver runs.
+  Method* select(const CallTarget& target) {
+    Object* receiver = firstSource();
+    if (receiver == nullptr) return throwNullPointer(thread_);
+    if (target.receiverCheck != nullptr && !isInstance(receiver, target.receiverCheck)) {
+      operations::throwNotImplementor(thread_, receiver, target.receiverCheck);
+      return nullptr;
+    }
+    if (target.dispatch == CallTarget::Dispatch::kDirect) return target.method;
+    return selectMethod(thread_, classOf(receiver), target.method);
+  }
+
+  void useTable(const CallTarget& target) {
+    form_.dispatch = target.dispatch == CallTarget::Dispatch::kVirtual ? Dispatch::kVtable : Dispatch::kItable;
+    form_.checksReceiver = target.receiverCheck != nullptr;
+  }
+
+  uintptr_t resolveCallSite() {
+    CallTarget target = resolveCall(thread_, method_, site_.bci);
+    Method* callee = target.method;
+    if (callee == nullptr) return 0;
+    CallPayload payload{.target = 0,
+                        .expected = lowAddress(target.appendix),
+                        .selector = kNoSelector,
+                        .receiverCheck = lowAddress(target.receiverCheck)};
+    form_.hasAppendix = target.appendix != nullptr;
+    bool isFinal = true;
+
+    if (target.dispatch == CallTarget::Dispatch::kStatic) {
+      if (!initializeClass(thread_, callee->holder)) return 0;
+      isFinal = callee->holder->isInitialized();
+      // A signature-polymorphic method becomes a static call, but had a receiver.
+      if (bytecode_.opcode() == Opcode::kInvokevirtual) form_.dispatch = Dispatch::kDirect;
+    } else if (target.dispatch == CallTarget::Dispatch::kDirect) {
+      form_.dispatch = Dispatch::kDirect;
+      form_.checksReceiver = target.receiverCheck != nullptr;
+    } else {
+      payload.selector = target.dispatch == CallTarget::Dispatch::kVirtual ? callee->vtableIndex : lowAddress(callee);
+      callee = select(target);
+      if (callee == nullptr) return 0;
+      if (!flags::UseInlineCaches) {
+        useTable(target);
+        return publish(payload);
+      }
+      form_.dispatch = Dispatch::kInlineCache;
+      payload.expected = firstSource()->shapeAddress;
+    }
+    chooseShortcut(callee, form_, payload);
+    return publish(payload, isFinal);
+  }
+
+  Thread* thread_;
+  FrameLink* link_;
+  Translation* translation_;
+  const Site& site_;
+  Method* method_;
+  Instruction bytecode_;
+  char* instruction_;
+  Form form_;
+};
+
+}  // namespace
+
+uintptr_t resolveSite(Thread* thread) { return SiteResolver(thread).resolve(); }
+
+void dispatchMissed(Thread* thread) { SiteResolver(thread).miss(); }
+
+// No thread is inside a handler now, but one may be stopped in miss(), which needs the selector to stay.
+void clearInlineCacheIfDead(Translation& translation, const Site& site) {
+  char* instruction = translation.instructions() + site.offset;
+  if (site.handler->form.payloadBytes < offsetof(CallPayload, receiverCheck)) return;
+  auto* payload = reinterpret_cast<CallPayload*>(instruction + site.handler->layout.payload);
+  if (payload->expected == 0 || payload->selector == kNoSelector) return;
+  if (!fromLowAddress<Class>(payload->expected)->loader->isUnloading()) return;
+  payload->expected = 0;
+  handlerWord(instruction).store(site.handler->address, std::memory_order_relaxed);
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,53 @@
+#include "interp/stubs.h"
+
+#include <cstdio>
+
+#include "interp/disassembler.h"
+#include "interp/handlers/handler_table.h"
+#include "interp/templates/macro_assembler.h"
+#include "interp/transitions.h"
+#include "runtime/base/fatal.h"
+#include "runtime/base/flags.h"
+
+namespace tosca::interp {
+
+namespace {
+
+class Stub final : public Code {
+ public:
+  explicit Stub(std::string stubName) : Code(Kind::kStub), name("stub " + std::move(stubName)) {}
+
+  std::string nameAt(uintptr_t /*pc*/) const override { return name; }
+
+  const std::string name;
+  const Stub* older = nullptr;
+};
+
+std::atomic<const Stub*> newestStub = nullptr;
+
+}  // namespace
+
+uintptr_t generateStub(const std::string& name, FunctionRef<void(MacroAssembler&)> emit) {
+  MacroAssembler as;
+  emit(as);
+  as.int3();  // a call at the very end must still return into this stub
+  size_t bytes = as.offset();
+  char* code = allocateCode(CodeRegion::kStubs, bytes);
+  char* memory = allocateCode(CodeRegion::kThreaded, sizeof(Stub));
+  if (code == nullptr || memory == nullptr) fatal("no room for the stub " + name);
+  as.finish(code);
+  auto* stub = new (memory) Stub(name);
+  registerCode(stub, code, code + bytes);
+  stub->older = newestStub.load();
+  while (!newestStub.compare_exchange_weak(stub->older, stub)) continue;
+  if (flags::PrintInterpreter) std::printf("%s\n%s\n", stub->name.c_str(), disassemble(stub->begin, stub->end).c_str());
+  return stub->begin;
+}
+
+void forEachStub(FunctionRef<void(uintptr_t begin, size_t bytes, const std::string& name)> action) {
+  for (const Stub* stub = newestStub; stub != nullptr; stub = stub->older)
+    action(stub->begin, stub->end - stub->begin, stub->name);
+  forEachHandler(action);
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,76 @@
+#include "interp/threaded/form.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tosca::interp {
+
+Machine machine;
+
+namespace {
+
+struct ActionInfo {
+  char name[18];
+  bool mayStop;
+};
+
+constexpr ActionInfo kActions[] = {
+#define ACTION(name, mayStop) {#name, mayStop},
+    TOSCA_ACTIONS(ACTION)
+#undef ACTION
+};
+
+std::string listPlaces(const Place* places, int count) {
+  constexpr char kNames[][17] = {
+      "",         "stack",      "cache0",       "cache1",          "pin0", "pin1", "pin2", "slot", "zero",
+      "constant", "constant64", "jump if zero", "jump unless zero"};
+  std::string list;
+  for (int i = 0; i < count && places[i] != Place::kNone; i++) {
+    list += i == 0 ? " " : ", ";
+    list += kNames[static_cast<int>(places[i])];
+  }
+  return list;
+}
+
+}  // namespace
+
+bool Form::mayStop() const { return kActions[static_cast<int>(action)].mayStop || isBackward; }
+
+int Form::pushCount() const { return static_cast<int>(std::ranges::find(pushes, Place::kNone) - pushes); }
+
+std::string Form::name() const {
+  constexpr char kDispatches[][14] = {" static", " direct", " inline-cache", " vtable", " itable"};
+  constexpr char kShortcuts[][20] = {"", " empty", " getter", " setter", " object-constructor", " intrinsic"};
+  std::string text = kActions[static_cast<int>(action)].name;
+  if (opcode != classfile::Opcode::kNop) text += std::string(" ") + classfile::nameOf(opcode);
+  if (type != Type::kVoid) text += std::string(" ") + descriptorOf(type);
+  if (action == Action::kCall && !isUnresolved) {
+    text += std::string(kDispatches[static_cast<int>(dispatch)]) + kShortcuts[static_cast<int>(shortcut)];
+  }
+  if (increments) text += " increment";
+  text += listPlaces(sources, kMostSources);
+  if (result != Place::kNone) text += " ->" + listPlaces(&result, 1);
+  if (pushCount() != 0) text += "; push" + listPlaces(pushes, kMostPushes);
+  return text;
+}
+
+Layout::Layout(const Form& form) {
+  uint8_t next = sizeof(uint32_t);
+  auto take = [&](size_t bytes) { return std::exchange(next, static_cast<uint8_t>(next + bytes)); };
+  auto operandBytes = [&](Place place, bool isWritten) -> size_t {
+    if (place == Place::kSlot || (isPin(place) && isWritten)) return form.isWide ? 4 : 2;
+    if (place == Place::kWideConstant) return 8;
+    return place >= Place::kConstant ? 4 : 0;
+  };
+  for (int i = 0; i < Form::kMostPushes; i++) pushes[i] = take(operandBytes(form.pushes[i], false));
+  for (int i = 0; i < Form::kMostSources; i++) {
+    sources[i] = take(operandBytes(form.sources[i], i == 0 && form.increments));
+  }
+  result = take(operandBytes(form.result, true));
+  profile = take(form.isProfiled ? sizeof(uint32_t) : 0);
+  payload = take(form.payloadBytes);
+  if (form.action == Action::kCall) take(machine.hasRegisters ? sizeof(CallTrailer) : machine.pins ? 2 : 0);
+  length = (next + 3) & ~3;
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,153 @@
+#include "interp/threaded/method_state.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "interp/threaded/form.h"
+#include "interp/threaded/translation.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/instruction.h"
+#include "runtime/objects/loader.h"
+
+namespace tosca::interp {
+
+using classfile::Instruction;
+
+Mutex interpreterLock;
+
+namespace {
+
+MethodState* allStates = nullptr;
+
+size_t cellBytes(const Instruction& instruction) {
+  if (instruction.info().isSwitch()) return sizeof(uint32_t) * (instruction.caseCount() + 1);
+  return instruction.info().isBranch() ? sizeof(BranchProfile) : sizeof(TypeProfile);
+}
+
+template <typename Cell>
+Cell* findCell(std::span<const Profile::Cell> cells, uint32_t bci) {
+  auto found = std::ranges::lower_bound(cells, bci, {}, &Profile::Cell::bci);
+  return found != cells.end() && found->bci == bci ? fromLowAddress<Cell>(found->address) : nullptr;
+}
+
+// Calls action(local, type) for each argument.
+template <typename Action>
+void forEachArgument(const Method* method, Action action) {
+  uint32_t local = 0;
+  if (!method->isStatic()) action(local++, Type::kReference);
+  for (classfile::Parameter parameter : classfile::MethodDescriptor(method->descriptor())) {
+    action(local, parameter.type);
+    local += classfile::wordsOf(parameter.type);
+  }
+}
+
+void forgetUnloadingClasses(const MethodState& state) {
+  if (state.profile.cells.empty()) return;
+  classfile::Code code = state.method->code();
+  for (Profile::Cell cell : state.profile.cells) {
+    if (Instruction(code, cell.bci).info().endsBlock()) continue;
+    auto* types = fromLowAddress<TypeProfile>(cell.address);
+    for (int i = 0; i < 2; i++) {
+      if (types->classes[i] == nullptr || !types->classes[i]->loader->isUnloading()) continue;
+      types->classes[i] = nullptr;
+      types->counts[i] = 0;
+    }
+  }
+}
+
+}  // namespace
+
+Profile* Profile::of(const Method* method) {
+  MethodState* state = method->interpreterState;
+  return state != nullptr ? &state->profile : nullptr;
+}
+
+BranchProfile* Profile::branchAt(uint32_t bci) const { return findCell<BranchProfile>(cells, bci); }
+TypeProfile* Profile::typesAt(uint32_t bci) const { return findCell<TypeProfile>(cells, bci); }
+uint32_t* Profile::casesAt(uint32_t bci) const { return findCell<uint32_t>(cells, bci); }
+
+MethodState* MethodState::create(Method* method, std::span<const uint8_t> storesToLocal,
+                                 std::span<const uint16_t> profiled) {
+  classfile::Code code;
+  code.maxStack = 1;  // for a native method's result
+  if (method->kind == MethodKind::kBytecode) code = method->code();
+  uint32_t argumentWords = 0;
+  forEachArgument(method, [&](uint32_t local, Type type) { argumentWords = local + classfile::wordsOf(type); });
+
+  size_t bytes = sizeof(MethodState) + argumentWords * sizeof(int32_t) + code.handlers.size();
+  for (uint16_t bci : profiled) bytes += sizeof(Profile::Cell) + cellBytes(Instruction(code, bci));
+  char* next = allocateCode(CodeRegion::kThreaded, bytes);
+  if (next == nullptr) return nullptr;
+  std::memset(next, 0, bytes);
+  auto take = [&](size_t count) { return std::exchange(next, next + count); };
+
+  auto* state = new (take(sizeof(MethodState))) MethodState;
+  state->method = method;
+  state->allocatedBytes_ = bytes;
+  state->maxStack = code.maxStack;
+  state->localBytes = kSlotBytes * std::max(0, static_cast<int32_t>(code.maxLocals - argumentWords));
+  state->argumentOffsets = {reinterpret_cast<int32_t*>(take(argumentWords * sizeof(int32_t))), argumentWords};
+  int32_t offset = static_cast<int32_t>(sizeof(FrameLink)) + kSlotBytes * method->argumentCount;
+  forEachArgument(method, [&](uint32_t local, Type type) {
+    state->argumentOffsets[local] = offset -= kSlotBytes;
+    if (isWide(type) && storesToLocal[local + 1] != 0) {
+      state->argumentOffsets[local + 1] = -(state->localBytes += kSlotBytes);
+    }
+  });
+
+  auto* cells = reinterpret_cast<Profile::Cell*>(take(profiled.size() * sizeof(Profile::Cell)));
+  state->profile.cells = {cells, profiled.size()};
+  for (uint16_t bci : profiled) *cells++ = {bci, lowAddress(take(cellBytes(Instruction(code, bci))))};
+  state->profile.handlersEntered = {reinterpret_cast<bool*>(next), code.handlers.size()};
+
+  state->next_ = std::exchange(allStates, state);
+  std::atomic_thread_fence(std::memory_order_release);  // the compiler reads profiles without the lock
+  method->interpreterState = state;
+  return state;
+}
+
+void MethodState::sweep() {
+  for (MethodState** link = &allStates; *link != nullptr;) {
+    MethodState* state = *link;
+    bool isDead = state->method->holder->loader->isUnloading();
+    for (Translation* translation : {state->translation, state->plainTranslation}) {
+      if (translation == nullptr) continue;
+      if (isDead) {
+        translation->destroy();
+      } else {
+        translation->clearDeadInlineCaches();
+      }
+    }
+    if (isDead) {
+      *link = state->next_;
+      state->method->interpreterState = nullptr;
+      delete state->referenceMaps_.load();
+      freeCode(CodeRegion::kThreaded, reinterpret_cast<char*>(state), state->allocatedBytes_);
+    } else {
+      forgetUnloadingClasses(*state);
+      link = &state->next_;
+    }
+  }
+}
+
+int32_t MethodState::stackPointerOffset(uint32_t depth) const {
+  return stackOffset(machine.hasRegisters ? maxStack : depth) + kSlotBytes;
+}
+
+classfile::LocalSet MethodState::referenceLocals(uint32_t bci) {
+  if (method->kind == MethodKind::kNative) {
+    classfile::LocalSet references(argumentOffsets.size());
+    forEachArgument(method, [&](uint32_t local, Type type) {
+      if (type == Type::kReference) references.add(local);
+    });
+    return references;
+  }
+  classfile::ReferenceMaps* maps = referenceMaps_.load(std::memory_order_acquire);
+  if (maps == nullptr) {
+    auto fresh = std::make_unique<classfile::ReferenceMaps>(method->code(), *method->info);
+    if (referenceMaps_.compare_exchange_strong(maps, fresh.get())) maps = fresh.release();
+  }
+  return maps->at(bci);
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,68 @@
+// What the interpreter keeps for a method: the shape of its frame, its profile and its translations.
+//
+//            | first argument  |  the caller pushed these, and they are the callee's first locals
+//            | ...             |
+//            | last argument   |  fp + 16
+//            | caller's pc     |  fp + 8
+//      fp -> | caller's fp     |
+//            | other locals    |  fp - 8 downwards
+//            | operand stack   |  the register machine's registers; grows down into the next frame
+//
+// Every value takes one slot, so the upper half of a long or double argument has none unless the method stores to it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "interp/profile.h"
+#include "runtime/base/mutex.h"
+#include "runtime/classfile/flow.h"
+#include "runtime/objects/method.h"
+
+namespace tosca::interp {
+
+class Translation;
+
+// Held to translate, to generate a handler and to change an instruction.
+extern Mutex interpreterLock;
+
+constexpr int32_t kSlotBytes = 8;
+
+struct MethodState {
+  static constexpr int32_t kNoSlot = 0;
+
+  // Needs interpreterLock. `storesToLocal` says which of the arguments' locals are written, and `profiled` lists the
+  // instructions that get a cell. Null if there is no room.
+  static MethodState* create(Method* method, std::span<const uint8_t> storesToLocal,
+                             std::span<const uint16_t> profiled);
+  // With the world stopped: frees the states of unloading classes, and makes the others forget those classes.
+  static void sweep();
+
+  int32_t localOffset(uint32_t local) const {
+    if (local < argumentOffsets.size()) return argumentOffsets[local];
+    return -kSlotBytes * static_cast<int32_t>(local - argumentOffsets.size() + 1);
+  }
+  // Of the operand at that height.
+  int32_t stackOffset(uint32_t position) const { return -localBytes - kSlotBytes * static_cast<int32_t>(position + 1); }
+  // Where the stack pointer stands between instructions, with `depth` operands in memory.
+  int32_t stackPointerOffset(uint32_t depth) const;
+
+  // Before the instruction at `bci`.
+  classfile::LocalSet referenceLocals(uint32_t bci);
+
+  Profile profile;
+  Method* method = nullptr;
+  std::span<int32_t> argumentOffsets;  // by local number
+  int32_t localBytes = 0;              // below the frame pointer
+  uint32_t maxStack = 0;
+  Translation* translation = nullptr;
+  Translation* plainTranslation = nullptr;  // for deoptimised frames, once there is one
+
+ private:
+  std::atomic<classfile::ReferenceMaps*> referenceMaps_ = nullptr;
+  MethodState* next_ = nullptr;
+  uint32_t allocatedBytes_ = 0;
+};
+
+}  // namespace tosca::interp

@@ -1,0 +1,138 @@
+#include "interp/threaded/translation.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "interp/resolver.h"
+#include "interp/transitions.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/objects/loader.h"
+
+namespace tosca::interp {
+
+namespace {
+
+void visitSlot(Value& slot, gc::RootVisitor& visitor) { visitor.visit(reinterpret_cast<Object**>(&slot)); }
+
+}  // namespace
+
+Translation* Translation::create(MethodState* state, EntryHeader header, std::span<const char> code,
+                                 const Tables& tables) {
+  size_t bytes = sizeof(Translation) + sizeof header + code.size() + tables.sites.size_bytes() +
+                 tables.deepStacks.size_bytes() + tables.pinnedLoops.size_bytes() + tables.handlerOffsets.size_bytes() +
+                 tables.bytecodeOffsets.size_bytes();
+  char* memory = allocateCode(CodeRegion::kThreaded, bytes);
+  if (memory == nullptr) return nullptr;
+  auto* translation = new (memory) Translation(state);
+  char* next = memory + sizeof(Translation);
+  auto append = [&]<typename T>(std::span<const T> source) {
+    T* copy = reinterpret_cast<T*>(std::exchange(next, next + source.size_bytes()));
+    std::ranges::copy(source, copy);
+    return std::span<T>(copy, source.size());
+  };
+  append(std::span<const EntryHeader>(&header, 1));
+  translation->instructions_ = append(code).data();
+  translation->codeBytes_ = code.size();
+  translation->allocatedBytes_ = bytes;
+  registerCode(translation, translation->instructions_, next);
+  translation->tables_ = {append(tables.sites), append(tables.deepStacks), append(tables.pinnedLoops),
+                          append(tables.handlerOffsets), append(tables.bytecodeOffsets)};
+  return translation;
+}
+
+void Translation::destroy() {
+  delete[] localMasks_;
+  freeCode(CodeRegion::kThreaded, reinterpret_cast<char*>(this), allocatedBytes_);
+}
+
+const Site& Translation::siteAt(uintptr_t pc) const {
+  uint32_t offset = pc - lowAddress(instructions_);
+  return *(std::ranges::lower_bound(tables_.sites, offset, {}, &Site::offset) - 1);
+}
+
+void Translation::clearDeadInlineCaches() {
+  for (const Site& site : tables_.sites) {
+    if (site.handler->form.action == Action::kCall) clearInlineCacheIfDead(*this, site);
+  }
+}
+
+void Translation::visitLocals(FrameLink* fp, const Site& site, gc::RootVisitor& visitor) {
+  constexpr uint64_t kKnown = uint64_t{1} << 63;
+  auto visitLocal = [&](uint32_t local) { visitSlot(slotAt(fp, state_->localOffset(local)), visitor); };
+  if (localMasks_ == nullptr) localMasks_ = new uint64_t[tables_.sites.size()]();
+  uint64_t& mask = localMasks_[&site - tables_.sites.data()];
+  if (mask != 0) {
+    for (uint64_t rest = mask & ~kKnown; rest != 0; rest &= rest - 1) visitLocal(std::countr_zero(rest));
+    return;
+  }
+  uint64_t found = kKnown;
+  state_->referenceLocals(site.bci).forEach([&](uint32_t local) {
+    visitLocal(local);
+    found = local < 63 ? found | uint64_t{1} << local : 0;  // they come in rising order
+  });
+  mask = found;
+}
+
+void Translation::loadPins(FrameLink* fp, uint32_t bci, Value* pins) const {
+  if (!state_->argumentOffsets.empty()) pins[0] = slotAt(fp, state_->localOffset(0));
+  auto loop = std::ranges::upper_bound(tables_.pinnedLoops, bci, {}, &PinnedLoop::end);
+  if (loop == tables_.pinnedLoops.end() || !loop->contains(bci)) return;
+  for (int i = 0; i < 2; i++) {
+    if (loop->locals[i] != PinnedLoop::kNoLocal) pins[i + 1] = slotAt(fp, state_->localOffset(loop->locals[i]));
+  }
+}
+
+void Translation::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
+  const Site& site = siteAt(frame.pc());
+  visitLocals(frame.fp(), site, visitor);
+
+  uintptr_t progress = frame.pc() - lowAddress(instructions_) - site.offset;
+  if (progress == static_cast<uintptr_t>(Stop::kThrowing)) return;
+  uint32_t depth = progress == static_cast<uintptr_t>(Stop::kBefore) ? site.depthBefore : site.depthDuring;
+  const uint32_t* bits = site.isDeep ? &tables_.deepStacks[site.references] : &site.references;
+  for (uint32_t position = 0; position < depth; position++) {
+    if ((bits[position / 32] >> position % 32 & 1) != 0) {
+      visitSlot(slotAt(frame.fp(), state_->stackOffset(position)), visitor);
+    }
+  }
+
+  if (progress > static_cast<uintptr_t>(Stop::kDuring)) return;  // a call leaves nothing in registers
+  SavedRegisters& saved = SavedRegisters::under(frame.callee);
+  for (int i = 0; i < 2; i++) {
+    if ((site.cachedReferences >> i & 1) != 0) visitSlot(saved.cache[i], visitor);
+  }
+  loadPins(frame.fp(), site.bci, saved.pins);
+}
+
+uint32_t Translation::activationAt(const Frame& frame, uint32_t /*cursor*/, Activation& result) {
+  result = {state_->method, siteAt(frame.pc()).bci};
+  return 0;
+}
+
+Object* Translation::referenceLocal(const Frame& frame, uint32_t /*cursor*/, uint32_t index) {
+  bool isReference = state_->referenceLocals(siteAt(frame.pc()).bci).contains(index);
+  return isReference ? slotAt(frame.fp(), state_->localOffset(index)).asObject() : nullptr;
+}
+
+bool Translation::catchException(Thread* thread, const Frame& frame) {
+  if (tables_.handlerOffsets.empty()) return false;
+  Method* method = state_->method;
+  int entry = findHandler(thread, method, siteAt(frame.pc()).bci);
+  if (entry < 0) return false;
+  state_->profile.handlersEntered[entry] = true;
+
+  FrameLink* fp = frame.fp();
+  HandlerEntry& arrival = HandlerEntry::of(thread);
+  loadPins(fp, method->code().handlers[entry].handler, arrival.pins);
+  arrival.exceptionSlot = &slotAt(fp, state_->stackOffset(0));
+  thread->continuation = {.fp = fp,
+                          .sp = reinterpret_cast<uintptr_t>(&slotAt(fp, state_->stackPointerOffset(1))),
+                          .pc = transitions().enterHandler,
+                          .value = thread->takeException(),
+                          .data = lowAddress(instructions_ + tables_.handlerOffsets[entry])};
+  return true;
+}
+
+std::string Translation::nameAt(uintptr_t /*pc*/) const { return state_->method->externalName() + " (interpreted)"; }
+
+}  // namespace tosca::interp

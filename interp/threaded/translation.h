@@ -1,0 +1,108 @@
+// A method's threaded code, and what lets the runtime make sense of a frame that is running it.
+//
+// Folding and caching leave values in no slot, so for each instruction that may stop or throw the translator records a
+// Site: the bytecode that it stands for, and where the references are.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "interp/threaded/handler.h"
+#include "interp/threaded/method_state.h"
+#include "runtime/threads/code.h"
+
+namespace tosca::interp {
+
+// A stopped frame's program counter is its instruction's address plus one of these. A frame that has called a method
+// has the address of the next instruction instead.
+enum class Stop : uint8_t {
+  kBefore = 1,    // the instruction has done nothing yet, and can start again
+  kThrowing = 2,  // the operand stack no longer matters
+  kDuring = 3,    // it has done its pushes and popped its sources
+};
+
+// Lies under the link that a Stop pushes.
+struct SavedRegisters {
+  static SavedRegisters& under(FrameLink* link) { return reinterpret_cast<SavedRegisters*>(link)[-1]; }
+
+  Value cache[2];
+  Value pins[3];
+};
+
+struct Site {
+  static constexpr uint32_t kInlinePositions = 32;
+
+  uint32_t offset;             // of the instruction
+  Low<const Handler> handler;  // as translated, so unresolved if it ever was
+  // A bit for each position of the operand stack that holds a reference; with more than kInlinePositions of them, the
+  // index of the first word of those bits in Translation::deepStacks.
+  uint32_t references;
+  uint16_t bci;
+  uint16_t depthBefore;      // how many positions count, for Stop::kBefore,
+  uint16_t depthDuring;      // and for Stop::kDuring and calls
+  uint8_t cachedReferences;  // a bit for each cache register
+  bool isDeep;
+};
+
+// Between these bcis, kPin1 and kPin2 hold these locals.
+struct PinnedLoop {
+  static constexpr uint16_t kNoLocal = UINT16_MAX;
+
+  bool contains(uint32_t bci) const { return start <= bci && bci < end; }
+
+  uint16_t start;
+  uint16_t end;
+  uint16_t locals[2];
+};
+
+class Translation final : public Code {
+ public:
+  static constexpr uint32_t kNowhere = UINT32_MAX;
+
+  struct Tables {
+    std::span<const Site> sites;  // in the order of the instructions
+    std::span<const uint32_t> deepStacks;
+    std::span<const PinnedLoop> pinnedLoops;
+    std::span<const uint32_t> handlerOffsets;   // for each entry of the exception table
+    std::span<const uint32_t> bytecodeOffsets;  // for each bci, in a plain translation
+  };
+
+  // Copies all that it is given. Null if there is no room.
+  static Translation* create(MethodState* state, EntryHeader header, std::span<const char> code, const Tables& tables);
+  void destroy();
+
+  MethodState* state() const { return state_; }
+  char* instructions() const { return instructions_; }
+  size_t codeBytes() const { return codeBytes_; }
+  const Tables& tables() const { return tables_; }
+  // Of a stopped frame's program counter.
+  const Site& siteAt(uintptr_t pc) const;
+
+  // With the world stopped.
+  void clearDeadInlineCaches();
+
+  void visitRoots(const Frame& frame, gc::RootVisitor& visitor) override;
+  uint32_t activationAt(const Frame& frame, uint32_t cursor, Activation& result) override;
+  Object* referenceLocal(const Frame& frame, uint32_t cursor, uint32_t index) override;
+  bool catchException(Thread* thread, const Frame& frame) override;
+  std::string nameAt(uintptr_t pc) const override;
+
+ private:
+  explicit Translation(MethodState* state) : Code(Kind::kInterpreted), state_(state) {}
+
+  void visitLocals(FrameLink* fp, const Site& site, gc::RootVisitor& visitor);
+  void loadPins(FrameLink* fp, uint32_t bci, Value* pins) const;
+
+  MethodState* state_;
+  char* instructions_ = nullptr;
+  uint32_t codeBytes_ = 0;
+  uint32_t allocatedBytes_ = 0;
+  Tables tables_;
+  uint64_t* localMasks_ = nullptr;  // for each site, once a collection has met it: the first 63 locals, and a flag
+};
+
+inline Value& slotAt(FrameLink* fp, int32_t offset) {
+  return *reinterpret_cast<Value*>(reinterpret_cast<char*>(fp) + offset);
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,57 @@
+// The stubs that only the interpreter uses. Those that a compiler needs too are in stubs.h.
+#pragma once
+
+#include <cstdint>
+
+#include "interp/threaded/translation.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca::interp {
+
+struct Transitions {
+  // Called by a handler, with a C++ function in rax and its arguments after the Thread in kStopArguments. Pushes a link
+  // and the SavedRegisters, so that the frame can be walked, and unwinds if the function throws.
+  uintptr_t stop(Stop progress) const { return stops[static_cast<int>(progress) - 1]; }
+
+  uintptr_t stops[3];
+  uintptr_t fault[2];        // for each Fault: jumped to from a handler
+  uintptr_t resolve;         // the handler of every unresolved instruction
+  uintptr_t recordType;      // called with a class in eax, which stays, and a TypeProfile in rcx
+  uintptr_t enterHandler;    // a Continuation's pc, to catch an exception; see HandlerEntry
+  uintptr_t installFrames;   // a Continuation's pc, to deoptimise; see FrameImage
+  uintptr_t replaceOnStack;  // jumped to from a back edge, with compiled code in rax
+
+  // Threaded code of one instruction:
+  uint32_t callCompiled;      // the threadedEntry of a compiled method
+  uint32_t returnToCompiled;  // the return address of a method that compiled code has called
+};
+Transitions& transitions();
+
+// What two of the stubs need beyond a Continuation. No call is under way, so its argument buffer is free.
+template <typename T>
+struct StubParameters {
+  static T& of(Thread* thread) { return *reinterpret_cast<T*>(thread->extraArguments); }
+};
+
+struct HandlerEntry : StubParameters<HandlerEntry> {
+  Value pins[3];
+  Value* exceptionSlot;
+};
+
+struct FrameImage : StubParameters<FrameImage> {
+  FrameImage(void* memory, const char* start, size_t count) : allocation(memory), frames(start), bytes(count) {}
+
+  void* allocation;  // to be freed
+  const char* frames;
+  size_t bytes;
+};
+
+// runtime_stubs.cpp: the ways into C++ and back, and the exceptions' way out.
+void generateRuntimeStubs();
+// adapters.cpp: the ways into a method, from C++, threaded code and compiled code.
+void generateAdapters();
+
+// Names each stub, for perf and crash reports.
+void forEachStub(FunctionRef<void(uintptr_t begin, size_t bytes, const std::string& name)> action);
+
+}  // namespace tosca::interp

@@ -1,0 +1,113 @@
+// The lower half of the translator: it follows where each value of the JVM's operand stack really is, chooses places
+// for results, and writes instructions and their sites. This is the only place where the two machines differ.
+//
+// Each position of the operand stack has a home slot in the frame. A value need not be there: it may be in a cache
+// register, or a load of a local or a constant may not have happened yet, and be folded into whatever uses it. To
+// settle a value is to put it in its home. The stack machine settles by pushing, so its settled values are always the
+// bottom of the stack; the register machine addresses homes like locals.
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "interp/threaded/translation.h"
+
+namespace tosca::interp {
+
+// Where a value is.
+struct Location {
+  static Location ofConstant(Type type, Value value);
+
+  Place place = Place::kNone;
+  Type type = Type::kVoid;
+  int32_t slot = 0;   // for kSlot and the pins
+  uint64_t bits = 0;  // for constants
+};
+
+// An instruction to be written.
+struct Draft {
+  Form form;
+  uint32_t popCount = 0;          // values that become its first sources
+  Location extraSources[2] = {};  // and those that follow them
+  // With a type and no place, the emitter chooses one and pushes the result.
+  Location result = {};
+  bool resultIsUsedNext = false;  // a hint for the register machine's cache
+  bool settlesRest = false;       // before a jump
+  const void* profile = nullptr;
+};
+
+class Emitter {
+ public:
+  // A plain translation caches nothing, and has a site at every bytecode, since any may be resumed with an exception.
+  void begin(MethodState* state, bool isPlain);
+
+  // ---- The operand stack ----
+
+  uint32_t depth() const { return stack_.size(); }
+  const Location& peek(uint32_t fromTop) const { return stack_[stack_.size() - 1 - fromTop]; }
+  std::span<const Location> stack() const { return stack_; }
+  // At a label, every value is settled.
+  void resetStack(std::span<const Type> types);
+  // Pushes a local or a constant without an instruction.
+  void defer(const Location& value);
+  void settleAll() { settle(depth(), nullptr); }
+  // Forgets settled values that an instruction takes by itself.
+  void drop(uint32_t count);
+  // Whether a deferred load, apart from the top `ignored` values, still needs what is in the slot.
+  bool isDeferred(int32_t slot, uint32_t ignored) const;
+  // Makes that false, before the slot is written.
+  void release(int32_t slot, uint32_t ignored);
+  // pop, dup and swap, counted in values. With `mayFold`, they cost no instruction unless memory must change.
+  void pop(uint32_t count, bool mayFold);
+  void shuffle(classfile::Opcode opcode, uint32_t moved, uint32_t skipped, bool mayFold);
+
+  // ---- Instructions. Each gives the offset of the payload. ----
+
+  uint32_t emit(Draft draft);
+  // `resultSlot`, for the register machine, is a local that takes the result, or kNoSlot.
+  uint32_t emitCall(Draft draft, int32_t resultSlot);
+
+  uint32_t offset() const { return code.size(); }
+  // Takes back instructions that had no site.
+  void rewind(uint32_t toOffset) { code.resize(toOffset); }
+  // Of the last instruction's result operand.
+  uint32_t resultOperand() const { return resultOperand_; }
+
+  template <typename T>
+  void write(uint32_t at, const T& value, size_t bytes = sizeof(T)) {
+    std::memcpy(&code[at], &value, bytes);
+  }
+
+  uint32_t bci = 0;  // of the instructions to come
+  std::vector<char> code;
+  std::vector<Site> sites;
+  std::vector<uint32_t> deepStacks;
+
+ private:
+  // What an instruction pushes and reads.
+  struct Operands {
+    Location pushes[Form::kMostPushes] = {};
+    Location sources[Form::kMostSources] = {};
+    uint32_t pushCount = 0;
+  };
+
+  Location home(uint32_t position, Type type) const;
+  bool isSettled(uint32_t position) const;
+  void settle(uint32_t count, Operands* carrier);
+  void moveTo(uint32_t position, const Location& destination);
+  Place freeCache(uint32_t from, uint32_t to) const;
+  Location placeResult(const Draft& draft, uint32_t position, uint32_t& settledCount) const;
+  void markSettled(uint32_t count);
+  void addSite(uint32_t depthDuring, const Handler& handler, uint32_t at);
+  const Handler& append(Form form, const Operands& operands, const Location& result, const void* profile);
+
+  MethodState* state_ = nullptr;
+  int cacheSize_ = 0;
+  bool isPlain_ = false;
+  bool isWide_ = false;
+  std::vector<Location> stack_;
+  uint32_t settled_ = 0;  // the values below this position are all settled
+  uint32_t resultOperand_ = 0;
+};
+
+}  // namespace tosca::interp

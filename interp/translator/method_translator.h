@@ -1,0 +1,104 @@
+// The upper half of the translator: it walks the bytecode, and decides which bytecodes become one instruction.
+#pragma once
+
+#include <vector>
+
+#include "interp/translator/emitter.h"
+#include "interp/translator/survey.h"
+#include "interp/translator/translator.h"
+
+namespace tosca::interp {
+
+// Reused from one method to the next, so that its vectors allocate only when they grow.
+class MethodTranslator {
+ public:
+  Translation* translate(Method* method, Style style);
+
+ private:
+  using Instruction = classfile::Instruction;
+
+  struct Label {
+    uint32_t offset = Translation::kNowhere;
+    uint32_t offsetInsideLoop = 0;  // past the instruction that loads the pins
+    uint32_t firstType = 0;         // in labelTypes_
+    uint32_t depth = 0;
+    bool isReached = false;
+  };
+
+  struct Patch {
+    uint32_t operand;
+    uint16_t label;
+    bool isInsideLoop;
+  };
+
+  // The last iinc, which a branch that follows at once can absorb.
+  struct Increment {
+    uint32_t start = 0;
+    uint32_t end = 0;
+    int32_t slot = 0;
+    int32_t amount = 0;
+  };
+
+  // translator.cpp: the method as a whole
+  void translateBytecode();
+  void translateNative();
+  void emitPrologue();
+  void emitReturn();
+  void translateFrom(uint32_t bci);
+  Translation* finish(EntryHeader header);
+
+  // bytecodes.cpp: one bytecode, and those after it that it absorbs
+  void translateInstruction(const Instruction& instruction);
+  void push(const Location& value);
+  void loadConstant(const Instruction& instruction);
+  void store(uint32_t local);
+  void increment(const Instruction& instruction);
+  void shuffle(classfile::Opcode opcode);
+  void accessField(const Instruction& instruction);
+  void call(const Instruction& instruction);
+  void checkType(const Instruction& instruction);
+  void newMultiArray(const Instruction& instruction);
+  uint32_t produce(Draft draft, Type type);
+  std::optional<Instruction> absorbable() const;
+  std::optional<Location> absorbStore(uint32_t popCount);
+  bool resultIsUsedNext() const;
+  Location local(uint32_t index, Type type) const;
+
+  // control_flow.cpp: labels, jumps and pins
+  void reach(uint32_t target);
+  void bind(uint32_t bci);
+  void linkTarget(uint32_t operand, uint32_t target);
+  void loadPins();
+  void enterLoopAt(uint32_t bci);
+  void branch(const Instruction& instruction, classfile::Opcode comparison);
+  void jump(uint32_t target, bool isBackward);
+  void translateGoto(const Instruction& instruction);
+  void translateSwitch(const Instruction& instruction);
+
+  Method* method_ = nullptr;
+  MethodState* state_ = nullptr;
+  classfile::Code code_;
+  const classfile::ConstantPool* pool_ = nullptr;
+  bool isPlain_ = false;
+  bool folds_ = false;     // loads and stores become operands
+  bool combines_ = false;  // the other superinstructions
+  bool pins_ = false;
+  bool invertsLoops_ = false;
+
+  Survey survey_;
+  Emitter out_;
+  uint32_t next_ = 0;  // the first bytecode not translated yet
+  bool fallsThrough_ = false;
+  bool isInverting_ = false;  // translating a loop's test for the second time
+  const PinnedLoop* loop_ = nullptr;
+  Increment lastIncrement_;
+
+  std::vector<Label> labels_;
+  std::vector<Type> labelTypes_;
+  std::vector<uint32_t> pending_;  // bcis reached, and perhaps not translated
+  std::vector<Patch> patches_;
+  std::vector<uint32_t> handlerOffsets_;
+  std::vector<uint32_t> bytecodeOffsets_;
+};
+
+}  // namespace tosca::interp

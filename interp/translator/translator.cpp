@@ -1,0 +1,160 @@
+#include "interp/translator/translator.h"
+
+#include <algorithm>
+
+#include "interp/hot_code.h"
+#include "interp/translator/method_translator.h"
+
+namespace tosca::interp {
+
+using classfile::VmAnnotation;
+
+Translation* translate(Method* method, Style style) {
+  static auto* const translator = new MethodTranslator;
+  return translator->translate(method, style);
+}
+
+Translation* MethodTranslator::translate(Method* method, Style style) {
+  bool isNative = method->kind == MethodKind::kNative;
+  method_ = method;
+  code_ = isNative ? classfile::Code{} : method->code();
+  pool_ = &method->holder->file->pool;
+  isPlain_ = style == Style::kPlain;
+  combines_ = machine.superinstructions && !isPlain_;
+  folds_ = combines_ || (machine.hasRegisters && !isPlain_);
+  pins_ = machine.pins && !isPlain_;
+  // The compiler wants a loop entered at its header, and a profile of the branches as they are written.
+  invertsLoops_ = combines_ && compiler() == nullptr;
+
+  survey_.look(code_, {.profiles = compiler() != nullptr, .pins = pins_, .invertsLoops = invertsLoops_});
+  state_ = method->interpreterState;
+  if (state_ == nullptr) {
+    state_ = MethodState::create(method, survey_.storesToLocal, survey_.profiled);
+    if (state_ == nullptr) return nullptr;
+    if (compiler() != nullptr) state_->profile.notifyAtCalls = compiler()->firstNotification;
+  }
+
+  out_.begin(state_, isPlain_);
+  labels_.assign(survey_.labelCount + 1, {});
+  labelTypes_.clear();
+  patches_.clear();
+  bytecodeOffsets_.assign(isPlain_ ? code_.size() : 0, Translation::kNowhere);
+  loop_ = nullptr;
+  lastIncrement_ = {};
+  next_ = code_.size();  // the prologue absorbs nothing
+
+  EntryHeader header{static_cast<uint64_t>(-state_->stackPointerOffset(0))};
+  if (int32_t extent = -state_->stackOffset(state_->maxStack); extent > static_cast<int32_t>(kProbedFrameBytes)) {
+    int32_t payload[] = {extent, static_cast<int32_t>(std::exchange(header.frameBytes, 0))};
+    out_.write(out_.emit(Draft{.form = {.action = Action::kProbeStack, .payloadBytes = sizeof payload}}), payload);
+  }
+  if (!isPlain_) emitPrologue();
+  if (isNative) {
+    translateNative();
+  } else {
+    translateBytecode();
+  }
+  return finish(header);
+}
+
+void MethodTranslator::emitPrologue() {
+  if (compiler() != nullptr && method_->kind == MethodKind::kBytecode) {
+    out_.emit(Draft{.form = {.action = Action::kCountCall}, .profile = &state_->profile});
+  }
+  if (!method_->isSynchronized()) return;
+  if (method_->isStatic()) {
+    Object** mirror = method_->holder->mirrorSlot;
+    Form form{.action = Action::kLoadRoot, .type = Type::kReference, .payloadBytes = sizeof(uint32_t)};
+    out_.write(produce(Draft{.form = form}, Type::kReference), lowAddress(mirror));
+  } else {
+    out_.defer(local(0, Type::kReference));
+  }
+  out_.emit(Draft{.form = {.action = Action::kMonitorEnter}, .popCount = 1});
+}
+
+void MethodTranslator::emitReturn() {
+  if (method_->isSynchronized() || survey_.entersMonitors) {
+    out_.emit(Draft{.form = {.action = Action::kExitMonitors, .isSynchronized = method_->isSynchronized()}});
+  }
+  if (method_->has(VmAnnotation::kReservedStackAccess))
+    out_.emit(Draft{.form = {.action = Action::kCheckReservedZone}});
+  if (method_->holder->super == nullptr && method_->isConstructor()) {
+    out_.emit(Draft{.form = {.action = Action::kRegisterFinalizer}, .extraSources = {local(0, Type::kReference)}});
+  }
+  // Only a result that must be narrowed needs a handler of its own, and the commonest argument counts get theirs.
+  constexpr uint16_t kMostBuiltIn = 6;
+  Type type = method_->returnType;
+  Form form{.action = Action::kReturn, .type = computationalType(type) != type ? type : Type::kVoid};
+  if (method_->argumentCount <= kMostBuiltIn) {
+    form.valueCount = method_->argumentCount;
+  } else {
+    form.payloadBytes = sizeof(uint32_t);
+  }
+  uint32_t payload = out_.emit(Draft{.form = form, .popCount = type != Type::kVoid ? 1U : 0U});
+  if (form.payloadBytes != 0) out_.write<uint32_t>(payload, method_->argumentCount);
+}
+
+void MethodTranslator::translateNative() {
+  Draft draft{.form = {.action = Action::kCallNative, .payloadBytes = 2 * sizeof(uint32_t)}};
+  draft.result.type = computationalType(method_->returnType);
+  int32_t payload[] = {static_cast<int32_t>(lowAddress(method_)),
+                       method_->argumentCount != 0 ? state_->localOffset(0) : 0};
+  out_.write(out_.emit(draft), payload);
+  emitReturn();
+}
+
+// Code is translated in its own order, except that what only a later jump reaches waits until that jump has told what
+// is on the stack there. Unreachable code is never translated.
+void MethodTranslator::translateBytecode() {
+  static constexpr Type kException[] = {Type::kReference};
+  for (const classfile::ExceptionHandler& handler : code_.handlers) {
+    out_.resetStack(kException);
+    reach(handler.handler);
+  }
+  out_.resetStack({});
+  fallsThrough_ = true;
+  translateFrom(0);
+  while (!pending_.empty()) {
+    uint32_t bci = pending_.back();
+    pending_.pop_back();
+    if (labels_[survey_.labelAt[bci]].offset == Translation::kNowhere) translateFrom(bci);
+  }
+}
+
+void MethodTranslator::translateFrom(uint32_t bci) {
+  for (next_ = bci; next_ < code_.size();) {
+    Instruction instruction(code_, next_);
+    if (uint16_t number = survey_.labelAt[next_]; number != 0) {
+      if (labels_[number].offset != Translation::kNowhere) break;
+      if (fallsThrough_ || labels_[number].isReached) bind(next_);
+    }
+    next_ = instruction.nextBci();
+    if (!fallsThrough_) continue;
+    if (isPlain_) {
+      out_.settleAll();
+      bytecodeOffsets_[instruction.bci()] = out_.offset();
+    }
+    if (loop_ != nullptr && !loop_->contains(instruction.bci())) loop_ = nullptr;
+    translateInstruction(instruction);
+  }
+  if (fallsThrough_) jump(next_, false);
+}
+
+Translation* MethodTranslator::finish(EntryHeader header) {
+  handlerOffsets_.clear();
+  for (const classfile::ExceptionHandler& handler : code_.handlers) {
+    handlerOffsets_.push_back(labels_[survey_.labelAt[handler.handler]].offset);
+  }
+  Translation* translation = Translation::create(
+      state_, header, out_.code, {out_.sites, out_.deepStacks, survey_.pinnedLoops, handlerOffsets_, bytecodeOffsets_});
+  if (translation == nullptr) return nullptr;
+  char* instructions = translation->instructions();
+  for (Patch patch : patches_) {
+    const Label& label = labels_[patch.label];
+    uint32_t target = lowAddress(instructions + (patch.isInsideLoop ? label.offsetInsideLoop : label.offset));
+    std::memcpy(instructions + patch.operand, &target, sizeof target);
+  }
+  return translation;
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,17 @@
+// From bytecode to threaded code, in one quick pass that resolves nothing. It needs interpreterLock, and never
+// collects.
+#pragma once
+
+#include "interp/threaded/translation.h"
+
+namespace tosca::interp {
+
+enum class Style : uint8_t {
+  kTuned,  // as the flags say
+  kPlain,  // nothing folded, cached or pinned, so that a deoptimised frame can enter it at any bytecode
+};
+
+// For a method with bytecode, or a native one. Makes its MethodState if need be. Null if there is no room.
+Translation* translate(Method* method, Style style);
+
+}  // namespace tosca::interp
