@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interp/counting/counting.h"
 #include "interp/disassembler.h"
 #include "interp/transitions.h"
 #include "runtime/base/flags.h"
@@ -47,6 +48,7 @@ void install() {
   engine.disassembleAround = disassembleAround;
   engine.forEachStub = forEachStub;
   addObserver(new Unloader);
+  if (*flags::CountsFile != 0) startCounting();
 }
 
 }  // namespace tosca::interp

@@ -4,6 +4,7 @@
 
 #include "interp/intrinsics/intrinsics.h"
 #include "interp/threaded/translation.h"
+#include "interp/watcher.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/calls.h"
@@ -101,19 +102,28 @@ class SiteResolver {
     if (select(target) == nullptr) return;
     useTable(target);
     Locked locked(interpreterLock);
-    handlerWord(instruction_).store(handlerFor(form_).address, std::memory_order_release);
+    handlerWord(instruction_).store(chooseHandler(nullptr), std::memory_order_release);
   }
 
  private:
+  // Needs interpreterLock.
+  uint32_t chooseHandler(Method* callee) {
+    const Handler& handler = handlerFor(form_);
+    if (translation_->listing != nullptr) {
+      watcher->resolved(*translation_, translation_->stepAt(link_->callerPc), handler, callee);
+    }
+    return handler.address;
+  }
+
   // Unless another thread has got there first, which leaves the same payload or an inline cache of its own.
   template <typename Payload>
-  uintptr_t publish(const Payload& payload, bool isFinal = true) {
+  uintptr_t publish(const Payload& payload, bool isFinal = true, Method* callee = nullptr) {
     Locked locked(interpreterLock);
     uint32_t current = handlerWord(instruction_).load(std::memory_order_relaxed);
     if (current != site_.handler->address) return current;
     std::memcpy(instruction_ + site_.handler->layout.payload, &payload,
                 std::min<size_t>(sizeof payload, form_.payloadBytes));
-    uint32_t handler = handlerFor(form_).address;
+    uint32_t handler = chooseHandler(callee);
     if (isFinal) handlerWord(instruction_).store(handler, std::memory_order_release);
     return handler;
   }
@@ -219,7 +229,7 @@ class SiteResolver {
       payload.expected = firstSource()->shapeAddress;
     }
     chooseShortcut(callee, form_, payload);
-    return publish(payload, isFinal);
+    return publish(payload, isFinal, callee);
   }
 
   Thread* thread_;

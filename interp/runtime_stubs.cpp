@@ -1,10 +1,12 @@
 // Stubs that leave generated code for C++, and those that bring a thread back somewhere else than where it left.
 #include <cstdlib>
 
+#include "interp/counting/overflow_report.h"
 #include "interp/handlers/linkage.h"
 #include "interp/resolver.h"
 #include "interp/stubs.h"
 #include "interp/transitions.h"
+#include "runtime/base/flags.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/threads/safepoint.h"
@@ -31,6 +33,11 @@ void pollAndUnwind(Thread* thread) {
     if (!thread->hasException()) thread->pendingException = exception;
   }
   unwind(thread);
+}
+
+void reportAndUnwind(Thread* thread) {
+  reportIfOverflow(thread);
+  pollAndUnwind(thread);
 }
 
 #define PARAMETER(Structure, member) MEMBER(kThread, Structure, member).cloneAdjusted(offsetof(Thread, extraArguments))
@@ -70,7 +77,7 @@ void generateExceptionStubs() {
     as.jmp(MEMBER(kThread, Thread, continuation.pc));
   });
   theStubs.unwind = generateStub("unwind", [](MacroAssembler& as) {
-    as.mov(rax, Imm(pollAndUnwind));
+    as.mov(rax, Imm(*flags::OverflowsFile != 0 ? reportAndUnwind : pollAndUnwind));
     callFromLink(as);
     as.jumpAddress(theStubs.resume);
   });

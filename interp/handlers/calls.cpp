@@ -91,12 +91,14 @@ void HandlerGenerator::emitCall() {
   } else if (machine.pins && (hasArguments || form_.hasAppendix)) {
     as.move(kPins[0], hasArguments ? Operand(first) : x86::qword_ptr(rsp));
   }
+  if (form_.isCounted) countCall(true);
   as.add(kPc.r32(), layout_.length);
   enterMethod(as);
 }
 
 void HandlerGenerator::finishShortcut(int pushedArguments, bool hasResult) {
   if (pushedArguments != 0 && !machine.hasRegisters) as.add(rsp, kSlotBytes * pushedArguments);
+  if (form_.isCounted) countCall(false);
   as.add(kPc.r32(), layout_.length);
   deliverResult(as, hasResult);
   dispatch(as);

@@ -4,6 +4,7 @@
 #include "interp/templates/arithmetic.h"
 #include "interp/templates/calls.h"
 #include "interp/templates/objects.h"
+#include "interp/watcher.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/threads/monitor.h"
@@ -200,6 +201,11 @@ void HandlerGenerator::emitPoll() {
                     stop(Stop::kDuring, answerPoll);
                     finish();
                   }));
+  finish();
+}
+
+void HandlerGenerator::emitProbe() {
+  stop(Stop::kBefore, reportStep);
   finish();
 }
 

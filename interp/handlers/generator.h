@@ -81,6 +81,9 @@ class HandlerGenerator {
   void runIntrinsic(const Label& declined);
   void finishShortcut(int pushedArguments, bool hasResult);
 
+  // counting/counters.cpp
+  void countCall(bool hasFrame);
+
   struct OutOfLine {
     Label label;
     std::function<void()> body;

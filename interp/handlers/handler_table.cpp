@@ -13,7 +13,6 @@ namespace tosca::interp {
 namespace {
 
 struct Entry : Handler {
-  uint32_t codeBytes;
   Low<Entry> older;
 };
 
@@ -85,7 +84,7 @@ class HandlerTable {
   }
 
   Entry* generate(const Form& form) {
-    auto* entry = new (entries_.take(sizeof(Entry))) Entry{{form, Layout(form), 0}, 0, newestEntry};
+    auto* entry = new (entries_.take(sizeof(Entry))) Entry{{form, Layout(form), 0}, newestEntry};
     if (form.isUnresolved) {
       entry->address = transitions().resolve;
       return newestEntry = entry;

@@ -54,7 +54,7 @@ std::string Form::name() const {
   return text;
 }
 
-Layout::Layout(const Form& form) {
+Layout::Layout(const Form& form, const Machine& forMachine) {
   uint8_t next = sizeof(uint32_t);
   auto take = [&](size_t bytes) { return std::exchange(next, static_cast<uint8_t>(next + bytes)); };
   auto operandBytes = [&](Place place, bool isWritten) -> size_t {
@@ -69,7 +69,7 @@ Layout::Layout(const Form& form) {
   result = take(operandBytes(form.result, true));
   profile = take(form.isProfiled ? sizeof(uint32_t) : 0);
   payload = take(form.payloadBytes);
-  if (form.action == Action::kCall) take(machine.hasRegisters ? sizeof(CallTrailer) : machine.pins ? 2 : 0);
+  if (form.action == Action::kCall) take(forMachine.hasRegisters ? sizeof(CallTrailer) : forMachine.pins ? 2 : 0);
   length = (next + 3) & ~3;
 }
 

@@ -76,7 +76,9 @@ constexpr Place operator+(Place first, int index) { return static_cast<Place>(st
   ACTION(Poll, true)              \
   ACTION(ExitMonitors, true)      \
   ACTION(CheckReservedZone, true) \
-  ACTION(RegisterFinalizer, true)
+  ACTION(RegisterFinalizer, true) \
+  ACTION(Probe, true)             \
+  ACTION(Count, false)
 
 enum class Action : uint8_t {
 #define ACTION(name, mayStop) k##name,
@@ -128,15 +130,25 @@ struct Form {
   bool isSynchronized : 1 = false;  // the method whose monitors are exited
   bool checksReceiver : 1 = false;
   bool hasAppendix : 1 = false;
-  bool isSlow : 1 = false;  // a `new` that only the runtime can do
-  uint8_t unusedBits : 4 = 0;
+  bool isSlow : 1 = false;     // a `new` that only the runtime can do
+  bool isCounted : 1 = false;  // a call that follows a Count, and tells it what became of it
+  uint8_t unusedBits : 3 = 0;
   uint32_t intrinsic = 0;  // its place in the table
 };
 static_assert(sizeof(Form) == 24 && std::has_unique_object_representations_v<Form>, "forms are hashed as three words");
 
+// The interpreter that the flags ask for.
+struct Machine {
+  bool hasRegisters;  // the register machine
+  int cacheSize;
+  bool superinstructions;
+  bool pins;
+};
+extern Machine machine;
+
 // Where the parts of an instruction are, in bytes from its start.
 struct Layout {
-  explicit Layout(const Form& form);
+  explicit Layout(const Form& form, const Machine& forMachine = machine);
 
   uint8_t pushes[Form::kMostPushes] = {};
   uint8_t sources[Form::kMostSources] = {};
@@ -179,6 +191,12 @@ struct CallPayload {
   uint32_t receiverCheck;
 };
 
+// Indices of counters; see counting/counters.h.
+struct CountPayload {
+  uint32_t step;
+  uint32_t binding;
+};
+
 // The end of every call, where the returning callee finds it just before its return address. The stack machine has only
 // the last member.
 struct CallTrailer {
@@ -196,14 +214,5 @@ struct EntryHeader {
 
 // How far below a new frame's link its caller probes. A larger frame starts with a ProbeStack instruction.
 constexpr uint32_t kProbedFrameBytes = 1024;
-
-// The interpreter that the flags ask for.
-struct Machine {
-  bool hasRegisters;  // the register machine
-  int cacheSize;
-  bool superinstructions;
-  bool pins;
-};
-extern Machine machine;
 
 }  // namespace tosca::interp

@@ -11,6 +11,7 @@ struct Handler {
   Form form;
   Layout layout;
   uint32_t address;  // of its machine code; all unresolved forms share one
+  uint32_t codeBytes = 0;
 };
 
 const Handler& handlerFor(const Form& form);

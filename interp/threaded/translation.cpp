@@ -5,6 +5,7 @@
 
 #include "interp/resolver.h"
 #include "interp/transitions.h"
+#include "interp/watcher.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/objects/loader.h"
 
@@ -41,6 +42,7 @@ Translation* Translation::create(MethodState* state, EntryHeader header, std::sp
 }
 
 void Translation::destroy() {
+  listing.reset();
   delete[] localMasks_;
   freeCode(CodeRegion::kThreaded, reinterpret_cast<char*>(this), allocatedBytes_);
 }
@@ -48,6 +50,11 @@ void Translation::destroy() {
 const Site& Translation::siteAt(uintptr_t pc) const {
   uint32_t offset = pc - lowAddress(instructions_);
   return *(std::ranges::lower_bound(tables_.sites, offset, {}, &Site::offset) - 1);
+}
+
+const Step& Translation::stepAt(uintptr_t pc) const {
+  uint32_t offset = pc - lowAddress(instructions_);
+  return *(std::ranges::lower_bound(listing->steps, offset, {}, &Step::probeOffset) - 1);
 }
 
 void Translation::clearDeadInlineCaches() {
@@ -115,9 +122,11 @@ Object* Translation::referenceLocal(const Frame& frame, uint32_t /*cursor*/, uin
 }
 
 bool Translation::catchException(Thread* thread, const Frame& frame) {
-  if (tables_.handlerOffsets.empty()) return false;
   Method* method = state_->method;
-  int entry = findHandler(thread, method, siteAt(frame.pc()).bci);
+  int entry = tables_.handlerOffsets.empty() ? -1 : findHandler(thread, method, siteAt(frame.pc()).bci);
+  if (listing != nullptr) {
+    watcher->exceptionOffered(thread, {this, stepAt(frame.pc()), frame.fp(), nullptr, siteAt(frame.pc()).bci}, entry);
+  }
   if (entry < 0) return false;
   state_->profile.handlersEntered[entry] = true;
 

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <span>
 
-#include "interp/threaded/handler.h"
+#include "interp/threaded/listing.h"
 #include "interp/threaded/method_state.h"
 #include "runtime/threads/code.h"
 
@@ -77,6 +77,7 @@ class Translation final : public Code {
   const Tables& tables() const { return tables_; }
   // Of a stopped frame's program counter.
   const Site& siteAt(uintptr_t pc) const;
+  const Step& stepAt(uintptr_t pc) const;  // if it has a listing
 
   // With the world stopped.
   void clearDeadInlineCaches();
@@ -86,6 +87,8 @@ class Translation final : public Code {
   Object* referenceLocal(const Frame& frame, uint32_t cursor, uint32_t index) override;
   bool catchException(Thread* thread, const Frame& frame) override;
   std::string nameAt(uintptr_t pc) const override;
+
+  std::unique_ptr<Listing> listing;  // only if the method is watched
 
  private:
   explicit Translation(MethodState* state) : Code(Kind::kInterpreted), state_(state) {}

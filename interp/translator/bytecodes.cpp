@@ -43,19 +43,24 @@ std::optional<classfile::Instruction> MethodTranslator::absorbable() const {
   return Instruction(code_, next_);
 }
 
+void MethodTranslator::absorb(const Instruction& instruction) {
+  next_ = instruction.nextBci();
+  if (recorder_ != nullptr) recorder_->absorb(instruction.bci());
+}
+
 // If the result of an instruction that pops `popCount` values is stored at once: the local, having skipped the store.
 std::optional<Location> MethodTranslator::absorbStore(uint32_t popCount) {
   std::optional<Instruction> next = absorbable();
   if (!folds_ || !next || !isStore(next->opcode())) return std::nullopt;
   Location destination = local(next->local(), next->info().type);
   if (out_.isDeferred(destination.slot, popCount)) return std::nullopt;
-  next_ = next->nextBci();
+  absorb(*next);
   return destination;
 }
 
 // The register machine caches only a result that the very next instruction reads.
 bool MethodTranslator::resultIsUsedNext() const {
-  if (!machine.hasRegisters) return false;
+  if (!machine_.hasRegisters) return false;
   uint32_t above = 0;
   for (uint32_t bci = next_; bci < code_.size() && survey_.labelAt[bci] == 0 && above < Form::kMostPushes; above++) {
     Instruction instruction(code_, bci);
@@ -92,7 +97,7 @@ uint32_t MethodTranslator::produce(Draft draft, Type type) {
   }
   draft.result.place = jumpsIfZero ? Place::kJumpIfZero : Place::kJumpUnlessZero;
   draft.settlesRest = true;
-  next_ = next->nextBci();
+  absorb(*next);
   uint32_t payload = out_.emit(draft);
   linkTarget(out_.resultOperand(), next->target());
   return payload;
@@ -187,7 +192,7 @@ void MethodTranslator::call(const Instruction& instruction) {
   // The register machine's call names where its result goes. A pin would miss that write.
   int32_t resultSlot = MethodState::kNoSlot;
   std::optional<Instruction> next = absorbable();
-  if (machine.hasRegisters && draft.result.type != Type::kVoid && next && isStore(next->opcode()) &&
+  if (machine_.hasRegisters && draft.result.type != Type::kVoid && next && isStore(next->opcode()) &&
       local(next->local(), Type::kVoid).place == Place::kSlot) {
     if (std::optional<Location> destination = absorbStore(draft.popCount)) resultSlot = destination->slot;
   }
@@ -224,6 +229,7 @@ void MethodTranslator::translateInstruction(const Instruction& instruction) {
   const classfile::OpcodeInfo& info = instruction.info();
   Opcode opcode = info.normalForm;
   out_.bci = instruction.bci();
+  if (recorder_ != nullptr) recorder_->start(instruction.bci());
   auto operate = [&](Action action, Opcode which, Type type) {
     Draft draft{.form = {.action = action, .opcode = which, .type = type}, .popCount = info.operandCount};
     info.result != Type::kVoid ? produce(draft, info.result) : out_.emit(draft);
@@ -243,7 +249,7 @@ void MethodTranslator::translateInstruction(const Instruction& instruction) {
   if (isBetween(opcode, Opcode::kLcmp, Opcode::kDcmpg)) {
     std::optional<Instruction> next = absorbable();
     if (!combines_ || !next || !comparesWithZero(next->opcode())) return operate(Action::kCompare, opcode, info.type);
-    next_ = next->nextBci();
+    absorb(*next);
     return branch(*next, opcode);
   }
   if (info.isBranch() && info.fallsThrough()) return branch(instruction, Opcode::kNop);

@@ -21,9 +21,12 @@ void MethodTranslator::reach(uint32_t target) {
 
 void MethodTranslator::bind(uint32_t bci) {
   if (fallsThrough_) {
+    if (recorder_ != nullptr) recorder_->deferCurrent();
     out_.settleAll();
+    if (recorder_ != nullptr) out_.coverRest();
     reach(bci);
   }
+  if (recorder_ != nullptr) recorder_->localsBci = bci;
   Label& label = labels_[survey_.labelAt[bci]];
   out_.resetStack(std::span(labelTypes_).subspan(label.firstType, label.depth));
   fallsThrough_ = true;

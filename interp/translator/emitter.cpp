@@ -22,10 +22,12 @@ Location Location::ofConstant(Type type, Value value) {
   return {value.bits == 0 ? Place::kZero : place, type, 0, value.bits};
 }
 
-void Emitter::begin(MethodState* state, bool isPlain) {
+void Emitter::begin(MethodState* state, bool isPlain, const Machine& forMachine, Recorder* recorder) {
+  machine_ = forMachine;
+  recorder_ = recorder;
   isPlain_ = isPlain;
   state_ = state;
-  cacheSize_ = isPlain ? 0 : machine.cacheSize;
+  cacheSize_ = isPlain ? 0 : machine_.cacheSize;
   isWide_ = state->stackOffset(state->maxStack) < INT16_MIN;
   bci = 0;
   code.clear();
@@ -37,7 +39,7 @@ void Emitter::begin(MethodState* state, bool isPlain) {
 // ---- The operand stack ----
 
 Location Emitter::home(uint32_t position, Type type) const {
-  return {machine.hasRegisters ? Place::kSlot : Place::kStack, type, state_->stackOffset(position)};
+  return {machine_.hasRegisters ? Place::kSlot : Place::kStack, type, state_->stackOffset(position)};
 }
 
 bool Emitter::isSettled(uint32_t position) const {
@@ -65,14 +67,14 @@ void Emitter::markSettled(uint32_t count) {
 }
 
 void Emitter::moveTo(uint32_t position, const Location& destination) {
-  append(Form{.action = Action::kMove}, Operands{.sources = {stack_[position]}}, destination, nullptr);
+  append(Form{.action = Action::kMove}, Operands{.sources = {stack_[position]}}, destination, nullptr, true);
   stack_[position] = destination;
 }
 
 // Settles the bottom `count` values. The stack machine leaves its last few pushes to `carrier`, the next instruction,
 // whose emitter then calls markSettled().
 void Emitter::settle(uint32_t count, Operands* carrier) {
-  if (machine.hasRegisters) {
+  if (machine_.hasRegisters) {
     for (uint32_t position = settled_; position < count; position++) {
       if (!isSettled(position)) moveTo(position, home(position, stack_[position].type));
     }
@@ -86,7 +88,7 @@ void Emitter::settle(uint32_t count, Operands* carrier) {
     operands.pushCount = std::min<uint32_t>(count - settled_, Form::kMostPushes);
     std::copy_n(&stack_[settled_], operands.pushCount, operands.pushes);
     if (isCarried) return;
-    append(Form{.action = Action::kNothing}, own, {}, nullptr);
+    append(Form{.action = Action::kNothing}, own, {}, nullptr, true);
     markSettled(settled_ + own.pushCount);
   }
 }
@@ -114,7 +116,7 @@ void Emitter::release(int32_t slot, uint32_t ignored) {
     Type type = stack_[position].type;
     if (Place cache = freeCache(settled_, depth()); cache != Place::kNone) {
       moveTo(position, {cache, type});
-    } else if (machine.hasRegisters) {
+    } else if (machine_.hasRegisters) {
       moveTo(position, home(position, type));
     } else {
       settle(position + 1, nullptr);
@@ -123,7 +125,7 @@ void Emitter::release(int32_t slot, uint32_t ignored) {
 }
 
 void Emitter::pop(uint32_t count, bool mayFold) {
-  if (machine.hasRegisters || (mayFold && depth() - count >= settled_)) return drop(count);
+  if (machine_.hasRegisters || (mayFold && depth() - count >= settled_)) return drop(count);
   emit(Draft{.form = {.action = Action::kNothing}, .popCount = count});
 }
 
@@ -162,7 +164,7 @@ void Emitter::shuffle(Opcode opcode, uint32_t moved, uint32_t skipped, bool mayF
 // Chooses the place of a result that will be at `position`, and raises `settledCount` if others must make room for it.
 Location Emitter::placeResult(const Draft& draft, uint32_t position, uint32_t& settledCount) const {
   Type type = draft.result.type;
-  if (machine.hasRegisters) {
+  if (machine_.hasRegisters) {
     Place cache = draft.resultIsUsedNext ? freeCache(settled_, position) : Place::kNone;
     return cache != Place::kNone ? Location{cache, type} : home(position, type);
   }
@@ -187,10 +189,10 @@ uint32_t Emitter::emit(Draft draft) {
   std::copy_n(stack_.begin() + firstSource, draft.popCount, operands.sources);
   std::copy_n(draft.extraSources, std::min<uint32_t>(2, Form::kMostSources - draft.popCount),
               operands.sources + draft.popCount);
-  uint32_t at = offset();
   const Handler& handler = append(draft.form, operands, draft.result, draft.profile);
+  uint32_t at = offset() - handler.layout.length;
   if (handler.form.mayStop() || isPlain_) {
-    addSite(machine.hasRegisters ? remaining : std::min(settled_ + operands.pushCount, remaining), handler, at);
+    addSite(machine_.hasRegisters ? remaining : std::min(settled_ + operands.pushCount, remaining), handler, at);
   }
 
   markSettled(settledCount);
@@ -207,7 +209,7 @@ uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
   uint32_t first = depth() - draft.popCount;
   Operands operands;
   uint32_t firstPushed = depth();
-  if (machine.hasRegisters) {
+  if (machine_.hasRegisters) {
     firstPushed -= std::min<uint32_t>(draft.popCount, Form::kMostPushes);
     while (firstPushed < depth() && isSettled(firstPushed)) firstPushed++;
     for (uint32_t position = settled_; position < firstPushed; position++) {
@@ -224,27 +226,29 @@ uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
     if (operands.sources[0].place == Place::kStack) operands.sources[0].place = Place::kSlot;
   }
 
-  uint32_t at = offset();
+  bool isStored = resultSlot != MethodState::kNoSlot;
+  draft.form.isCounted = recorder_ != nullptr && recorder_->probe == Action::kCount;
   const Handler& handler = append(draft.form, operands, {}, draft.profile);
+  if (recorder_ != nullptr && isStored) recorder_->lastStep().result = {Place::kSlot, draft.result.type, resultSlot};
+  uint32_t at = offset() - handler.layout.length;
   addSite(first, handler, at);
-  if (!machine.hasRegisters) markSettled(depth());
+  if (!machine_.hasRegisters) markSettled(depth());
   drop(draft.popCount);
 
-  bool isStored = resultSlot != MethodState::kNoSlot;
   CallTrailer trailer{.pushesStart = state_->stackOffset(firstPushed) + kSlotBytes,
                       .frameBottom = state_->stackPointerOffset(0),
                       .resultSlot = isStored ? resultSlot : state_->stackOffset(first),
                       .unused = 0,
                       .firstLocal = static_cast<int16_t>(state_->argumentOffsets.empty() ? 0 : state_->localOffset(0))};
-  if (machine.hasRegisters) {
+  if (machine_.hasRegisters) {
     write(offset() - sizeof trailer, trailer);
-  } else if (machine.pins) {
+  } else if (machine_.pins) {
     write(offset() - sizeof trailer.firstLocal, trailer.firstLocal);
   }
 
   // Where a result arrives is the machine's convention, whatever this translation caches.
   if (Type type = draft.result.type; type != Type::kVoid && !isStored) {
-    bool isCached = machine.hasRegisters ? cacheSize_ != 0 && draft.resultIsUsedNext : machine.cacheSize != 0;
+    bool isCached = machine_.hasRegisters ? cacheSize_ != 0 && draft.resultIsUsedNext : machine_.cacheSize != 0;
     stack_.push_back(isCached ? Location{Place::kCache0, type} : home(first, type));
     if (!isCached && settled_ == first) settled_ = depth();
   }
@@ -257,7 +261,7 @@ void Emitter::addSite(uint32_t depthDuring, const Handler& handler, uint32_t at)
             .handler = &handler,
             .references = 0,
             .bci = static_cast<uint16_t>(bci),
-            .depthBefore = static_cast<uint16_t>(machine.hasRegisters ? depth() : settled_),
+            .depthBefore = static_cast<uint16_t>(machine_.hasRegisters ? depth() : settled_),
             .depthDuring = static_cast<uint16_t>(depthDuring),
             .cachedReferences = 0,
             .isDeep = depth() > Site::kInlinePositions};
@@ -270,18 +274,21 @@ void Emitter::addSite(uint32_t depthDuring, const Handler& handler, uint32_t at)
     const Location& value = stack_[position];
     if (value.type != Type::kReference) continue;
     if (isCache(value.place)) site.cachedReferences |= 1U << distance(Place::kCache0, value.place);
-    if (!machine.hasRegisters || isSettled(position)) bits[position / 32] |= 1U << position % 32;
+    if (!machine_.hasRegisters || isSettled(position)) bits[position / 32] |= 1U << position % 32;
   }
   sites.push_back(site);
 }
 
-const Handler& Emitter::append(Form form, const Operands& operands, const Location& result, const void* profile) {
+const Handler& Emitter::append(Form form, const Operands& operands, const Location& result, const void* profile,
+                               bool isSpill) {
   for (uint32_t i = 0; i < operands.pushCount; i++) form.pushes[i] = operands.pushes[i].place;
   for (int i = 0; i < Form::kMostSources; i++) form.sources[i] = operands.sources[i].place;
   form.result = result.place;
   form.isWide = isWide_;
   form.isProfiled = profile != nullptr;
-  const Handler& handler = handlerFor(form);
+  bool willRun = recorder_ == nullptr || recorder_->probe != Action::kNothing;
+  const Handler& handler = willRun ? handlerFor(form) : recorder_->unbuiltHandler(form, machine_);
+  if (recorder_ != nullptr) record(&handler, operands, result, isSpill);
   const Layout& layout = handler.layout;
 
   uint32_t at = offset();
@@ -304,6 +311,41 @@ const Handler& Emitter::append(Form form, const Operands& operands, const Locati
   if (profile != nullptr) write(at + layout.profile, lowAddress(profile));
   resultOperand_ = at + layout.result;
   return handler;
+}
+
+void Emitter::rewind(uint32_t toOffset) {
+  code.resize(toOffset);
+  if (recorder_ == nullptr) return;
+  recorder_->rewind(toOffset);
+  while (!sites.empty() && sites.back().offset >= toOffset) sites.pop_back();
+}
+
+// ---- Listings and probes ----
+
+void Emitter::coverRest() {
+  if (recorder_->hasUncovered()) record(nullptr, Operands(), Location(), false);
+}
+
+// Comes just before the instruction is written.
+void Emitter::record(const Handler* handler, const Operands& operands, const Location& result, bool isSpill) {
+  uint32_t at = offset();
+  if (recorder_->probe != Action::kNothing) {
+    Form form{.action = recorder_->probe};
+    if (form.action == Action::kCount) form.payloadBytes = sizeof(CountPayload);
+    const Handler& probe = handlerFor(form);
+    code.resize(at + probe.layout.length);
+    write(at, probe.address);
+    if (form.mayStop()) {
+      addSite(0, probe, at);
+      sites.back().bci = recorder_->localsBci;
+    }
+  }
+  Step& step = recorder_->add(handler, at, isSpill, offset() - at);
+  if (recorder_->probe == Action::kCount) return;  // whole programs are counted, and need none of the rest
+  step.stack = stack_;
+  step.pushes.assign(operands.pushes, operands.pushes + operands.pushCount);
+  step.sources.assign(operands.sources, std::ranges::find(operands.sources, Place::kNone, &Location::place));
+  step.result = result;
 }
 
 }  // namespace tosca::interp

@@ -11,18 +11,9 @@
 #include <vector>
 
 #include "interp/threaded/translation.h"
+#include "interp/translator/recorder.h"
 
 namespace tosca::interp {
-
-// Where a value is.
-struct Location {
-  static Location ofConstant(Type type, Value value);
-
-  Place place = Place::kNone;
-  Type type = Type::kVoid;
-  int32_t slot = 0;   // for kSlot and the pins
-  uint64_t bits = 0;  // for constants
-};
 
 // An instruction to be written.
 struct Draft {
@@ -39,7 +30,7 @@ struct Draft {
 class Emitter {
  public:
   // A plain translation caches nothing, and has a site at every bytecode, since any may be resumed with an exception.
-  void begin(MethodState* state, bool isPlain);
+  void begin(MethodState* state, bool isPlain, const Machine& forMachine, Recorder* recorder);
 
   // ---- The operand stack ----
 
@@ -68,8 +59,10 @@ class Emitter {
   uint32_t emitCall(Draft draft, int32_t resultSlot);
 
   uint32_t offset() const { return code.size(); }
-  // Takes back instructions that had no site.
-  void rewind(uint32_t toOffset) { code.resize(toOffset); }
+  // Takes back instructions that cannot stop.
+  void rewind(uint32_t toOffset);
+  // Before a label, with a recorder: gives bytecodes that came to nothing a step of their own.
+  void coverRest();
   // Of the last instruction's result operand.
   uint32_t resultOperand() const { return resultOperand_; }
 
@@ -99,9 +92,13 @@ class Emitter {
   Location placeResult(const Draft& draft, uint32_t position, uint32_t& settledCount) const;
   void markSettled(uint32_t count);
   void addSite(uint32_t depthDuring, const Handler& handler, uint32_t at);
-  const Handler& append(Form form, const Operands& operands, const Location& result, const void* profile);
+  const Handler& append(Form form, const Operands& operands, const Location& result, const void* profile,
+                        bool isSpill = false);
+  void record(const Handler* handler, const Operands& operands, const Location& result, bool isSpill);
 
   MethodState* state_ = nullptr;
+  Machine machine_{};
+  Recorder* recorder_ = nullptr;
   int cacheSize_ = 0;
   bool isPlain_ = false;
   bool isWide_ = false;

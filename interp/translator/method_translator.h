@@ -13,6 +13,7 @@ namespace tosca::interp {
 class MethodTranslator {
  public:
   Translation* translate(Method* method, Style style);
+  std::unique_ptr<Listing> list(Method* method, const Machine& forMachine);
 
  private:
   using Instruction = classfile::Instruction;
@@ -40,11 +41,15 @@ class MethodTranslator {
   };
 
   // translator.cpp: the method as a whole
+  std::optional<EntryHeader> run(Method* method, Style style, const Machine& forMachine, std::optional<Action> probe);
   void translateBytecode();
   void translateNative();
   void emitPrologue();
   void emitReturn();
   void translateFrom(uint32_t bci);
+  void setBookkeeping(bool value);
+  uint32_t targetOf(Patch patch) const;
+  std::unique_ptr<Listing> finishListing();
   Translation* finish(EntryHeader header);
 
   // bytecodes.cpp: one bytecode, and those after it that it absorbs
@@ -60,6 +65,7 @@ class MethodTranslator {
   void newMultiArray(const Instruction& instruction);
   uint32_t produce(Draft draft, Type type);
   std::optional<Instruction> absorbable() const;
+  void absorb(const Instruction& instruction);
   std::optional<Location> absorbStore(uint32_t popCount);
   bool resultIsUsedNext() const;
   Location local(uint32_t index, Type type) const;
@@ -79,6 +85,8 @@ class MethodTranslator {
   MethodState* state_ = nullptr;
   classfile::Code code_;
   const classfile::ConstantPool* pool_ = nullptr;
+  Machine machine_{};
+  std::unique_ptr<Recorder> recorder_;  // only for a listing
   bool isPlain_ = false;
   bool folds_ = false;     // loads and stores become operands
   bool combines_ = false;  // the other superinstructions

@@ -4,6 +4,7 @@
 
 #include "interp/hot_code.h"
 #include "interp/translator/method_translator.h"
+#include "interp/watcher.h"
 
 namespace tosca::interp {
 
@@ -14,15 +15,38 @@ Translation* translate(Method* method, Style style) {
   return translator->translate(method, style);
 }
 
+std::unique_ptr<Listing> listTranslation(Method* method, const Machine& forMachine) {
+  return MethodTranslator().list(method, forMachine);
+}
+
 Translation* MethodTranslator::translate(Method* method, Style style) {
+  bool isWatched = watcher != nullptr && style == Style::kTuned && watcher->selects(method);
+  std::optional<EntryHeader> header =
+      run(method, style, machine, isWatched ? std::optional(watcher->probe) : std::nullopt);
+  Translation* translation = header ? finish(*header) : nullptr;
+  if (translation != nullptr && isWatched) {
+    translation->listing = finishListing();
+    watcher->translated(*translation);
+  }
+  return translation;
+}
+
+std::unique_ptr<Listing> MethodTranslator::list(Method* method, const Machine& forMachine) {
+  return run(method, Style::kTuned, forMachine, Action::kNothing) ? finishListing() : nullptr;
+}
+
+std::optional<EntryHeader> MethodTranslator::run(Method* method, Style style, const Machine& forMachine,
+                                                 std::optional<Action> probe) {
   bool isNative = method->kind == MethodKind::kNative;
   method_ = method;
   code_ = isNative ? classfile::Code{} : method->code();
   pool_ = &method->holder->file->pool;
+  machine_ = forMachine;
+  recorder_ = probe ? std::make_unique<Recorder>(code_, *probe) : nullptr;
   isPlain_ = style == Style::kPlain;
-  combines_ = machine.superinstructions && !isPlain_;
-  folds_ = combines_ || (machine.hasRegisters && !isPlain_);
-  pins_ = machine.pins && !isPlain_;
+  combines_ = machine_.superinstructions && !isPlain_;
+  folds_ = combines_ || (machine_.hasRegisters && !isPlain_);
+  pins_ = machine_.pins && !isPlain_;
   // The compiler wants a loop entered at its header, and a profile of the branches as they are written.
   invertsLoops_ = combines_ && compiler() == nullptr;
 
@@ -30,11 +54,12 @@ Translation* MethodTranslator::translate(Method* method, Style style) {
   state_ = method->interpreterState;
   if (state_ == nullptr) {
     state_ = MethodState::create(method, survey_.storesToLocal, survey_.profiled);
-    if (state_ == nullptr) return nullptr;
+    if (state_ == nullptr) return std::nullopt;
     if (compiler() != nullptr) state_->profile.notifyAtCalls = compiler()->firstNotification;
   }
 
-  out_.begin(state_, isPlain_);
+  out_.begin(state_, isPlain_, machine_, recorder_.get());
+  setBookkeeping(true);
   labels_.assign(survey_.labelCount + 1, {});
   labelTypes_.clear();
   patches_.clear();
@@ -52,9 +77,14 @@ Translation* MethodTranslator::translate(Method* method, Style style) {
   if (isNative) {
     translateNative();
   } else {
+    setBookkeeping(false);
     translateBytecode();
   }
-  return finish(header);
+  return header;
+}
+
+void MethodTranslator::setBookkeeping(bool value) {
+  if (recorder_ != nullptr) recorder_->isBookkeeping = value;
 }
 
 void MethodTranslator::emitPrologue() {
@@ -137,7 +167,22 @@ void MethodTranslator::translateFrom(uint32_t bci) {
     if (loop_ != nullptr && !loop_->contains(instruction.bci())) loop_ = nullptr;
     translateInstruction(instruction);
   }
-  if (fallsThrough_) jump(next_, false);
+  if (!fallsThrough_) return;
+  // This jump is here only because of the order of translation.
+  if (recorder_ != nullptr) recorder_->deferCurrent();
+  setBookkeeping(true);
+  jump(next_, false);
+  setBookkeeping(false);
+}
+
+uint32_t MethodTranslator::targetOf(Patch patch) const {
+  const Label& label = labels_[patch.label];
+  return patch.isInsideLoop ? label.offsetInsideLoop : label.offset;
+}
+
+std::unique_ptr<Listing> MethodTranslator::finishListing() {
+  for (Patch patch : patches_) recorder_->addJump(patch.operand, targetOf(patch));
+  return recorder_->finish(out_.offset());
 }
 
 Translation* MethodTranslator::finish(EntryHeader header) {
@@ -150,8 +195,7 @@ Translation* MethodTranslator::finish(EntryHeader header) {
   if (translation == nullptr) return nullptr;
   char* instructions = translation->instructions();
   for (Patch patch : patches_) {
-    const Label& label = labels_[patch.label];
-    uint32_t target = lowAddress(instructions + (patch.isInsideLoop ? label.offsetInsideLoop : label.offset));
+    uint32_t target = lowAddress(instructions + targetOf(patch));
     std::memcpy(instructions + patch.operand, &target, sizeof target);
   }
   return translation;

@@ -1,0 +1,20 @@
+// Each thread has an array of counters to itself, so that counting is exact without a locked instruction. A counter is
+// an index into all of these arrays, and its value their sum.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tosca::interp {
+
+// CountPayload::step is the first of these. A step that is no call has only kRuns.
+enum StepCounter : uint8_t { kRuns, kTableCalls, kCallCounters };
+// CountPayload::binding is the first of these, which belong to the method that a call site is bound to.
+enum BindingCounter : uint8_t { kFramedCalls, kFramelessCalls, kBindingCounters };
+
+// The first of `count` new ones. Needs interpreterLock.
+uint32_t allocateCounters(uint32_t count);
+// All their values. Needs interpreterLock.
+std::vector<uint64_t> readCounters();
+
+}  // namespace tosca::interp

@@ -1,0 +1,30 @@
+#include "interp/watcher.h"
+
+#include "runtime/jdk/boot.h"
+
+namespace tosca::interp {
+
+Watcher* watcher = nullptr;
+
+void setWatcher(Watcher* newWatcher) {
+  if (watcher != nullptr) failInitialization("The interpreter cannot count and trace in the same run");
+  watcher = newWatcher;
+}
+
+Value WatchedFrame::valueAt(const Location& location) const {
+  if (isCache(location.place)) return registers->cache[distance(Place::kCache0, location.place)];
+  if (location.place < Place::kZero) return slotAt(fp, location.slot);  // a pin is written through to its slot
+  Value constant;
+  constant.bits = location.bits;
+  return constant;
+}
+
+void reportStep(Thread* thread) {
+  FrameLink* link = thread->exitFrame;
+  uintptr_t pc = link->callerPc;
+  auto* translation = static_cast<Translation*>(codeAt(pc));
+  watcher->beforeStep(thread, {translation, translation->stepAt(pc), link->caller, &SavedRegisters::under(link),
+                               translation->siteAt(pc).bci});
+}
+
+}  // namespace tosca::interp
