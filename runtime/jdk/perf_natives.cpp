@@ -1,51 +1,105 @@
-// jdk.internal.perf.Perf: counters that the library keeps in memory of the VM's, each seen through a direct buffer.
-// They live as long as the process.
+// jdk.internal.perf.Perf: the library's own counters, and the counters of other VMs, each seen through a direct buffer.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
+#include "runtime/jdk/file_descriptor.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_objects.h"
+#include "runtime/jdk/perf_memory.h"
 #include "runtime/linking/exceptions.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
 #include "runtime/threads/clock.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca {
 namespace {
 
+constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
+constinit KnownField<int64_t> bufferAddress{"java/nio/Buffer", "address"};
+constinit KnownField<int32_t> bufferCapacity{"java/nio/Buffer", "capacity"};
+
 // Both kinds of counter take a name, a variability and units first.
-Object* createCounter(Thread* thread, Arguments arguments, int32_t bytes, const void* initial, int32_t initialBytes) {
-  constexpr int32_t kLastVariability = 3;
-  constexpr int32_t kLastUnit = 6;
+Object* createCounter(Thread* thread, Arguments arguments, bool isLong, int32_t bytes, std::string_view initial) {
   if (arguments[1].asObject() == nullptr) return throwNullPointer(thread);
-  int32_t variability = arguments[2].asInt();
-  int32_t units = arguments[3].asInt();
-  if (variability < 1 || variability > kLastVariability || units < 1 || units > kLastUnit || bytes < 0) {
-    return throwNew(thread, "java/lang/IllegalArgumentException",
-                    fmt::format("counter with variability {}, units {} and {} bytes", variability, units, bytes));
+  const int32_t variabilityCode = arguments[2].asInt();
+  const int32_t unitsCode = arguments[3].asInt();
+  if (variabilityCode < 1 || variabilityCode > static_cast<int32_t>(perf::Variability::kVariable) || unitsCode < 1 ||
+      unitsCode > static_cast<int32_t>(perf::Units::kHertz) || bytes < 0) {
+    return throwNew(
+        thread, kIllegalArgument,
+        fmt::format("counter with variability {}, units {} and {} bytes", variabilityCode, unitsCode, bytes));
   }
-  void* memory = std::calloc(size_t{1} + bytes, 1);
-  if (memory == nullptr) return throwNew(thread, "java/lang/OutOfMemoryError", "no native memory for a counter");
-  std::memcpy(memory, initial, std::min(bytes, initialBytes));
-  return newDirectBuffer(thread, memory, bytes);
+  const std::string name = toUtf8(arguments[1].asObject());
+  const auto variability = static_cast<perf::Variability>(variabilityCode);
+  const auto units = static_cast<perf::Units>(unitsCode);
+  void* value = isLong ? static_cast<void*>(perf::addLong(name, units, variability))
+                       : perf::addBytes(name, units, variability, bytes);
+  if (value == nullptr) return throwNew(thread, "java/lang/OutOfMemoryError", "no native memory for a counter");
+  initial.copy(static_cast<char*>(value), bytes);
+  return newDirectBuffer(thread, value, bytes);
 }
 
 Value createLong(Thread* thread, Arguments arguments) {
-  int64_t initial = arguments[4].asLong();
-  return createCounter(thread, arguments, sizeof initial, &initial, sizeof initial);
+  const int64_t initial = arguments[4].asLong();
+  return createCounter(thread, arguments, true, sizeof initial,
+                       {reinterpret_cast<const char*>(&initial), sizeof initial});
 }
 
 Value createByteArray(Thread* thread, Arguments arguments) {
   auto* initial = static_cast<Array*>(arguments[4].asObject());
   if (initial == nullptr) return static_cast<Object*>(throwNullPointer(thread));
-  return createCounter(thread, arguments, arguments[5].asInt(), initial->elements<char>(), initial->length);
+  return createCounter(thread, arguments, false, arguments[5].asInt(),
+                       {initial->elements<char>(), static_cast<size_t>(initial->length)});
+}
+
+// Empty if the process publishes nothing. Without a `user`, it is the process's owner.
+std::span<char> mapCountersOf(int32_t process, std::string user) {
+  struct stat status{};
+  if (stat(fmt::format("/proc/{}", process).c_str(), &status) != 0) return {};
+  if (user.empty()) user = perf::userName(status.st_uid);
+  const std::string path = fmt::format("{}/{}", perf::folderOf(user), process);
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > INT32_MAX) return {};
+  void* address = mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file.get(), 0);
+  if (address == MAP_FAILED) return {};
+  return {static_cast<char*>(address), static_cast<size_t>(status.st_size)};
+}
+
+Object* attach(Thread* thread, Object* user, int32_t process, int32_t mode) {
+  constexpr int32_t kReadOnly = 0;
+  std::span<char> counters = perf::memory();
+  if (process != 0) {
+    if (mode != kReadOnly) return throwNew(thread, kIllegalArgument, "Unsupported access mode");
+    std::string userName = user != nullptr ? toUtf8(user) : "";
+    const SafeScope safe(thread);
+    counters = mapCountersOf(process, std::move(userName));
+  }
+  if (counters.empty()) return throwNew(thread, kIllegalArgument, fmt::format("Process {} not found", process));
+  return newDirectBuffer(thread, counters.data(), counters.size());
+}
+
+Value detach(Thread* /*thread*/, Arguments arguments) {
+  Object* buffer = arguments[1].asObject();
+  auto* address = reinterpret_cast<char*>(bufferAddress.get(buffer));
+  if (address != perf::memory().data()) munmap(address, bufferCapacity.get(buffer));
+  return {};
 }
 
 constexpr VmNativeEntry kEntries[] = {
     {"registerNatives", nullptr, doNothing},
     {"createLong", nullptr, createLong},
     {"createByteArray", nullptr, createByteArray},
+    {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;",
+     [](Thread* thread, Arguments arguments) -> Value {
+       return attach(thread, arguments[1].asObject(), arguments[2].asInt(), arguments[3].asInt());
+     }},
+    {"detach", nullptr, detach},
     {"highResCounter", nullptr, [](Thread*, Arguments) -> Value { return uptimeNanos(); }},
     {"highResFrequency", nullptr, [](Thread*, Arguments) -> Value { return kNanosPerSecond; }},
 };

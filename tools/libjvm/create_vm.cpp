@@ -12,6 +12,7 @@
 #include "runtime/jdk/jni/invocation.h"
 #include "runtime/linking/loading.h"
 #include "runtime/memory/allocation.h"
+#include "runtime/service/service.h"
 #include "tools/libjvm/java_home.h"
 
 namespace tosca {
@@ -41,6 +42,7 @@ Thread* startVm() {
   interp::install();
   if (flags::UseCompiler) jit::install();
   require(createHeap());
+  service::install();
   installSignalHandlers();
   Thread* thread = attachThread();
   if (thread == nullptr) failInitialization("Could not attach the main thread: its stack may be too small");

@@ -1,0 +1,73 @@
+#include "runtime/service/dashboard.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "runtime/service/memory_pools.h"
+#include "runtime/service/text.h"
+#include "runtime/service/thread_dump.h"
+#include "runtime/service/thread_snapshot.h"
+#include "runtime/service/vm_identity.h"
+#include "runtime/threads/clock.h"
+#include "runtime/threads/safepoint.h"
+
+namespace tosca::service {
+namespace {
+
+// Names are the program's, and may hold tabs and newlines.
+std::string field(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char character) { return character < ' '; }, '?');
+  return text;
+}
+
+void addMemory(std::string& text) {
+  const auto add = [&](const char* name, const PoolUsage& usage) {
+    append(text, "memory\t{}\t{}\t{}\t{}\n", name, usage.used, usage.committed, usage.most);
+  };
+  add("Heap", heapUsage());
+  const PoolUsages pools = currentUsages();
+  for (const Pool pool : kPools) add(kPoolNames[pool], pools[pool]);
+  const DirectMemory direct = directMemory();
+  add("Direct", {0, direct.bytes, direct.bytes, direct.limit});
+  for (const Collector collector : {kYoungCollector, kFullCollector}) {
+    const gc::CollectionTotals totals = totalsOf(collector);
+    append(text, "gc\t{}\t{}\t{}\n", collector == kYoungCollector ? "young" : "full", totals.count, totals.pauseNanos);
+  }
+}
+
+void addThread(std::string& text, Thread* thread, int64_t id) {
+  const ThreadDetails& details = *thread->details;
+  std::string top;
+  for (const Activation& frame : snapshotStack(thread, 1).frames) appendFrame(top, frame);
+  const size_t used =
+      thread->exitFrame != nullptr ? details.stack.end - reinterpret_cast<uintptr_t>(thread->exitFrame) : 0;
+  append(text, "thread\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", id, details.nativeId, field(nameOf(thread)),
+         stateName(details.status), cpuNanos(thread, CpuTime::kTotal), used, details.stack.size(), field(top));
+}
+
+}  // namespace
+
+std::string describeForDashboard(Thread* thread, std::string_view chosen) {
+  std::string text =
+      fmt::format("vm\t{}\t{}\t{}\n", uptimeNanos(), executionMode(), field(initialProperty("sun.java.command")));
+  const StoppedWorld stopped(thread);
+  addMemory(text);
+
+  const LockGraph locks;
+  std::unordered_set<const Thread*> deadlocked;
+  for (const std::vector<Thread*>& cycle : locks.findDeadlocks(false)) deadlocked.insert(cycle.begin(), cycle.end());
+  forEachThread([&](Thread* other) {
+    const int64_t id = other->javaThread != nullptr ? idOf(other->javaThread) : -1;
+    addThread(text, other, id);
+    const Obstacle obstacle = locks.obstacleOf(other);
+    if (obstacle.owner != nullptr && obstacle.kind != Obstacle::Kind::kWaiting) {
+      append(text, "waits\t{}\t{}\t{}\t{:d}\n", field(describeLockClass(obstacle.object)), idOf(obstacle.owner),
+             field(nameOf(obstacle.owner)), deadlocked.contains(other));
+    }
+    if (chosen != std::to_string(id)) return;
+    forEachStackLine(other, locks, [&](const std::string& line) { append(text, "stack\t{}\n", field(line)); });
+  });
+  return text;
+}
+
+}  // namespace tosca::service

@@ -1,0 +1,208 @@
+// The HotSpotDiagnosticMXBean, for flags and heap dumps, and the DiagnosticCommandMBean, for what jcmd can do.
+#include <algorithm>
+
+#include "runtime/jdk/native_entry.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/service/commands.h"
+#include "runtime/service/heap_dump.h"
+#include "runtime/service/management/management.h"
+
+namespace tosca::service {
+
+struct FlagDescription {
+  enum Type : jint { kBoolean = 1, kString, kLong };
+
+  jstring name;  // null if there is no such flag
+  jvalue value;
+  Type type;
+  jint origin;
+  uint32_t isWritable : 1;
+  uint32_t isPublic : 1;
+  void* reserved[2];
+};
+
+struct CommandDescription {
+  const char* name;
+  const char* description;
+  const char* impact;
+  const char* permissionClass;
+  const char* permissionName;
+  const char* permissionAction;
+  int parameterCount;
+  jboolean isEnabled;
+};
+
+struct ParameterDescription {
+  const char* name;
+  const char* description;
+  const char* type;
+  const char* defaultText;
+  jboolean isMandatory;
+  jboolean isOption;
+  jboolean mayRepeat;
+  int position;
+};
+
+namespace {
+
+using flags::Flag;
+
+// In the order of Flag::Origin.
+constexpr jint kOriginCodes[] = {1, 2, 4, 5, 3, 7};
+
+// False if it has thrown.
+bool isPresent(Thread* thread, const Object* argument) {
+  if (argument == nullptr) throwNullPointer(thread);
+  return argument != nullptr;
+}
+
+FlagDescription describe(const NativeEntry& thread, const Flag& flag) {
+  FlagDescription result{};
+  result.origin = kOriginCodes[static_cast<int>(flag.origin())];
+  result.isWritable = result.isPublic = flag.isManageable();
+  if (flag.type() == Flag::Type::kBool) {
+    result.type = FlagDescription::kBoolean;
+    result.value.z = *static_cast<bool*>(flag.address());
+  } else if (flag.type() == Flag::Type::kInteger || flag.type() == Flag::Type::kBytes) {
+    result.type = FlagDescription::kLong;
+    result.value.j = *static_cast<int64_t*>(flag.address());
+  } else {
+    result.type = FlagDescription::kString;
+    result.value.l = thread.local(newString(thread, flag.value()));
+  }
+  if (!thread->hasException()) result.name = thread.local<jstring>(newString(thread, flag.name()));
+  return result;
+}
+
+const Command* commandNamed(Thread* thread, Object* name) {
+  if (!isPresent(thread, name)) return nullptr;
+  const Command* command = findCommand(toUtf8(name));
+  if (command == nullptr) refuse(thread, "Unknown diagnostic command");
+  return command;
+}
+
+CommandDescription describe(const Command& command) {
+  CommandDescription result{command.name,
+                            command.description,
+                            command.impact,
+                            nullptr,
+                            nullptr,
+                            nullptr,
+                            static_cast<int>(command.parameters.size()),
+                            JNI_TRUE};
+  if (command.access == Command::kProperties) {
+    result.permissionClass = "java.util.PropertyPermission";
+    result.permissionName = "*";
+    result.permissionAction = "read";
+  } else if (command.access != Command::kAnyone) {
+    result.permissionClass = "java.lang.management.ManagementPermission";
+    result.permissionName = command.access == Command::kMonitor ? "monitor" : "control";
+  }
+  return result;
+}
+
+}  // namespace
+
+jobjectArray getFlagNames(JNIEnv* env) {
+  const NativeEntry thread(env);
+  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/String", flags::all().size(), [&](size_t index) {
+    return newString(thread, flags::all()[index].name());
+  }));
+}
+
+// Without names, all of them.
+jint getFlags(JNIEnv* env, jobjectArray names, FlagDescription* results, jint room) {
+  const NativeEntry thread(env);
+  const jint count = std::min<jint>(room, names != nullptr ? unwrapArray(names)->length : flags::all().size());
+  jint found = 0;
+  for (jint index = 0; index < count && !thread->hasException(); index++) {
+    const Flag* flag = nullptr;
+    if (names == nullptr) {
+      flag = &flags::all()[index];
+    } else if (Object* name = elementAt(unwrapArray(names), index); isPresent(thread, name)) {
+      flag = flags::find(toUtf8(name));
+    }
+    results[index] = flag != nullptr ? describe(thread, *flag) : FlagDescription{};
+    if (flag != nullptr) found++;
+  }
+  return thread->hasException() ? 0 : found;
+}
+
+void setFlag(JNIEnv* env, jstring name, jvalue value) {
+  const NativeEntry thread(env);
+  if (!isPresent(thread, unwrap(name))) return;
+  const std::string flagName = toUtf8(unwrap(name));
+  const Flag* flag = flags::find(flagName);
+  std::string text;
+  switch (flag != nullptr ? flag->type() : Flag::Type::kBool) {
+    case Flag::Type::kBool: text = value.z != 0 ? "true" : "false"; break;
+    case Flag::Type::kInteger:
+    case Flag::Type::kBytes: text = std::to_string(value.j); break;
+    default:
+      if (value.l != nullptr) text = toUtf8(unwrap(value.l));
+  }
+  if (const std::string error = changeFlag(flagName, text, Flag::Origin::kManagement); !error.empty()) {
+    refuse(thread, error);
+  }
+}
+
+jint dumpHeapToFile(JNIEnv* env, jstring path, jboolean liveOnly) {
+  const NativeEntry thread(env);
+  if (!isPresent(thread, unwrap(path))) return -1;
+  const std::string name = toUtf8(unwrap(path));
+  // The system would read the name only as far as the NUL, and so evade the library's check of its ending.
+  HeapDumpResult result = name.find('\0') == std::string::npos ? dumpHeap(thread, {name, liveOnly != 0})
+                                                               : HeapDumpResult{false, "Invalid file path\n"};
+  if (result.succeeded) return 0;
+  result.message.pop_back();
+  throwNew(thread, "java/io/IOException", result.message);
+  return -1;
+}
+
+jobjectArray getCommandNames(JNIEnv* env) {
+  const NativeEntry thread(env);
+  std::vector<const char*> names;
+  for (const Command& command : allCommands()) {
+    if (command.access != Command::kAttachOnly) names.push_back(command.name);
+  }
+  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/String", names.size(),
+                                               [&](size_t index) { return newString(thread, names[index]); }));
+}
+
+void describeCommands(JNIEnv* env, jobjectArray names, CommandDescription* results) {
+  const NativeEntry thread(env);
+  for (int32_t index = 0; index < unwrapArray(names)->length; index++) {
+    const Command* command = commandNamed(thread, elementAt(unwrapArray(names), index));
+    if (command == nullptr) return;
+    results[index] = describe(*command);
+  }
+}
+
+void describeParameters(JNIEnv* env, jstring name, ParameterDescription* results) {
+  const NativeEntry thread(env);
+  const Command* command = commandNamed(thread, unwrap(name));
+  if (command == nullptr) return;
+  int position = 0;
+  for (const Parameter& parameter : command->parameters) {
+    const bool isOption = parameter.role == Parameter::kOption;
+    *results++ = {parameter.name,
+                  parameter.description,
+                  parameter.typeName(),
+                  parameter.defaultText(),
+                  parameter.role == Parameter::kArgument,
+                  isOption,
+                  JNI_FALSE,
+                  isOption ? -1 : position++};
+  }
+}
+
+jstring executeCommand(JNIEnv* env, jstring line) {
+  const NativeEntry thread(env);
+  if (!isPresent(thread, unwrap(line))) return nullptr;
+  const std::string output = runCommandLine(thread, toUtf8(unwrap(line)), Caller::kMBean);
+  return thread->hasException() ? nullptr : thread.local<jstring>(newString(thread, output));
+}
+
+}  // namespace tosca::service

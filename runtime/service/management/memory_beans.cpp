@@ -1,0 +1,165 @@
+// The beans of memory pools, and of the managers that look after them. The VM makes each one once, and knows it again
+// when the library passes it back.
+#include <algorithm>
+#include <vector>
+
+#include "runtime/jdk/native_entry.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/loading.h"
+#include "runtime/memory/global_roots.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/access.h"
+#include "runtime/service/management/management.h"
+
+namespace tosca::service {
+namespace {
+
+constexpr const char* kHelper = "sun/management/ManagementFactoryHelper";
+constexpr const char* kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
+constexpr const char* kUsage = "java/lang/management/MemoryUsage";
+constexpr const char* kCollectorFactory =
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
+constinit KnownMethod createPool{kHelper, "createMemoryPool",
+                                 "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;"};
+constinit KnownMethod createManager{kHelper, "createMemoryManager",
+                                    "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;"};
+constinit KnownMethod createCollector{kHelper, "createGarbageCollector", kCollectorFactory};
+constinit KnownMethod createExtendedCollector{kExtendedCollector, "createGarbageCollector", kCollectorFactory};
+constinit KnownMethod usageConstructor{kUsage, "<init>", "(JJJJ)V"};
+
+// The collectors come first.
+constexpr const char* kManagerNames[] = {"Copy", "MarkSweepCompact", "Metaspace Manager", "CodeCacheManager"};
+constexpr size_t kMetaspaceManager = 2;
+constexpr size_t kCodeManager = 3;
+
+using BeanRoot = std::atomic<Object**>;
+BeanRoot poolBeans[kPools.size()];
+BeanRoot managerBeans[std::size(kManagerNames)];
+
+bool manages(size_t manager, Pool pool) {
+  if (manager == kMetaspaceManager) return pool == kMetaspace;
+  if (manager == kCodeManager) return pool == kCode;
+  return collects(static_cast<Collector>(manager), pool);
+}
+
+size_t indexOf(std::span<BeanRoot> roots, jobject bean) {
+  const auto holdsIt = [&](const BeanRoot& root) { return root != nullptr && *root.load() == unwrap(bean); };
+  return std::ranges::find_if(roots, holdsIt) - roots.begin();
+}
+
+// Two threads may both make the bean, and then both get the first one's.
+Object* beanIn(Thread* thread, BeanRoot& root, const char* name, FunctionRef<Value(Object* name)> create) {
+  if (root == nullptr) {
+    Object* text = newString(thread, name);
+    Object* bean = text != nullptr ? create(text).asObject() : nullptr;
+    if (thread->hasException()) return nullptr;
+    Object** slot = newGlobalRoot(bean);
+    if (Object** none = nullptr; !root.compare_exchange_strong(none, slot)) freeGlobalRoot(slot);
+  }
+  return *root.load();
+}
+
+Object* poolBean(Thread* thread, Pool pool) {
+  return beanIn(thread, poolBeans[pool], kPoolNames[pool], [&](Object* name) {
+    // The young pools fill and empty all the time, so a threshold on their use would mean nothing.
+    const int64_t threshold = pool >= kOld ? 0 : PoolUsage::kUndefined;
+    const int64_t collectionThreshold = isHeap(pool) ? 0 : PoolUsage::kUndefined;
+    return createPool.call(thread, {name, isHeap(pool), threshold, collectionThreshold});
+  });
+}
+
+Object* managerBean(Thread* thread, size_t manager) {
+  return beanIn(thread, managerBeans[manager], kManagerNames[manager], [&](Object* text) {
+    if (manager >= kMetaspaceManager) return createManager.call(thread, {text});
+    const Handle<> name(thread, text);
+    const bool hasExtensions = findBootClass(thread, kExtendedCollector) != nullptr;  // the module jdk.management
+    if (thread->hasException()) return Value();
+    return (hasExtensions ? createExtendedCollector : createCollector).call(thread, {name.get(), name.get()});
+  });
+}
+
+bool copyUsages(Thread* thread, const PoolUsages& usages, jobjectArray results) {
+  Array* made = newMemoryUsages(thread, usages);
+  if (made == nullptr) return false;
+  for (int32_t index = 0; index < std::min(made->length, unwrapArray(results)->length); index++) {
+    setElement(unwrapArray(results), index, elementAt(made, index));
+  }
+  return true;
+}
+
+}  // namespace
+
+Pool poolOfBean(jobject bean) { return static_cast<Pool>(indexOf(poolBeans, bean)); }
+Collector collectorOfBean(jobject bean) { return static_cast<Collector>(indexOf(managerBeans, bean)); }
+Object* beanOf(Collector collector) { return *managerBeans[collector].load(); }
+const char* nameOf(Collector collector) { return kManagerNames[collector]; }
+
+Object* newMemoryUsage(Thread* thread, const PoolUsage& usage) {
+  return usageConstructor.construct(thread, {usage.initial, usage.used, usage.committed, usage.most});
+}
+
+Array* newMemoryUsages(Thread* thread, const PoolUsages& usages) {
+  return newArrayOf(thread, kUsage, usages.size(), [&](size_t index) { return newMemoryUsage(thread, usages[index]); });
+}
+
+jobjectArray getMemoryPools(JNIEnv* env, jobject manager) {
+  const NativeEntry thread(env);
+  std::vector<Pool> pools;
+  for (const Pool pool : kPools) {
+    if (manager == nullptr || manages(indexOf(managerBeans, manager), pool)) pools.push_back(pool);
+  }
+  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/management/MemoryPoolMXBean", pools.size(),
+                                               [&](size_t index) { return poolBean(thread, pools[index]); }));
+}
+
+jobjectArray getMemoryManagers(JNIEnv* env, jobject pool) {
+  const NativeEntry thread(env);
+  std::vector<size_t> managers;
+  for (size_t manager = 0; manager < std::size(kManagerNames); manager++) {
+    if (pool == nullptr || manages(manager, poolOfBean(pool))) managers.push_back(manager);
+  }
+  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/management/MemoryManagerMXBean", managers.size(),
+                                               [&](size_t index) { return managerBean(thread, managers[index]); }));
+}
+
+jobject getMemoryUsage(JNIEnv* env, jboolean ofHeap) {
+  const NativeEntry thread(env);
+  return thread.local(newMemoryUsage(thread, ofHeap != 0 ? heapUsage() : nonHeapUsage()));
+}
+
+jobject getPoolUsage(JNIEnv* env, jobject pool) {
+  const NativeEntry thread(env);
+  return thread.local(newMemoryUsage(thread, currentUsages()[poolOfBean(pool)]));
+}
+
+jobject getPeakPoolUsage(JNIEnv* env, jobject pool) {
+  const NativeEntry thread(env);
+  return thread.local(newMemoryUsage(thread, peakUsage(poolOfBean(pool))));
+}
+
+jobject getPoolUsageAfterCollection(JNIEnv* env, jobject bean) {
+  const NativeEntry thread(env);
+  const Pool pool = poolOfBean(bean);
+  return isHeap(pool) ? thread.local(newMemoryUsage(thread, usageAfterCollection(pool))) : nullptr;
+}
+
+jint getCollectorAttributes(JNIEnv* /*env*/, jobject /*collector*/, CollectorAttribute* attributes, jint room) {
+  if (room < 1) return 0;
+  attributes[0] = {"GcThreadCount", 'I', "Number of GC threads"};
+  return 1;
+}
+
+void getLastCollection(JNIEnv* env, jobject collector, CollectionStatistics* statistics) {
+  const NativeEntry thread(env);
+  const CollectionSummary last =
+      lastCollectionBy(collectorOfBean(collector));  // a copy, since what follows may collect
+  const bool isKnown = last.number != 0 && copyUsages(thread, last.before, statistics->usagesBefore) &&
+                       copyUsages(thread, last.after, statistics->usagesAfter);
+  statistics->number = isKnown ? last.number : 0;
+  statistics->startMillis = last.startMillis;
+  statistics->endMillis = last.endMillis;
+  statistics->attributeCount = 1;
+  statistics->attributes[0].i = kCollectorThreads;
+}
+
+}  // namespace tosca::service
