@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "interp/intrinsics/array_copy.h"
+#include "interp/intrinsics/leaves.h"
+#include "runtime/base/flags.h"
 #include "runtime/objects/loader.h"
 #include "runtime/objects/method.h"
 
@@ -12,11 +13,7 @@ namespace {
 
 using enum IntrinsicKind;
 using enum Effect;
-
-template <typename Function>
-Intrinsic leaf(const char* className, const char* name, const char* descriptor, Effect effect, Function* function) {
-  return {className, name, descriptor, kLeaf, effect, Type::kVoid, false, reinterpret_cast<const void*>(function)};
-}
+using namespace leaves;
 
 #define UNSAFE(name, rest, ...) {"jdk/internal/misc/Unsafe", name, "(Ljava/lang/Object;J" rest, __VA_ARGS__}
 // On x86 only a volatile store needs a fence; the other orderings just stop the compiler from moving accesses.
@@ -45,8 +42,6 @@ const Intrinsic kIntrinsics[] = {
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", kGetClass, kPure, Type::kReference},
     {"java/lang/Object", "hashCode", "()I", kIdentityHash, kReads, Type::kReference},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", kIdentityHash, kReads, Type::kReference},
-    leaf("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", kWritesArrays,
-         leaves::arrayCopy),
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", kCurrentThread, kPure},
     {"java/lang/Thread", "onSpinWait", "()V", kSpinWait, kWrites},
 
@@ -83,6 +78,14 @@ const Intrinsic kIntrinsics[] = {
     {"jdk/internal/misc/Unsafe", "loadFence", "()V", kUnsafeFence, kWrites},
     {"jdk/internal/misc/Unsafe", "storeFence", "()V", kUnsafeFence, kWrites},
     {"jdk/internal/misc/Unsafe", "fullFence", "()V", kUnsafeFence, kWrites, Type::kVoid, true},
+
+#define LEAF_ROW(className, name, descriptor, effect, isShortcut, ...) \
+  {className, name,       descriptor,                                  \
+   kLeaf,     effect,     Type::kVoid,                                 \
+   false,     isShortcut, reinterpret_cast<const void*>(&__VA_ARGS__)},
+#define LEAF(className, name, descriptor, effect, ...) LEAF_ROW(className, name, descriptor, effect, false, __VA_ARGS__)
+#define SHORTCUT(className, name, descriptor, ...) LEAF_ROW(className, name, descriptor, kWrites, true, __VA_ARGS__)
+#include "interp/intrinsics/leaves.def"
 };
 
 // Open addressing on Method::selector.
@@ -116,7 +119,7 @@ const Intrinsic* intrinsicOf(const Method* method) {
     if (entry.selector == method->selector && method->holder->name == candidate.className &&
         method->name() == candidate.name && method->descriptor() == candidate.descriptor &&
         method->holder->loader == Loader::boot()) {
-      return &candidate;
+      return candidate.isShortcut && flags::UseCompiler ? nullptr : &candidate;
     }
   }
   return nullptr;

@@ -39,7 +39,7 @@ enum class IntrinsicKind : uint8_t {
 };
 
 // A leaf function takes up to six arguments as a compiled call passes them, and returns this, in rax and rdx. It does
-// not collect, block or throw. If it declines, it has changed nothing.
+// not collect, block or throw. If it declines, it has changed only what the real method will change too.
 struct LeafResult {
   uint64_t bits;
   uint64_t declined;
@@ -61,6 +61,7 @@ struct Intrinsic {
   Effect effect;
   Type type = Type::kVoid;  // of the first operand, but for Unsafe
   bool isVolatile = false;
+  bool isShortcut = false;  // see leaves.def
   const void* leaf = nullptr;
 
   bool mayDecline() const { return kind == IntrinsicKind::kLeaf || kind == IntrinsicKind::kIdentityHash; }

@@ -1,0 +1,96 @@
+// Math. Every result is bit for bit what the JDK's own code gives, so none depends on the tier.
+#include <smmintrin.h>
+
+#include <atomic>
+
+#include "interp/intrinsics/leaf_support.h"
+#include "runtime/jdk/native_binding.h"
+#include "runtime/objects/class.h"
+#include "runtime/objects/loader.h"
+
+namespace tosca::interp::leaves {
+namespace {
+
+// The JDK's own function for a native of StrictMath, or null until a call of the real method has bound it.
+[[gnu::cold]] void* boundFunction(StrictFunction function) {
+  constexpr const char* kNames[] = {"sin", "cos", "tan", "asin", "acos", "atan", "log", "log10", "atan2"};
+  const Class* strictMath = Loader::boot()->findClass("java/lang/StrictMath");
+  const Method* method = strictMath->findDeclaredMethod(kNames[static_cast<int>(function)]);
+  void* binding = method->nativeFunction.load(std::memory_order_acquire);
+  return binding != nullptr && !method->isVmNative ? static_cast<JniBinding*>(binding)->function.load() : nullptr;
+}
+
+template <Rounding kRounding>
+[[gnu::target("sse4.1")]] double roundWithInstruction(double value) {
+  __m128d operand = _mm_set_sd(value);
+  return _mm_cvtsd_f64(_mm_round_sd(operand, operand, static_cast<int>(kRounding)));
+}
+
+[[gnu::target("fma")]] float fuse(float x, float y, float addend) { return __builtin_fmaf(x, y, addend); }
+[[gnu::target("fma")]] double fuse(double x, double y, double addend) { return __builtin_fma(x, y, addend); }
+
+// Which NaN comes out is the real method's choice.
+template <typename Real>
+LeafResult answerUnlessNan(Real result) {
+  return __builtin_isnan(result) ? kDeclined : answer(result);
+}
+
+}  // namespace
+
+// These natives ignore their JNIEnv and class, so they need none of the work of a JNI call. Most ignore `second` too.
+template <StrictFunction kFunction>
+LeafResult strictMath(uint64_t first, uint64_t second) {
+  static constinit std::atomic<void*> known = nullptr;
+  void* function = known.load(std::memory_order_relaxed);
+  if (function == nullptr) known.store(function = boundFunction(kFunction), std::memory_order_relaxed);
+  if (function == nullptr) return kDeclined;
+  auto* native = reinterpret_cast<double (*)(void*, void*, double, double)>(function);
+  return answer(native(nullptr, nullptr, std::bit_cast<double>(first), std::bit_cast<double>(second)));
+}
+template LeafResult strictMath<StrictFunction::kSin>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kCos>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kTan>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kAsin>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kAcos>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kAtan>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kLog>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kLog10>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kAtan2>(uint64_t, uint64_t);
+
+template <Rounding kRounding>
+LeafResult roundToWhole(uint64_t bits) {
+  if (!__builtin_cpu_supports("sse4.1")) return kDeclined;
+  return answerUnlessNan(roundWithInstruction<kRounding>(std::bit_cast<double>(bits)));
+}
+template LeafResult roundToWhole<Rounding::kNearest>(uint64_t);
+template LeafResult roundToWhole<Rounding::kDown>(uint64_t);
+template LeafResult roundToWhole<Rounding::kUp>(uint64_t);
+
+LeafResult fusedMultiplyAddFloat(Value x, Value y, Value addend) {
+  return __builtin_cpu_supports("fma") ? answerUnlessNan(fuse(x.asFloat(), y.asFloat(), addend.asFloat())) : kDeclined;
+}
+
+LeafResult fusedMultiplyAddDouble(Value x, Value y, Value addend) {
+  if (!__builtin_cpu_supports("fma")) return kDeclined;
+  return answerUnlessNan(fuse(x.asDouble(), y.asDouble(), addend.asDouble()));
+}
+
+template <typename Integer>
+LeafResult minimum(Integer left, Integer right) {
+  return answer(std::min(left, right));
+}
+template LeafResult minimum(int32_t, int32_t);
+template LeafResult minimum(int64_t, int64_t);
+
+template <typename Integer>
+LeafResult maximum(Integer left, Integer right) {
+  return answer(std::max(left, right));
+}
+template LeafResult maximum(int32_t, int32_t);
+template LeafResult maximum(int64_t, int64_t);
+
+LeafResult checkIndex(int32_t index, int32_t length) {
+  return index >= 0 && index < length ? answer(index) : kDeclined;
+}
+
+}  // namespace tosca::interp::leaves

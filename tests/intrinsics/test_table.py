@@ -1,0 +1,27 @@
+"""A row of leaves.def that names no method would do nothing, silently."""
+
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+JAVAP = Path(os.environ.get("TOSCA_BUILD", ROOT / "build")) / "image/jdk/bin/javap"
+
+
+class Table(unittest.TestCase):
+    def test_every_row_names_a_method_of_the_jdk(self) -> None:
+        expanded = subprocess.check_output(["cpp", "-P", "-xc", ROOT / "interp/intrinsics/leaves.def"], text=True)
+        rows = set(re.findall(r'\("(.+?)", "(.+?)", "(.+?)"', re.sub(r'"\s+"', "", expanded)))
+        self.assertGreater(len(rows), 50)
+        command = [str(JAVAP), "-J-XX:TieredStopAtLevel=1", "-p", "-s", *{row[0] for row in rows}]
+        methods = set()
+        for listing in subprocess.check_output(command, text=True).split("Compiled from")[1:]:
+            holder = re.findall(r"class ([\w.$]+)", listing)[0].replace(".", "/")
+            methods |= {(holder, *found) for found in re.findall(r"(\w+)\(.*\n\s+descriptor: (.+)", listing)}
+        self.assertEqual(rows - methods, set())
+
+
+if __name__ == "__main__":
+    unittest.main()
