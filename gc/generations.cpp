@@ -8,6 +8,8 @@ namespace {
 
 constexpr size_t kPlacementStep = 256 * kMegabyte;
 constexpr size_t kArrayWorthHugePages = 16 * kMegabyte;
+constexpr size_t kPieceWorthPopulating = 4 * kPageBytes;
+constexpr size_t kPopulationStep = 128 * kKilobyte;
 
 Space emptySpace(char* start, size_t bytes) { return {.start = start, .top = start, .end = start + bytes}; }
 
@@ -56,7 +58,33 @@ void Generations::placeEden(size_t bytes, size_t survivorBytes) {
   survivors.end = std::max(survivors.top, survivors.start + survivorBytes);
   nextSurvivors = emptySpace(nextSurvivors.start, survivorBytes);
   untouchedStart_ = std::max(untouchedStart_, old.top);
+  untouchedEdenEnd_ = untouchedStart_ <= eden.start ? untouchedEnd_ : nullptr;
   untouchedEnd_ = std::min(untouchedEnd_, eden.start);
+}
+
+std::span<char> Generations::allocateYoung(size_t needed, size_t wanted) {
+  const std::span<char> piece = eden.claim(needed, wanted);
+  if (piece.empty()) return piece;
+  char* last = piece.data() + piece.size();
+  if (last > untouchedEdenEnd_) {
+    std::memset(piece.data(), 0, piece.size());
+  } else if (piece.size() >= kPieceWorthPopulating) {
+    populatePages(piece.data(), last);
+  }
+  prepareForPromotion(piece);
+  return piece;
+}
+
+// While the old generation grows, page faults would be a third of each pause or more. So its pages are brought in as
+// eden fills, as many as the next collection needs if it is like the last.
+void Generations::prepareForPromotion(std::span<const char> piece) const {
+  const auto promotedBy = [&](const char* edenTop) {
+    return roundDown(static_cast<size_t>(promotedShare * static_cast<double>(edenTop - eden.start)), kPopulationStep);
+  };
+  const char* top = old.start + old.used();
+  const char* from = std::max<const char*>(top + promotedBy(piece.data()), untouchedStart_);
+  const char* to = std::min<const char*>(top + promotedBy(piece.data() + piece.size()), eden.start);
+  if (from < to) populatePages(from, to);
 }
 
 Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {

@@ -78,6 +78,8 @@ class Generations {
   // Makes an empty eden, and lets the next young collection keep up to `survivorBytes` young.
   void placeEden(size_t bytes, size_t survivorBytes);
 
+  // Like Space::claim, but the memory is zeroed. Safe on any thread.
+  std::span<char> allocateYoung(size_t needed, size_t wanted);
   // Returns zeroed memory, or null if the old generation would grow beyond `oldLimit` bytes. Safe on any thread.
   Object* allocateOld(size_t bytes, size_t oldLimit);
 
@@ -104,9 +106,11 @@ class Generations {
   Space survivors;
   Space nextSurvivors;  // empty between collections
   StartTable starts;
-  size_t holeBytes = 0;  // dead space that the last full collection left in the old generation
+  size_t holeBytes = 0;      // dead space that the last full collection left in the old generation
+  double promotedShare = 0;  // what the last young collection promoted, for each byte of eden
 
  private:
+  void prepareForPromotion(std::span<const char> piece) const;
   char* edenEnd() const { return end() - 2 * survivorRangeBytes_; }
 
   Mapping memory_;
@@ -115,6 +119,7 @@ class Generations {
   // Above the old generation's top, this range is still zero. A large array placed there costs no memory until used.
   char* untouchedStart_ = nullptr;
   char* untouchedEnd_ = nullptr;
+  char* untouchedEdenEnd_ = nullptr;  // the same for an eden that has just grown into that range
 };
 
 }  // namespace tosca::gc

@@ -75,9 +75,9 @@ class Heap::Implementation {
     // An object that would take much of a buffer gets a piece of its own, and the buffer stays in use.
     const bool alone = bytes > kLargestBuffer / 8;
     const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, kLargestBuffer);
-    const std::span<char> piece = generations.eden.claim(bytes, bytes + (alone ? 0 : std::min(refillBytes, bufferCap)));
+    const std::span<char> piece =
+        generations.allocateYoung(bytes, bytes + (alone ? 0 : std::min(refillBytes, bufferCap)));
     if (piece.empty()) return nullptr;
-    std::memset(piece.data(), 0, piece.size());
     buffer.takenBytes += piece.size();
     if (!alone) {
       retire(buffer);

@@ -31,6 +31,10 @@ void Mapping::unmap() {
 
 void discardPages(const void* from, const void* to) { advise(from, to, kPageBytes, MADV_DONTNEED); }
 
+void populatePages(const void* from, const void* to) {
+  advise(from, static_cast<const char*>(to) + kPageBytes - 1, kPageBytes, MADV_POPULATE_WRITE);
+}
+
 void preferHugePages(const void* from, const void* to) { advise(from, to, kHugePageBytes, MADV_HUGEPAGE); }
 
 }  // namespace tosca::gc

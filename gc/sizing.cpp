@@ -16,6 +16,9 @@ constexpr uint32_t kHighestPromotionAge = 3;
 // that a steady program settles on one size.
 constexpr size_t kCostlyDivisor = 32;
 constexpr size_t kCheapDivisor = 512;
+// Doubling eden costs page faults. It waits until costly collections have taken about as long, which they have when
+// their work is this fraction of eden. So a short program does not pay for what it would not live to enjoy.
+constexpr size_t kGrowthCostDivisor = 4;
 constexpr int kCheapCollectionsToShrink = 16;
 
 size_t wholePages(size_t bytes) { return roundDown(bytes, bytes >= 4 * kHugePageBytes ? kHugePageBytes : kPageBytes); }
@@ -41,6 +44,8 @@ void Sizing::afterYoungCollection(size_t work, size_t pendingBytes) {
   const Space& survivors = generations_.survivors;
   const bool crowded = survivors.used() > survivors.capacity() / 2;
   promotionAge_ = crowded ? 1 : std::min(promotionAge_ + 1, kHighestPromotionAge);
+  // A program that keeps most of what it makes is building something, which would only be copied twice.
+  if (pendingBytes != 0 && generations_.promotedShare > 0.5) promotionAge_ = 0;
 
   const size_t edenBefore = wantedEden_;
   if (pendingBytes != 0) adaptEden(work, pendingBytes);
@@ -63,8 +68,10 @@ void Sizing::afterFullCollection(size_t pendingBytes) {
 void Sizing::adaptEden(size_t work, size_t pendingBytes) {
   const bool cheap = work < wantedEden_ / kCheapDivisor && 8 * pendingBytes < wantedEden_;
   cheapCollections_ = cheap ? cheapCollections_ + 1 : 0;
-  if (work > wantedEden_ / kCostlyDivisor) {
+  costlyWork_ = work > wantedEden_ / kCostlyDivisor ? costlyWork_ + work : costlyWork_ / 2;
+  if (costlyWork_ > wantedEden_ / kGrowthCostDivisor) {
     wantedEden_ *= 2;
+    costlyWork_ = 0;
   } else if (cheapCollections_ == kCheapCollectionsToShrink) {
     wantedEden_ /= 2;
     cheapCollections_ = 0;

@@ -42,6 +42,7 @@ class Sizing {
   size_t wantedEden_;
   size_t oldLimit_ = 0;
   uint32_t promotionAge_;
+  size_t costlyWork_ = 0;     // of recent collections, since eden last grew
   int cheapCollections_ = 0;  // in a row
 };
 

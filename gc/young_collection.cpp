@@ -11,7 +11,7 @@ namespace tosca::gc {
 namespace {
 
 // Roughly how many bytes could be copied in the time that these take.
-constexpr size_t kWorkPerRoot = 8;
+constexpr size_t kWorkPerRoot = 16;
 constexpr size_t kWorkPerDirtyCard = 128;
 
 // Returns `end` or more if all are clean. The table is whole pages, so an aligned vector never reaches beyond it.
@@ -48,7 +48,10 @@ class YoungCollection final : public RootVisitor, public Tracer {
     client.sweep(CollectionKind::kYoung, *this);
     client.visitWeakRoots(CollectionKind::kYoung, *this);
 
-    work_ += kept_.used() + (oldTop_ - generations_.old.top);
+    const size_t promoted = oldTop_ - generations_.old.top;
+    const size_t edenBytes = std::max({generations_.eden.used(), promoted, kPageBytes});
+    generations_.promotedShare = static_cast<double>(promoted) / static_cast<double>(edenBytes);
+    work_ += kept_.used() + promoted;
     generations_.old.top = oldTop_;
     generations_.nextSurvivors = std::exchange(generations_.survivors, kept_);
     return work_;
