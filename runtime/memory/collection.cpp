@@ -53,6 +53,22 @@ void visitRunningClasses(Thread* thread, gc::RootVisitor& visitor) {
   }
 }
 
+// A thread that held only old objects, and has slept since, has nothing for a young collection.
+void visitYoungThreadRoots(Thread* thread, gc::RootVisitor& collector) {
+  if (hasNotRunSinceMarked(thread) && thread->details->stopReason == nullptr) return;
+  struct Watcher final : gc::RootVisitor {
+    explicit Watcher(gc::RootVisitor& inner) : inner(inner) {}
+    void visit(Object** slot) override {
+      inner.visit(slot);
+      if (*slot != nullptr && !leftAnyYoung) leftAnyYoung = theHeap->isYoung(*slot);
+    }
+    gc::RootVisitor& inner;
+    bool leftAnyYoung = false;
+  } watcher(collector);
+  visitThreadRoots(thread, watcher);
+  if (!watcher.leftAnyYoung) markUntilItRuns(thread);
+}
+
 std::string describeSlot(const gc::BadReference& bad) {
   if (bad.holder == nullptr) return fmt::format("the root at {:#x}", bad.offset);
   const Class* type = classOf(bad.holder);
@@ -83,11 +99,13 @@ class Client final : public gc::Client {
  public:
   void retireBuffers() override {
     forEachThread([](Thread* thread) { gc::Heap::retire(thread->buffer); });
+    mayUnload_ = unloadableBytes() != 0;
   }
 
   void visitStrongRoots(CollectionKind kind, gc::RootVisitor& visitor) override {
     forEachThread([&](Thread* thread) {
-      if (kind != CollectionKind::kYoung) visitRunningClasses(thread, visitor);
+      if (kind == CollectionKind::kYoung) return visitYoungThreadRoots(thread, visitor);
+      if (mayUnload_) visitRunningClasses(thread, visitor);
       visitThreadRoots(thread, visitor);
     });
     visitor.visit(&pending_);
@@ -100,6 +118,7 @@ class Client final : public gc::Client {
   }
 
   void sweep(CollectionKind kind, const gc::Liveness& liveness) override {
+    mayUnload_ = false;
     classesUnloading_ = markDeadLoaders(kind, liveness);
     stringTable().sweep(kind, liveness);
     sweepWeakGlobalRoots(liveness);
@@ -140,6 +159,7 @@ class Client final : public gc::Client {
 
  private:
   Object* pending_ = nullptr;
+  bool mayUnload_ = false;  // until the marking is over
   bool classesUnloading_ = false;
 };
 
@@ -178,7 +198,7 @@ std::string createHeap() {
   flags::MaxHeapSize = theHeap->maxBytes();
   if (flags::CollectEvery != 0) theHeap->capBuffers(0);
   if (flags::PrintStringTableStatistics) addObserver(&statisticsPrinter);
-  if (flags::PrintGC) logLine("info", "gc", "Using Serial");
+  if (flags::PrintGC) logLine("info", "gc", "Using Tosca Generational");
   return {};
 }
 

@@ -9,6 +9,7 @@
 
 #include "runtime/base/options.h"
 #include "runtime/objects/method.h"
+#include "runtime/threads/guard_zone.h"
 #include "runtime/threads/stack_walk.h"
 #include "runtime/threads/thread_details.h"
 
@@ -84,6 +85,9 @@ void reportCrash(Thread* thread, const siginfo_t& info, const ucontext_t& contex
   section("#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n", [&] {
     print(fmt::format("#  SIG{} ({:#x}) at pc={:#018x}, pid={}, tid={}, address={}\n", sigabbrev_np(info.si_signo),
                       info.si_signo, pc, getpid(), gettid(), info.si_addr));
+    if (thread != nullptr && isInGuardZone(thread, reinterpret_cast<uintptr_t>(info.si_addr))) {
+      print("#  Native code has overflowed the thread's stack. A larger -Xss may help.\n");
+    }
     print(fmt::format("#\n# Problematic frame:\n# {}\n", describe(pc)));
   });
   section("\nRegisters:\n", [&] { printRegisters(registers); });

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "runtime/objects/layout.h"
 #include "runtime/objects/method.h"
 #include "runtime/threads/crash_report.h"
 #include "runtime/threads/guard_zone.h"
@@ -11,7 +12,7 @@
 namespace tosca {
 namespace {
 
-constexpr uintptr_t kNullRegionBytes = uintptr_t{1} << 20;
+constexpr uintptr_t kNullRegionBytes = kLargestInstanceBytes;  // as far as a field of null can lie
 // A @ReservedStackAccess method further from the top than this would need more than the half zone anyway.
 constexpr int kReservedSearchDepth = 32;
 
@@ -76,7 +77,7 @@ void installFaultHandlers() {
   struct sigaction action{};
   action.sa_sigaction = handleFault;
   // The signal stays unblocked, so jumping out of the handler needs no system call. The handler runs in the reserve.
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
   for (const int signal : kFaultSignals) {
     struct sigaction earlier{};
     sigaction(signal, &action, &earlier);

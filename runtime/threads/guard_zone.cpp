@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "runtime/base/flags.h"
 #include "runtime/threads/thread_details.h"
@@ -14,9 +15,14 @@ namespace {
 
 constexpr size_t kHalfGuardBytes = kStackGuardBytes / 2;
 constexpr size_t kLeastJavaStackBytes = size_t{8} << 10;
+constexpr size_t kSignalStackBytes = size_t{48} << 10;
 
 bool protect(uintptr_t begin, size_t bytes, int access) {
   return mprotect(reinterpret_cast<void*>(begin), bytes, access) == 0;
+}
+
+void* signalStackOf(const Thread* thread) {
+  return reinterpret_cast<void*>(thread->details->stack.begin + kStackGuardBytes);
 }
 
 uintptr_t stackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
@@ -52,7 +58,21 @@ bool placeGuardZone(Thread* thread, size_t mostBytes) {
   return protect(begin, kStackGuardBytes, PROT_NONE);
 }
 
+// The signal stack is the bottom of the reserve, and so costs no memory. The kernel moves there only if the stack
+// pointer is elsewhere: above, and then the place is free, or in the guard zone, and then the process is lost anyway.
+void placeSignalStack(const Thread* thread) {
+  const stack_t wanted = {.ss_sp = signalStackOf(thread), .ss_flags = 0, .ss_size = kSignalStackBytes};
+  stack_t earlier{};
+  sigaltstack(&wanted, &earlier);
+  if (earlier.ss_size != 0) sigaltstack(&earlier, nullptr);  // the host's
+}
+
 void removeGuardZone(Thread* thread) {
+  stack_t current{};
+  if (thread->details->wasAttached && sigaltstack(nullptr, &current) == 0 && current.ss_sp == signalStackOf(thread)) {
+    current.ss_flags = SS_DISABLE;
+    sigaltstack(&current, nullptr);
+  }
   protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE);
 }
 

@@ -8,7 +8,9 @@ namespace tosca {
 // Finds the stack of the thread's pthread and guards it, leaving at most `mostBytes`: the C library may hand out a
 // cached stack four times the size asked for. False if it is too small, or the system refuses.
 bool placeGuardZone(Thread* thread, size_t mostBytes = SIZE_MAX);
-// The C library reuses stacks, and an attached thread lives on.
+// Lets the fault handler run even when C or C++ has overflowed into the guard zone. `thread` is the calling one.
+void placeSignalStack(const Thread* thread);
+// Undoes both. The C library reuses stacks, and an attached thread lives on.
 void removeGuardZone(Thread* thread);
 
 bool isInGuardZone(const Thread* thread, uintptr_t address);

@@ -13,6 +13,7 @@ namespace {
 constexpr uint32_t kSafe = 1;
 constexpr uint32_t kStopRequested = 2;
 constexpr uint32_t kWantsToRun = 4;
+constexpr uint32_t kMarked = 8;  // like kSafe, it goes when the word is zeroed
 
 Mutex turnLock;  // unlike other Mutexes, it is waited for only while safe
 std::atomic<Thread*> turnOwner = nullptr;
@@ -92,6 +93,12 @@ void becomeRunning(Thread* thread) {
 }
 
 bool isRunning(const Thread* thread) { return (thread->details->safepointState & kSafe) == 0; }
+
+void markUntilItRuns(Thread* thread) {
+  if (!isRunning(thread)) thread->details->safepointState |= kMarked;
+}
+
+bool hasNotRunSinceMarked(const Thread* thread) { return (thread->details->safepointState & kMarked) != 0; }
 
 void answerPoll(Thread* thread) {
   ThreadDetails& details = *thread->details;

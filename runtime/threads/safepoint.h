@@ -49,6 +49,10 @@ class StoppedWorld {
   WorldTurn turn_;
 };
 
+// With the world stopped, a safe thread can be given a mark that it loses as soon as it runs again.
+void markUntilItRuns(Thread* thread);
+bool hasNotRunSinceMarked(const Thread* thread);
+
 // Every Thread, the VM's own too. Only with the world stopped.
 void forEachThread(FunctionRef<void(Thread*)> action);
 

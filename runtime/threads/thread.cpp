@@ -86,6 +86,7 @@ void* runThread(void* argument) {
   }
   if (const char* name = thread->details->name)
     pthread_setname_np(pthread_self(), std::string(name).substr(0, 15).c_str());
+  placeSignalStack(thread);
   currentThread = thread;
   becomeRunning(thread);
   thread->body(thread, thread->argument);
@@ -112,6 +113,7 @@ Thread* attachThread() {
     recycle(thread);
     return nullptr;
   }
+  placeSignalStack(thread);
   // A fault whose signal is blocked would kill the process.
   sigset_t faults;
   sigemptyset(&faults);
@@ -196,7 +198,9 @@ void setInterrupted(Thread* thread, bool value) {
 
 void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor) {
   ThreadDetails& details = *thread->details;
+  Object* none = nullptr;
   for (FrameWalker frames(thread); !frames.done(); frames.next()) {
+    visitor.visit(&none);  // The collector judges its costs by the number of roots, and a frame without any costs too.
     frames.frame().code->visitRoots(frames.frame(), visitor);
   }
   for (RootLink* link = thread->handles; link != nullptr; link = link->previous) visitor.visit(&link->object);

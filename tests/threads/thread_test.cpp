@@ -52,6 +52,19 @@ TEST_F(Threads, ReportAFaultInTheGuardZoneFromNativeCode) {
               "SIGSEGV.*Registers.*Java frames");
 }
 
+[[gnu::noinline]] int recurse(int depth) {
+  const volatile int kept = depth;
+  return depth == INT32_MAX ? 0 : recurse(depth + 1) + kept;
+}
+
+TEST_F(Threads, ReportNativeCodeThatOverflowsItsStack) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  installFaultHandlers();
+  const char* report = "SIGSEGV.*overflowed the thread's stack.*Registers.*Java frames";
+  EXPECT_EXIT(recurse(0), ::testing::KilledBySignal(SIGABRT), report);
+  EXPECT_EXIT(runThreads(1, [](Thread*, int) { recurse(0); }), ::testing::KilledBySignal(SIGABRT), report);
+}
+
 TEST_F(Threads, SurviveReadingPastTheEndOfAMappedFile) {
   installFaultHandlers();
   const int file = memfd_create("empty", 0);
