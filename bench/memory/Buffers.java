@@ -42,7 +42,8 @@ public class Buffers {
 
     // The target is overwritten in place, so that the kernel's work of growing a file does not drown the difference.
     static void copyByChannel(Path from, Path to, ByteBuffer buffer) throws IOException {
-        try (FileChannel in = FileChannel.open(from); FileChannel out = FileChannel.open(to, StandardOpenOption.WRITE)) {
+        try (FileChannel in = FileChannel.open(from);
+             FileChannel out = FileChannel.open(to, StandardOpenOption.WRITE)) {
             while (in.read(buffer.clear()) >= 0) {
                 for (buffer.flip(); buffer.hasRemaining();) out.write(buffer);
             }

@@ -77,9 +77,7 @@ public class ThreadCosts {
 
     static void increment(int times) {
         for (int i = 0; i < times; i++) {
-            synchronized (LOCK) {
-                counter++;
-            }
+            synchronized (LOCK) { counter++; }
         }
     }
 

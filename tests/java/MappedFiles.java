@@ -1,0 +1,67 @@
+// also: deopt
+import static java.nio.file.StandardOpenOption.*;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A mapped file that shrinks makes each kind of access throw InternalError, and a dead buffer is unmapped. */
+public class MappedFiles extends Check {
+    static final int BYTES = 1 << 16;
+    static volatile long sink;
+
+    /** HotSpot may throw a little after the access, at the latest when the thread next calls into the VM. */
+    static boolean faults(Action access) throws Throwable {
+        try {
+            access.run();
+            sink = new int[1][1][1].length;
+            return false;
+        } catch (InternalError error) {
+            return error.getMessage().contains("unsafe memory access");
+        }
+    }
+
+    static void check(String label, FileChannel file, Action access) throws Throwable {
+        file.write(ByteBuffer.allocate(1), BYTES - 1);
+        for (int i = 0; i < 500; i++) access.run();
+        file.truncate(0);
+        System.out.println(label + " faults: " + faults(access));
+    }
+
+    static boolean isMapped(String name) {
+        try {
+            return Files.readString(Path.of("/proc/self/maps")).contains(name);
+        } catch (java.io.IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void useMapping(FileChannel file) throws Throwable {
+        MappedByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
+        byte[] bytes = new byte[1024];
+        long[] longs = new long[128];
+        check("get byte", file, () -> sink = map.get(9000));
+        check("get long", file, () -> sink = map.getLong(9000));
+        check("put int", file, () -> map.putInt(9000, 1));
+        check("put double", file, () -> map.putDouble(9001, 1));
+        check("bulk get", file, () -> map.get(9000, bytes));
+        check("bulk put", file, () -> map.put(9000, bytes));
+        check("swapping get", file, () -> map.order(ByteOrder.BIG_ENDIAN).asLongBuffer().get(1000, longs));
+
+        file.write(ByteBuffer.wrap(new byte[] {42}), 9000);
+        System.out.println("after the file has grown again: " + map.get(9000));
+        System.out.println("mapped: " + isMapped("shrinking"));
+        Reference.reachabilityFence(map);
+    }
+
+    public static void main(String[] args) throws Throwable {
+        try (FileChannel file = FileChannel.open(Path.of("shrinking"), CREATE, READ, WRITE, DELETE_ON_CLOSE)) {
+            start(() -> useMapping(file)).join();
+        }
+        System.out.println("unmapped once dead: " + collectUntil(() -> !isMapped("shrinking")));
+    }
+}
