@@ -1,5 +1,6 @@
 #include "runtime/service/service.h"
 
+#include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/linking/exceptions.h"
@@ -47,6 +48,7 @@ constinit Service service;
 
 void install() {
   flags::InitialHeapSize = heap().initialBytes();
+  if (flags::PrintFlagsFinal) printOutput(flags::describeAll());
   addObserver(&service);
   dumpHeapOnOutOfMemory = dumpHeapForOutOfMemory;
   onQuitSignal = [](Thread* thread) {
