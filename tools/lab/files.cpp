@@ -1,0 +1,60 @@
+#include "tools/lab/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+namespace tosca::lab {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void failTo(std::string_view verb, const std::string& path) {
+  throw Failure(fmt::format("cannot {} {}: {}", verb, path, std::strerror(errno)));
+}
+
+void refuseFolder(std::string_view verb, const std::string& path) {
+  if (std::error_code ignored; !fs::is_directory(path, ignored)) return;
+  errno = EISDIR;
+  failTo(verb, path);
+}
+
+}  // namespace
+
+std::string readFile(const std::string& path) {
+  refuseFolder("read", path);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) failTo("read", path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void writeFile(const std::string& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << content << std::flush)) failTo("write", path);
+}
+
+void requireWritable(const std::string& path) {
+  if (path.empty()) return;
+  refuseFolder("write", path);
+  bool exists = access(path.c_str(), F_OK) == 0;
+  if (access(exists ? path.c_str() : fs::absolute(path).parent_path().c_str(), W_OK) != 0) failTo("write", path);
+}
+
+std::string imagePath(std::string_view relative) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
+ScratchFolder::ScratchFolder() : folder_(fs::absolute(fs::temp_directory_path()) / "tosca-lab-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr) failTo("create", folder_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+}  // namespace tosca::lab
