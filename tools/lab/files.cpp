@@ -1,8 +1,10 @@
 #include "tools/lab/files.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -30,6 +32,29 @@ std::string readFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) failTo("read", path);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::string readText(const std::string& path, const std::string& encoding) {
+  std::string bytes = readFile(path);
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    throw Failure(fmt::format("--encoding: there is no '{}'; `iconv -l` lists them", encoding));
+  }
+  constexpr size_t kMostGrowth = 4;
+  std::string text(kMostGrowth * bytes.size(), 0);
+  char* from = bytes.data();
+  char* to = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  if (unread != 0) {
+    throw Failure(fmt::format("{}:{}: this is not {} text; name its encoding with --encoding, such as GBK", path,
+                              std::ranges::count(text, '\n') + 1, encoding));
+  }
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 void writeFile(const std::string& path, std::string_view content) {

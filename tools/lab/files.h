@@ -18,6 +18,8 @@ struct Failure : std::runtime_error {
 };
 
 std::string readFile(const std::string& path);
+// As UTF-8, without a byte order mark.
+std::string readText(const std::string& path, const std::string& encoding);
 void writeFile(const std::string& path, std::string_view content);
 // So that a long experiment does not fail at its very end. Changes nothing, and accepts an empty path.
 void requireWritable(const std::string& path);

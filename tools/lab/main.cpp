@@ -1,10 +1,15 @@
 // tosca-lab: experiments on the VM, and views into it.
 #include <CLI/CLI.hpp>
+#include <clocale>
 #include <cstdio>
 
 #include "tools/lab/top.h"
 
 int main(int argc, char** argv) {
+  // In the C locale, Java cannot name a file or print a word outside ASCII.
+  const char* locale = std::setlocale(LC_CTYPE, "");
+  if (locale == nullptr || std::string_view(locale) == "C") setenv("LC_ALL", "C.UTF-8", 1);
+
   CLI::App app("Experiments on the Tosca virtual machine, and views into it.", "tosca-lab");
   app.set_version_flag("--version", "tosca-lab " TOSCA_VERSION);
   app.require_subcommand(0, 1);

@@ -71,7 +71,6 @@ struct Signals {
 
 // Returns only if it fails.
 void becomeChild(const Command& command, const Signals& signals) {
-  setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigprocmask(SIG_SETMASK, &signals.before, nullptr);
   rlimit limit{command.addressSpaceBytes, command.addressSpaceBytes};
@@ -112,14 +111,17 @@ Outcome run(const Command& command) {
   pid_t child = fork();
   if (child < 0) throw Failure(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
-    dup2(input.number, STDIN_FILENO);
-    dup2(output.writer.number, STDOUT_FILENO);
-    dup2(errors.writer.number, STDERR_FILENO);
+    if (!command.sharesStreams) {
+      setpgid(0, 0);  // so that what it starts can be ended with it
+      dup2(input.number, STDIN_FILENO);
+      dup2(output.writer.number, STDOUT_FILENO);
+      dup2(errors.writer.number, STDERR_FILENO);
+    }
     becomeChild(command, signals);
     dprintf(startFailure.writer.number, "%s", std::strerror(errno));
     _exit(127);
   }
-  setpgid(child, child);
+  if (!command.sharesStreams) setpgid(child, child);
 
   Outcome outcome;
   bool isInterrupted = false;
@@ -136,7 +138,7 @@ Outcome run(const Command& command) {
     outcome.seconds = elapsed();
     outcome.timedOut = ended.si_pid == 0 && outcome.seconds >= command.timeoutSeconds;
   }
-  kill(-child, SIGKILL);
+  kill(command.sharesStreams ? child : -child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);
   if (isInterrupted) throw Failure("interrupted");

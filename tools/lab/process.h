@@ -16,6 +16,7 @@ struct Command {
   std::string folder{};            // to run in; empty for the current one
   Arguments environment{};         // NAME=VALUE, added to the lab's
   uint64_t addressSpaceBytes = 0;  // 0 is no limit
+  bool sharesStreams = false;      // it reads and writes the lab's own, so the Outcome has no text
 };
 
 struct Outcome {

@@ -56,16 +56,16 @@ void compile(const Arguments& sources, const Arguments& options, const std::stri
   run({.arguments = command}).require("compiling " + sources[0]);
 }
 
-void compileSource(Program& program, const ScratchFolder& scratch) {
+void compileSource(Program& program, const ScratchFolder& scratch, const std::string& encoding) {
   program.sourceFile = program.main[0];
-  std::string text = readFile(program.sourceFile);
+  std::string text = readText(program.sourceFile, encoding);
   Declarations declared = findDeclarations(text);
   if (declared.mainClass.empty()) throw Failure(program.sourceFile + " declares no class");
   // `java FILE.java` lets the file have any name, and javac does not.
   std::string source = program.sourceFile;
-  if (!declared.publicClass.empty() && fs::path(source).stem() != declared.publicClass) {
-    writeFile(source = scratch.path(declared.publicClass + ".java"), text);
-  }
+  std::string name = declared.publicClass.empty() ? fs::path(source).stem().string() : declared.publicClass;
+  if (name != fs::path(source).stem() || text != readFile(source))
+    writeFile(source = scratch.path(name + ".java"), text);
 
   const char* inherited = std::getenv("CLASSPATH");
   std::string classPath = inherited != nullptr ? inherited : ".";
@@ -117,7 +117,7 @@ Declarations findDeclarations(std::string_view source) {
   return found;
 }
 
-Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scratch) {
+Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scratch, const std::string& encoding) {
   auto at = javaArguments.begin();
   auto namesProgram = [](const std::string& word) { return isOneOf(word, {"-jar", "-m", "--module"}); };
   auto isOption = [&](const std::string& word) {
@@ -132,7 +132,7 @@ Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scra
                               joined(javaArguments)));
   }
   Program program{namesProgram(*at) ? at[1] : *at, {javaArguments.begin(), at}, {at, javaArguments.end()}, ""};
-  if (at->ends_with(".java")) compileSource(program, scratch);
+  if (at->ends_with(".java")) compileSource(program, scratch, encoding);
   return program;
 }
 

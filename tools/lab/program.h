@@ -17,7 +17,8 @@ struct Program {
 };
 
 // A .java argument is compiled with -g into `scratch`, which must outlive the Program's runs.
-Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scratch);
+Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scratch,
+                       const std::string& encoding = "UTF-8");
 
 // Compiles those of the lab's own assets together. The Program is the first.
 Program prepareBundled(const Arguments& assetNames, const ScratchFolder& scratch);
