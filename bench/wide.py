@@ -9,9 +9,9 @@ import re
 import shlex
 import sys
 
-from support import vms
+from support import BENCH, compile_java, vms
 
-SOURCES = sorted((vms.BENCH / "wide").glob("*.java"))
+SOURCES = sorted((BENCH / "wide").glob("*.java"))
 
 
 def main() -> int:
@@ -26,7 +26,7 @@ def main() -> int:
     if not chosen:
         parser.error(f"no job's name contains {options.only}: they are {', '.join(jobs)}")
 
-    class_path = vms.compile_java(SOURCES)
+    class_path = compile_java("wide", SOURCES)
     pair = [vms.tosca().using(*shlex.split(options.flags)), vms.c1()]
     clock = "cpu" if options.cpu else "wall"
     vms.print_row("ms", "Tosca", "C1", "Tosca x10", "C1 x10", "speed-up", "growth")

@@ -17,10 +17,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import vms
+from support import BENCH, compile_java, vms
 from support.vms import Run, RunFailed, Vm
 
-SOURCES = vms.BENCH / "workloads"
+SOURCES = BENCH / "workloads"
 TABLES = ["interpreter", "steady", "short", "compile", "overflow"]
 
 
@@ -39,8 +39,8 @@ class Table:
 
 def run_program(vm: Vm, source: Path, seconds: float) -> Run:
     if source.stem == "OverflowCost":
-        return vm.run("-cp", vms.compile_java([source]), source.stem)
-    class_path = vms.compile_java([source, SOURCES / "Harness.java"])
+        return vm.run("-cp", compile_java(source.stem, [source]), source.stem)
+    class_path = compile_java(source.stem, [source, SOURCES / "Harness.java"])
     return vm.run("-cp", class_path, "Harness", source.stem, str(seconds), timeout=seconds + 120)
 
 
