@@ -15,7 +15,7 @@ void checkFormat(const ClassFile& file, Reader rest, std::string_view expectedNa
 
 inline void checkExpectedName(std::string_view name, std::string_view expectedName) {
   if (!expectedName.empty() && name != expectedName) {
-    refuse(Error::Kind::kNoClassDefFoundError, "{} (wrong name: {})", name, expectedName);
+    refuse(Error::Kind::kNoClassDefFoundError, "{} (wrong name: {})", expectedName, name);
   }
 }
 

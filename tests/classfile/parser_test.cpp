@@ -79,7 +79,7 @@ TEST(Parser, ChecksVersionAndName) {
   ClassBuilder c(62);
   EXPECT_EQ(c.parsed().error.value().kind, Error::Kind::kUnsupportedClassVersionError);
   c.version = 61;
-  EXPECT_EQ(errorOf(c, {.expectedName = "U"}), "T (wrong name: U)");
+  EXPECT_EQ(errorOf(c, {.expectedName = "U"}), "U (wrong name: T)");
   c.minorVersion = 0xFFFF;
   EXPECT_EQ(
       errorOf(c, {.expectedName = "T"}),

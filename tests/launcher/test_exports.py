@@ -18,7 +18,8 @@ class ExportsTest(unittest.TestCase):
     exported = symbols("--defined-only", IMAGE / "lib/server/libjvm.so")
 
     def test_every_import_of_the_jdk_is_there(self) -> None:
-        libraries = [library for library in JDK.glob("lib/*.so") if library.exists()]
+        # Only a VM loads libverify, and Tosca has a verifier of its own.
+        libraries = [file for file in JDK.glob("lib/*.so") if file.exists() and file.name != "libverify.so"]
         imported = {name for name in symbols("--undefined-only", *libraries) if name.startswith(PREFIXES) and "@" in name}
         self.assertGreater(len(imported), 150)
         launcher = {f"JNI_{name}@SUNWprivate_1.1" for name in ("CreateJavaVM", "GetCreatedJavaVMs", "GetDefaultJavaVMInitArgs")}
