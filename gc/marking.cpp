@@ -56,6 +56,7 @@ class Marking final : public RootVisitor, public Tracer {
         map_.markRange(wordOf(first), wordOf(first + item.slots() - 1), reachAll(first, item.slots()));
       } else {
         __builtin_prefetch(item.address<Object>());
+        __builtin_prefetch(item.address<Object>() + 3);  // the fields may start in the next cache line
         __builtin_prefetch(&map_.blockOf(wordOf(item.address<Object>())));
         queue[entered++ % queue.size()] = item.address<Object>();
       }

@@ -174,7 +174,7 @@ constinit StatisticsPrinter statisticsPrinter;
 size_t defaultMaxHeapBytes() {
   size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
   if (const uint64_t limit = containerMemoryLimit()) memory = std::min(memory, limit);
-  size_t bytes = std::min(memory / 100 * flags::MaxRAMPercentage, gc::kHeapHighest - gc::kHeapLowest);
+  size_t bytes = std::min(heapShareOf(memory, flags::MaxRAMPercentage), gc::kHeapHighest - gc::kHeapLowest);
   // Under `ulimit -v`, Metaspace, code and stacks need the rest.
   if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0) bytes = std::min(bytes, addresses.rlim_cur / 4);
   constexpr size_t kSmallestDefault = size_t{8} << 20;

@@ -79,4 +79,9 @@ int containerProcessorLimit(const std::string& root) {
   }));
 }
 
+uint64_t heapShareOf(uint64_t memoryBytes, int64_t percentage) {
+  constexpr uint64_t kSmallHeap = uint64_t{126} << 20;
+  return std::max(memoryBytes * percentage / 100, std::min(memoryBytes / 2, kSmallHeap));
+}
+
 }  // namespace tosca

@@ -10,4 +10,7 @@ namespace tosca {
 uint64_t containerMemoryLimit(const std::string& root = {});
 int containerProcessorLimit(const std::string& root = {});  // the quota, rounded up
 
+// The default largest heap. As in HotSpot, a small container gives up to half of its memory whatever the percentage.
+uint64_t heapShareOf(uint64_t memoryBytes, int64_t percentage);
+
 }  // namespace tosca

@@ -59,6 +59,12 @@ TEST_F(Container, Version2TakesTheLowestLimitOfAnyAncestor) {
   EXPECT_EQ(containerProcessorLimit(root), 2);
 }
 
+TEST_F(Container, ASmallOneGivesMoreThanItsShare) {
+  EXPECT_EQ(heapShareOf(100 << 20, 25), 50U << 20);
+  EXPECT_EQ(heapShareOf(300 << 20, 25), 126U << 20);
+  EXPECT_EQ(heapShareOf(1024 << 20, 25), 256U << 20);
+}
+
 TEST_F(Container, Version1MayMountOnlyItsOwnGroup) {
   put("/proc/self/cgroup", "4:memory:/docker/a\n3:cpuset:/\n2:cpu,cpuacct:/docker/a\n0::/\n");
   put("/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
