@@ -30,6 +30,8 @@ constexpr size_t kLargestBuffer = 32 * kKilobyte;
 // Only a program that has allocated this much is likely to run long enough to repay huge pages.
 constexpr uint64_t kAllocationWorthHugePages = 1024 * kMegabyte;
 
+constexpr int kPoison = 0xDB;
+
 uint64_t nowNanos() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -98,14 +100,17 @@ class Heap::Implementation {
     const Usage before = usage();
     noteAllocation(before.used() - usedAfterCollection_);
 
+    const std::array<Space, 3> occupied = {generations.old, generations.eden, generations.survivors};
     ReferenceProcessor references(config.references, oldestSoftUse(kind));
     if (kind == CollectionKind::kYoung) {
       const size_t work = collectYoung(generations, client, references, sizing->promotionAge());
+      if (config.verify) poisonVacated(occupied);
       sizing->afterYoungCollection(work, pendingBytes);
     } else {
       const size_t liveBytes = markLiveObjects(kind, liveMap, client, references);
       compact(kind, generations, liveMap, client, config.references, allowedHoleBytes(kind, liveBytes, pendingBytes));
       liveMap.clear();
+      if (config.verify) poisonVacated(occupied);
       sizing->afterFullCollection(pendingBytes);
     }
 
@@ -153,6 +158,14 @@ class Heap::Implementation {
   CollectionTotals youngTotals, fullTotals;
 
  private:
+  // A pointer that was kept from the collector then fails at its first use, instead of finding a stale copy.
+  void poisonVacated(std::span<const Space> formerSpaces) const {
+    for (const Space& space : formerSpaces) {
+      char* from = std::max(space.start, generations.old.top);
+      if (from < space.top) std::memset(from, kPoison, space.top - from);
+    }
+  }
+
   void noteAllocation(size_t bytes) {
     if (allocatedBytes_ >= kAllocationWorthHugePages) return;
     allocatedBytes_ += bytes;
