@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "runtime/objects/loader.h"
+#include "runtime/objects/method.h"
 #include "runtime/service/memory_pools.h"
 #include "runtime/service/text.h"
 #include "runtime/service/thread_dump.h"
@@ -35,14 +37,25 @@ void addMemory(std::string& text) {
   }
 }
 
+// Every waiting thread is in one of a few natives, so for those it is the program's own line that tells them apart.
+std::string describePosition(Thread* thread) {
+  constexpr size_t kSearchedFrames = 32;
+  const std::vector<Activation> frames = snapshotStack(thread, kSearchedFrames).frames;
+  if (frames.empty()) return {};
+  const auto own = std::ranges::find_if(
+      frames, [](const Activation& frame) { return frame.method->holder->loader->object() != nullptr; });
+  std::string text;
+  appendFrame(text, frames[0].method->kind == MethodKind::kNative && own != frames.end() ? *own : frames[0]);
+  return text;
+}
+
 void addThread(std::string& text, Thread* thread, int64_t id) {
   const ThreadDetails& details = *thread->details;
-  std::string top;
-  for (const Activation& frame : snapshotStack(thread, 1).frames) appendFrame(top, frame);
   const size_t used =
       thread->exitFrame != nullptr ? details.stack.end - reinterpret_cast<uintptr_t>(thread->exitFrame) : 0;
   append(text, "thread\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", id, details.nativeId, field(nameOf(thread)),
-         stateName(details.status), cpuNanos(thread, CpuTime::kTotal), used, details.stack.size(), field(top));
+         stateName(details.status), cpuNanos(thread, CpuTime::kTotal), used, details.stack.size(),
+         field(describePosition(thread)));
 }
 
 }  // namespace

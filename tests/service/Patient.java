@@ -27,6 +27,7 @@ public class Patient {
     static volatile long sink;
 
     public static void main(String[] args) throws Exception {
+        if (args[0].equals("exit")) return;
         Thread[] workers = {};
         switch (args[0]) {
             case "ill" -> fallIll();

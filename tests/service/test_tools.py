@@ -164,8 +164,10 @@ class OwnVmTest(ServiceTest):
     def test_dumps_leave_a_busy_program_right(self) -> None:
         vm = self.start("busy", flags=("-Xmx32m", "-Xmn2m"))
         commands = ["Thread.print"] * 96 + ["Thread.print -l", "GC.class_histogram", "GC.heap_dump -overwrite x", "GC.run"]
-        for line in commands * 10:
-            vm.jcmd(line)
+        text = "".join(vm.jcmd(line) for line in commands * 10)
+        # Each lock shows under the method that took it, also once that is compiled and inlined.
+        lockers = set(re.findall(r"\tat (Patient.*)\(.*\n(?:\t- waiting .*\n)?\t- locked <\w+> \(a (.*)\)", text))
+        self.assertEqual(lockers, {("Patient$Node.sum", "Patient$Node"), ("Patient.work", "java.lang.Class for Patient")})
         self.assertEqual(vm.finish(), 0)
         self.assertEqual(vm.output(), "ready\n" + 2 * "worked=true wrong=0\n")
 

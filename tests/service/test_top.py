@@ -19,7 +19,7 @@ class TopTest(ServiceTest):
         text = run(LAB, "top", "--once", vm.pid)
         self.assertRegex(text, r"\nHeap +[\d.]+M +[\d.]+M +64.0M ")
         self.assertRegex(text, r"\nDirect +3.0M ")
-        self.assertRegex(text, r'"writer" #\d+ blocks 2, at Unsafe.park.*\n +"reader" .* Patient\$Pen  DEADLOCK\n'
+        self.assertRegex(text, r'"writer" #\d+ blocks 2, at Patient.lambda.*\n +"reader" .* Patient\$Pen  DEADLOCK\n'
                                r' +"bystander" .* Patient\$Pen\n')
         self.assertIn(" odd??[2J??测 ", text)
         reader = re.search(r"\n *(\d+) +\d+ reader +BLOCKED +0.0 +\d+K/512K  Patient.take\(Patient.java:\d+\)\n", text)
