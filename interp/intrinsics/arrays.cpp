@@ -12,17 +12,9 @@ using gc::Reference;
 
 bool holdsReferences(const Class* type) { return type->kind == gc::Shape::Kind::kReferenceArray; }
 
-// `count` is not zero.
-void markCards(const Reference* first, size_t count) {
-  constexpr size_t kPerCard = (size_t{1} << gc::kCardShift) / sizeof(Reference);
-  if (count > kPerCard) return gc::markCards(first, count);
-  *gc::cardFor(first) = gc::kDirtyCard;
-  *gc::cardFor(first + count - 1) = gc::kDirtyCard;
-}
-
 // Each element is read once, since another thread may change it. The arrays differ, so after a misfit the real method
 // can copy the same elements again before it throws.
-[[gnu::noinline]] LeafResult copyChecked(const Reference* source, Reference* target, int32_t length, Class* component) {
+LeafResult copyChecked(const Reference* source, Reference* target, int32_t length, Class* component) {
   const Class* lastFit = component;
   int32_t copied = 0;
   for (; copied < length; copied++) {
@@ -35,6 +27,22 @@ void markCards(const Reference* first, size_t count) {
   }
   gc::markCards(target, copied);
   return copied == length ? LeafResult{} : kDeclined;
+}
+
+// For ranges that exist. Out of line, so that short copies save no registers for the calls that this makes.
+[[gnu::noinline]] LeafResult copyAny(Array* source, int32_t from, Array* destination, int32_t to, int32_t length) {
+  const Class* type = classOf(destination);
+  if (holdsReferences(type)) {
+    Reference* target = destination->elements<Reference>() + to;
+    if (!classOf(source)->isSubtypeOf(type)) {
+      return copyChecked(source->elements<Reference>() + from, target, length, type->component);
+    }
+    gc::markCards(target, length);  // no collection can come between this and the copy
+  }
+  int shift = type->elementShift;
+  std::memmove(destination->elements<char>() + (int64_t{to} << shift),
+               source->elements<char>() + (int64_t{from} << shift), int64_t{length} << shift);
+  return {};
 }
 
 // Where Unsafe's (base, offset) leads, if `bytes` from there are elements of a primitive array; else null. Memory
@@ -115,17 +123,12 @@ LeafResult arrayCopy(Array* source, int32_t from, Array* destination, int32_t to
   const Class* sourceType = classOf(source);
   if (sourceType == type ? !type->isArray() : !holdsReferences(type) || !holdsReferences(sourceType)) return kDeclined;
   if (!holds(source, from, length) || !holds(destination, to, length)) return kDeclined;
-  if (holdsReferences(type)) {
-    if (length == 0) return {};
-    Reference* target = destination->elements<Reference>() + to;
-    if (sourceType != type && !sourceType->isSubtypeOf(type)) {
-      return copyChecked(source->elements<Reference>() + from, target, length, type->component);
-    }
-    markCards(target, length);  // no collection can come between this and the copy
-  }
   int shift = type->elementShift;
-  moveBytes(destination->elements<char>() + (int64_t{to} << shift), source->elements<char>() + (int64_t{from} << shift),
-            int64_t{length} << shift);
+  size_t bytes = int64_t{length} << shift;
+  if (bytes > kShortMoveBytes || sourceType != type) return copyAny(source, from, destination, to, length);
+  char* target = destination->elements<char>() + (int64_t{to} << shift);
+  if (holdsReferences(type) && length != 0) *gc::cardFor(target) = *gc::cardFor(target + bytes - 1) = gc::kDirtyCard;
+  moveBytes(target, source->elements<char>() + (int64_t{from} << shift), bytes);
   return {};
 }
 
@@ -158,7 +161,7 @@ LeafResult fillRange(Array* array, int32_t from, int32_t to, uint64_t value) {
   if (holdsReferences(type)) {
     auto* object = reinterpret_cast<Object*>(value);
     if (object != nullptr && !classOf(object)->isSubtypeOf(type->component)) return kDeclined;
-    if (object != nullptr) markCards(array->elements<Reference>() + from, count);
+    if (object != nullptr) gc::markCards(array->elements<Reference>() + from, count);
     value = gc::encode(object);
   } else if (type->elementType() == Type::kBoolean) {
     value &= 1;  // as bastore does

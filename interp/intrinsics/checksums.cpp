@@ -1,7 +1,6 @@
 // The checksums of java.util.zip. A CRC is the remainder of a division of polynomials over the bits; the lowest bit of
 // a word is its highest power.
-#include <nmmintrin.h>
-#include <wmmintrin.h>
+#include <immintrin.h>
 
 #include <array>
 
@@ -37,25 +36,54 @@ uint32_t divideByTables(uint32_t remainder, const uint8_t* bytes, const uint8_t*
   return remainder;
 }
 
-// Adds to `later` 128 bits that have the same remainder as `earlier` has when it lies kDistance bits before.
+// Folding: multiplying the halves of 128 bits by these gives 128 bits that leave the same remainder if they lie
+// kDistance bits later, where they can be added to the data.
+template <int kDistance>
+constexpr __m128i kFoldFactors = {int64_t{timesPowerOfX(1U << 31, kDistance + 32)} << 1,
+                                  int64_t{timesPowerOfX(1U << 31, kDistance - 32)} << 1};
+
 template <int kDistance>
 [[gnu::target("pclmul")]] __m128i fold(__m128i earlier, __m128i later) {
-  constexpr uint32_t kOne = 1U << 31;
-  constexpr int64_t kForLowHalf = int64_t{timesPowerOfX(kOne, kDistance + 32)} << 1;
-  constexpr int64_t kForHighHalf = int64_t{timesPowerOfX(kOne, kDistance - 32)} << 1;
-  __m128i factors = _mm_set_epi64x(kForHighHalf, kForLowHalf);
+  __m128i factors = kFoldFactors<kDistance>;
   return later ^ _mm_clmulepi64_si128(earlier, factors, 0x00) ^ _mm_clmulepi64_si128(earlier, factors, 0x11);
 }
 
+// Four times 128 bits at once.
+template <int kDistance>
+[[gnu::target("avx512f,vpclmulqdq")]] __m512i foldWide(__m512i earlier, __m512i later) {
+  __m128i pair = kFoldFactors<kDistance>;
+  __m512i factors = _mm512_set4_epi64(pair[1], pair[0], pair[1], pair[0]);
+  return later ^ _mm512_clmulepi64_epi128(earlier, factors, 0x00) ^ _mm512_clmulepi64_epi128(earlier, factors, 0x11);
+}
+
+// Lanes do not wait for each other's multiplications.
 constexpr int kFoldLanes = 4;
 constexpr int kFoldBytes = kFoldLanes * kVectorBytes;
+constexpr int kWideFoldBytes = kFoldLanes * kFoldBytes;
+
+// `narrowLanes` are the kFoldBytes before `bytes`, and become those before the place that it returns.
+[[gnu::target("avx512f,vpclmulqdq")]] const uint8_t* foldLongRun(__m128i* narrowLanes, const uint8_t* bytes,
+                                                                 const uint8_t* end) {
+  __m512i lanes[kFoldLanes] = {{}, {}, {}, _mm512_loadu_si512(narrowLanes)};
+  for (; end - bytes >= kWideFoldBytes; bytes += kWideFoldBytes) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kFoldLanes; i++)
+      lanes[i] = foldWide<8 * kWideFoldBytes>(lanes[i], _mm512_loadu_si512(bytes + i * kFoldBytes));
+  }
+  _mm512_storeu_si512(narrowLanes, foldWide<512>(foldWide<512>(foldWide<512>(lanes[0], lanes[1]), lanes[2]), lanes[3]));
+  return bytes;
+}
 
 // For at least kFoldBytes.
 [[gnu::target("pclmul")]] uint32_t divideByFolding(uint32_t remainder, const uint8_t* bytes, const uint8_t* end) {
   __m128i lanes[kFoldLanes];
   std::memcpy(lanes, bytes, kFoldBytes);
   lanes[0] ^= _mm_cvtsi32_si128(static_cast<int32_t>(remainder));
-  for (bytes += kFoldBytes; end - bytes >= kFoldBytes; bytes += kFoldBytes) {
+  bytes += kFoldBytes;
+  if (end - bytes >= 4 * kWideFoldBytes && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq")) {
+    bytes = foldLongRun(lanes, bytes, end);
+  }
+  for (; end - bytes >= kFoldBytes; bytes += kFoldBytes) {
 #pragma GCC unroll 4
     for (int i = 0; i < kFoldLanes; i++)
       lanes[i] = fold<8 * kFoldBytes>(lanes[i], load<__m128i>(bytes + i * kVectorBytes));

@@ -107,6 +107,10 @@ std::array<IndexEntry, kIndexSize> buildIndex() {
   return index;
 }
 
+bool isEnabled(const Intrinsic& intrinsic) {
+  return intrinsic.kind != kLeaf || (flags::UseLeafIntrinsics && !(intrinsic.isShortcut && flags::UseCompiler));
+}
+
 }  // namespace
 
 std::span<const Intrinsic> allIntrinsics() { return kIntrinsics; }
@@ -119,7 +123,7 @@ const Intrinsic* intrinsicOf(const Method* method) {
     if (entry.selector == method->selector && method->holder->name == candidate.className &&
         method->name() == candidate.name && method->descriptor() == candidate.descriptor &&
         method->holder->loader == Loader::boot()) {
-      return candidate.isShortcut && flags::UseCompiler ? nullptr : &candidate;
+      return isEnabled(candidate) ? &candidate : nullptr;
     }
   }
   return nullptr;

@@ -77,11 +77,13 @@ inline void moveEnds(char* to, const char* from, size_t bytes) {
   store(to + bytes - sizeof(T), last);
 }
 
+constexpr size_t kShortMoveBytes = 2 * kVectorBytes;
+
 // memmove, without the call for the short lengths that most copies have. No element is moved in parts.
 inline void moveBytes(char* to, const char* from, size_t bytes) {
   if (bytes >= 8) {
     if (bytes <= 16) return moveEnds<uint64_t>(to, from, bytes);
-    if (bytes <= 32) return moveEnds<__m128i>(to, from, bytes);
+    if (bytes <= kShortMoveBytes) return moveEnds<__m128i>(to, from, bytes);
     std::memmove(to, from, bytes);
   } else if (bytes >= 4) {
     moveEnds<uint32_t>(to, from, bytes);

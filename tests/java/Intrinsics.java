@@ -328,6 +328,7 @@ public class Intrinsics extends Check {
             byte[] highest = new byte[6000];
             Arrays.fill(highest, (byte) -1);
             checksums(highest);
+            for (int length : new int[] {1089, 1090, 1500}) checksums(bytes(length));
         });
         section("big integers", () -> {
             for (int bits : new int[] {33, 64, 96, 128, 700, 1024, 2500}) {
