@@ -1,7 +1,201 @@
+// When methods are compiled: the policy, the queue and the compiler's thread.
 #include "jit/compiler.h"
+
+#include <fmt/core.h>
+
+#include "interp/profile.h"
+#include "interp/tiering.h"
+#include "jit/code/code_cache.h"
+#include "jit/compile_commands.h"
+#include "jit/frontend/builtins.h"
+#include "jit/pipeline.h"
+#include "runtime/base/flags.h"
+#include "runtime/objects/loader.h"
+#include "runtime/threads/event.h"
+#include "runtime/threads/log.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
 
 namespace tosca::jit {
 
-void install() {}
+namespace {
+
+using interp::Profile;
+
+// A round of a loop counts as this share of a call.
+constexpr uint32_t kBackEdgesPerCall = 8;
+// A frame that is still interpreted after so many times the threshold moves to compiled code in its loop.
+constexpr uint32_t kLoopThresholdFactor = 3;
+constexpr uint32_t kMostWrongGuesses = 400;
+constexpr int kMostAttempts = 8;
+constexpr size_t kCompilerStackBytes = size_t{2} << 20;
+
+class Policy final : public interp::Compiler, public Observer {
+ public:
+  Policy() { firstNotification = flags::UseInterpreter && !flags::CITime ? threshold() : 1; }
+
+  void methodIsHot(Thread* thread, Method* method) override {
+    Profile& profile = *Profile::of(method);
+    bool isFirst = profile.notifyAtCalls == 1;
+    bool isHot = !flags::UseInterpreter || profile.calls >= threshold() || !isFirst;
+    profile.notifyAtCalls = isHot ? profile.calls + 16 * threshold() : threshold();
+    if (method->kind != MethodKind::kBytecode) return;
+    if (isFirst) calledMethods_++;
+    if (isHot) request(thread, {&MethodRecord::of(method)});
+  }
+
+  const void* loopIsHot(Thread* thread, Method* method, uint32_t bci) override {
+    MethodRecord& record = MethodRecord::of(method);
+    const Profile& profile = *Profile::of(method);
+    Job job{&record, static_cast<int32_t>(bci), countFrameLocks(thread, FrameWalker(thread).frame().fp())};
+    const CompiledCode* code = findLoopEntry(job);
+    if (code == nullptr) {
+      uint32_t heat =
+          flags::UseInterpreter ? (profile.backEdges - record.backEdgesBefore) / kBackEdgesPerCall : UINT32_MAX;
+      if (profile.calls > 1 && heat >= threshold() - std::min(threshold(), profile.calls) / 2)
+        request(thread, {&record});
+      if (!flags::UseOnStackReplacement || heat / kLoopThresholdFactor < threshold()) return nullptr;
+      request(thread, job);
+      code = findLoopEntry(job);
+    }
+    auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    return code != nullptr && here - code->stackBytes > thread->stackLimit ? code->entry() : nullptr;
+  }
+
+  void visitStrongRoots(gc::CollectionKind /*kind*/, gc::RootVisitor& visitor) override {
+    visitCompilationRoots(visitor);
+  }
+
+  void sweep(gc::CollectionKind /*kind*/, const gc::Liveness& /*liveness*/, bool classesUnloading) override {
+    if (!classesUnloading) return;
+    std::erase_if(queue_, [](const Job& job) { return job.record->method->holder->loader->isUnloading(); });
+    MethodRecord::forgetUnloading();
+  }
+
+  void vmExiting() override {
+    if (!flags::CITime) return;
+    printOutput(describeCompilerTimes() +
+                fmt::format("\n  Methods called          : {:8}\n    Ran compiled          : {:8} ({:.1f}%)\n",
+                            calledMethods_.load(), compiledMethods_,
+                            100.0 * compiledMethods_ / std::max(calledMethods_.load(), 1U)));
+  }
+
+ private:
+  static uint32_t threshold() { return std::max<int64_t>(flags::CompileThreshold, 1); }
+  static bool& queuedFlagOf(const Job& job) {
+    return job.entryBci == kMethodEntry ? job.record->isQueued : job.record->isLoopQueued;
+  }
+
+  static const CompiledCode* findLoopEntry(const Job& job) {
+    Locked locked(compilerLock);
+    for (const CompiledCode* code : job.record->loopEntries) {
+      if (code->job.entryBci == job.entryBci && code->job.heldLocks == job.heldLocks) return code;
+    }
+    return nullptr;
+  }
+
+  // Compiled callers do the work of Object's constructor themselves.
+  static bool isCompilable(MethodRecord& record) {
+    if (record.whyNotCompilable != nullptr || record.builtin == Builtin::kObjectInit) return false;
+    if (!record.isExcluded && record.wrongGuesses < kMostWrongGuesses) return true;
+    record.whyNotCompilable = record.isExcluded ? "excluded by CompileCommand" : "deoptimised too often";
+    if (flags::PrintCompilation) {
+      printOutput(fmt::format("made not compilable on all levels  {} ({} bytes)   {}\n", logNameOf(record.method),
+                              record.method->code().size(), record.whyNotCompilable.load()));
+    }
+    return false;
+  }
+
+  void request(Thread* thread, const Job& job) {
+    if (!isCompilable(*job.record) || !hasRoom() || !startCompilerThread(thread)) return;
+    {
+      Locked locked(compilerLock);
+      if (job.entryBci == kMethodEntry && job.record->method->compiledCode != nullptr) return;
+      if (!std::exchange(queuedFlagOf(job), true)) queue_.push_back(job);
+    }
+    work_.signal();
+    while (!flags::BackgroundCompilation || !flags::UseInterpreter) {
+      uint32_t finished = finishedJobs_;
+      if (Locked locked(compilerLock); !queuedFlagOf(job)) return;
+      SafeScope safe(thread);
+      futexWait(finishedJobs_, finished);
+    }
+  }
+
+  // Once the cache has been full, compiling waits until a good part of it is free again.
+  bool hasRoom() const { return codeBytesUsed(CodeRegion::kCompiled) <= roomBelow_; }
+
+  bool startCompilerThread(Thread* thread) {
+    if (isStarted_.exchange(true)) return true;
+    auto body = [](Thread* own, void* policy) { static_cast<Policy*>(policy)->serve(own); };
+    return isStarted_ = startThread(thread, nullptr, "Compiler Thread", kCompilerStackBytes, body, this) != nullptr;
+  }
+
+  // Methods go on counting while they wait, so the one with the highest count is the one that is costing most.
+  Job takeHottest() {
+    Locked locked(compilerLock);
+    if (queue_.empty()) return {};
+    auto hottest = std::ranges::max_element(queue_, {}, [](const Job& job) {
+      const Profile& profile = *Profile::of(job.record->method);
+      return profile.calls + profile.backEdges / kBackEdgesPerCall;
+    });
+    Job job = std::exchange(*hottest, queue_.back());
+    queue_.pop_back();
+    return job;
+  }
+
+  [[noreturn]] void serve(Thread* thread) {
+    while (true) {
+      Job job = takeHottest();
+      if (job.record == nullptr) {
+        SafeScope safe(thread);
+        work_.wait();
+        continue;
+      }
+      Handle<> keeper(thread, job.record->method->holder->loader->keeper());
+      Outcome outcome = hasRoom() && job.record->whyNotCompilable == nullptr ? attempt(thread, job) : Outcome::kFailed;
+      {
+        Locked locked(compilerLock);
+        queuedFlagOf(job) = false;
+        if (outcome == Outcome::kInstalled && !std::exchange(job.record->hasRunCompiled, true)) compiledMethods_++;
+      }
+      finishedJobs_++;
+      if (!flags::BackgroundCompilation || !flags::UseInterpreter) futexWakeAll(finishedJobs_);
+    }
+  }
+
+  Outcome attempt(Thread* thread, const Job& job) {
+    Outcome outcome = Outcome::kTryAgain;
+    for (int i = 0; i < kMostAttempts && outcome == Outcome::kTryAgain; i++) outcome = compile(thread, job);
+    if (outcome != Outcome::kNoRoom) return outcome;
+    size_t used = codeBytesUsed(CodeRegion::kCompiled);
+    if (std::exchange(roomBelow_, used - used / 8) == SIZE_MAX) {
+      logLine("warning", "codecache", "CodeCache is full. Compiler has been disabled.");
+      logLine("warning", "codecache", "Try increasing the code cache size using -XX:ReservedCodeCacheSize=");
+    }
+    StoppedWorld stopped(thread);
+    freeRetiredCode();
+    return outcome;
+  }
+
+  std::vector<Job> queue_;  // under compilerLock
+  Event work_;
+  std::atomic<uint32_t> finishedJobs_ = 0;
+  std::atomic<bool> isStarted_ = false;
+  size_t roomBelow_ = SIZE_MAX;
+  std::atomic<uint32_t> calledMethods_ = 0;
+  uint32_t compiledMethods_ = 0;
+};
+
+}  // namespace
+
+void install() {
+  if (*flags::CompileCommand != '\0') printOutput(compileCommands().parse(flags::CompileCommand));
+  auto* policy = new Policy;
+  addObserver(&codeCacheObserver());  // first, since it needs the records of the methods that are unloading
+  addObserver(policy);
+  interp::setCompiler(policy);
+}
 
 }  // namespace tosca::jit

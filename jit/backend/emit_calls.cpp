@@ -1,0 +1,151 @@
+#include "interp/stubs.h"
+#include "interp/templates/calls.h"
+#include "interp/templates/objects.h"
+#include "jit/backend/emitter.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca::jit {
+
+namespace templates = interp::templates;
+using interp::kCallee;
+
+namespace {
+
+// A call's last input arrives here, and on the way to an interface's method its class is in the other.
+constexpr x86::Gpq kTarget = x86::r10;
+constexpr x86::Gpq kReceiverClass = x86::r11;
+
+Mem extraArgument(size_t index) {
+  return MEMBER(kThread, Thread, extraArguments[0]).cloneAdjusted(index * sizeof(Value));
+}
+
+}  // namespace
+
+void Emitter::passArguments(const Node* node, uint32_t firstRegister, bool hasTarget) {
+  List<Transfer> transfers;
+  transfers.reserve(interp::kArgumentRegisters + 1);
+  for (uint32_t i = 0; i < node->inputs.size(); i++) {
+    const Node* value = node->inputs[i];
+    int32_t from = placeOf(value, plan_.of(node).inputs[i]);
+    if (hasTarget && i + 1 == node->inputs.size()) {
+      transfers.add({value, from,
+                     static_cast<int32_t>((node->dispatch == Dispatch::kInterface ? kReceiverClass : kTarget).id())});
+    } else if (firstRegister + i < interp::kArgumentRegisters) {
+      transfers.add({value, from, kArgumentOrder[firstRegister + i]});
+    } else {
+      Mem place = extraArgument(i);
+      if (value->type == Type::kInt || value->type == Type::kFloat) {
+        place.setSize(4);
+        as_.mov(place.cloneAdjusted(4), 0);
+      }
+      transfer(value, from, place);
+    }
+  }
+  transferAll(transfers);
+}
+
+void Emitter::selectInInterface(const Node* call, const Operand& method) {
+  Detour missing = addDetour(call);
+  templates::lookUpInterface(as_, kCallee, kReceiverClass, method, missing.entry, x86::rbx);
+  as_.bind(missing.resume);
+}
+
+void Emitter::emitCall(const Node* node) {
+  passArguments(node, node->dispatch == Dispatch::kRuntime ? 1 : 0, node->dispatch > Dispatch::kRuntime);
+  if (node->op == Op::kLeafCall) return as_.callFunction(node->function);
+  switch (node->dispatch) {
+    case Dispatch::kDirect: as_.mov(kCallee.r32(), lowAddress(node->method)); break;
+    case Dispatch::kRuntime:
+      as_.mov(x86::rax, Imm(node->function));
+      as_.callAddress(interp::stubs().callRuntime);
+      return addSite(node, SiteKind::kContinues);
+    case Dispatch::kVirtual: templates::lookUpVirtual(as_, kCallee, kTarget, Imm(node->method->vtableIndex)); break;
+    case Dispatch::kInterface: selectInInterface(node, Imm(lowAddress(node->method))); break;
+    case Dispatch::kMethod: as_.mov(kCallee.r32(), kTarget.r32()); break;
+    case Dispatch::kHandle: templates::loadHandleTarget(as_, kCallee, kTarget); break;
+    case Dispatch::kMember: templates::loadMemberTarget(as_, kCallee, kTarget); break;
+    case Dispatch::kSelectedMember: {
+      Label inInterface = as_.newLabel();
+      Label selected = as_.newLabel();
+      templates::loadMemberTarget(as_, kTarget, kTarget);
+      as_.mov(kReceiverClass.r32(), templates::classField(interp::kArguments[0]));
+      as_.mov(kCallee.r32(), MEMBER(kTarget, Method, vtableIndex));
+      as_.test(kCallee.r32(), kCallee.r32());
+      as_.short_().js(inInterface);
+      templates::lookUpVirtual(as_, kCallee, kReceiverClass, kCallee);
+      as_.short_().jmp(selected);
+      as_.bind(inInterface);
+      selectInInterface(node, kTarget);
+      as_.bind(selected);
+    }
+  }
+  constexpr uint32_t kIndirectCallBytes = 2;
+  while (lastReturnAddress_ != 0 && as_.offset() + kIndirectCallBytes < lastReturnAddress_ + kCallBytes) as_.nop();
+  as_.call(MEMBER(kCallee, Method, compiledEntry));
+  addSite(node, SiteKind::kContinues);
+}
+
+// Deoptimisation may write a call at any return address.
+void Emitter::padForPatch() {
+  while (as_.offset() < lastReturnAddress_ + kCallBytes) as_.int3();
+}
+
+Emitter::Detour& Emitter::addDetour(const Node* node) {
+  detours_.add({node, as_.newLabel(), node->op != Op::kGuard ? as_.newLabel() : Label()});
+  return detours_.back();
+}
+
+void Emitter::callSlowPath(const Node* node, SlowPath path, const Operand& first, const Operand& second) {
+  size_t index = 0;
+  for (const Operand& argument : {first, second}) {
+    if (!argument.isNone())
+      as_.emit(x86::Inst::kIdMov, extraArgument(index++), argument.isReg() ? argument.as<Gp>().r64() : argument);
+  }
+  as_.callAddress(stubs_.slowPaths[static_cast<int>(path)]);
+  if (node->state != nullptr) addSite(node, SiteKind::kRepeats);
+  if (node->type != Type::kVoid) as_.mov(result(node).as<Gp>(), extraArgument(0));
+}
+
+void Emitter::emitDetour(const Detour& detour) {
+  const Node* node = detour.node;
+  as_.bind(detour.entry);
+  switch (node->op) {
+    case Op::kGuard: as_.callAddress(stubs_.deoptimize); return addSite(node, SiteKind::kGuard);
+    case Op::kNew:
+    case Op::kBox: callSlowPath(node, SlowPath::kNew, Imm(lowAddress(node->allocated))); break;
+    case Op::kNewArray:
+      callSlowPath(node, SlowPath::kNewArray, Imm(lowAddress(node->allocated)), input(node, 0));
+      break;
+    case Op::kLock: callSlowPath(node, SlowPath::kLock, input(node, 0), kFrame); break;
+    case Op::kUnlock: callSlowPath(node, SlowPath::kUnlock, input(node, 0)); break;
+    case Op::kPoll: callSlowPath(node, SlowPath::kPoll); break;
+    case Op::kCheckReservedZone: callSlowPath(node, SlowPath::kReservedZone); break;
+    default:
+      if (node->dispatch == Dispatch::kInterface) as_.mov(kTarget.r32(), lowAddress(node->method));
+      as_.mov(kCallee.r32(), stubs_.selectingMethod);
+  }
+  as_.jmp(detour.resume);
+}
+
+void Emitter::addSite(const Node* node, SiteKind kind) {
+  if (kind == SiteKind::kFault && node->faultGuard == nullptr) return;
+  sites_.add({static_cast<uint32_t>(as_.offset()), node, kind});
+  if (kind <= SiteKind::kContinues) lastReturnAddress_ = as_.offset();
+}
+
+// Only now is it known where the landing pads are.
+void Emitter::writeSites() {
+  MetadataWriter writer(plan_, usedObjects_);
+  for (const auto& [pcOffset, node, kind] : sites_) {
+    if (kind > SiteKind::kContinues) {
+      writer.addTrap(pcOffset, kind, kind == SiteKind::kFault ? node->faultGuard : node, node);
+      continue;
+    }
+    const Block* block = node->block;
+    bool catches = block->last()->op == Op::kMayThrow && block->nodes[block->nodes.size() - 2] == node;
+    writer.addSafepoint(pcOffset, node, catches ? as_.code()->labelOffset(labelOf(block->successors[1])) : 0);
+  }
+  code_.metadata = writer.finish();
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,130 @@
+#include "interp/templates/objects.h"
+#include "jit/backend/emitter.h"
+
+namespace tosca::jit {
+
+namespace {
+
+constexpr Register kScratch = kRegisterCount - 1;
+
+uint32_t bytesOf(Type type) { return isWide(type) || type == Type::kReference ? 8 : 4; }
+
+Mem slotAt(int32_t slot, Type type) { return x86::ptr(kFrame, offsetOfSlot(slot), bytesOf(type)); }
+
+}  // namespace
+
+x86::Reg Emitter::registerOf(Register reg, Type type) {
+  if (reg >= kFirstVector) return x86::xmm(reg - kFirstVector);
+  return interp::sized(x86::gpq(reg), type);
+}
+
+Mem Emitter::memoryOf(const Node* value) {
+  if (value->op == Op::kObject) {
+    usedObjects_.add(value->bits);
+    return interp::absolute(&code_.objects()[value->bits], sizeof(Object*));
+  }
+  if (value->op != Op::kConstant) return slotAt(plan_.slotOf(value), value->type);
+  const Table* table = std::ranges::find(tables_, value, &Table::node);
+  if (table == tables_.end()) {
+    tables_.add({as_.newLabel(), value, {}});
+    table = &tables_.back();
+  }
+  return x86::ptr(table->label, 0, bytesOf(value->type));
+}
+
+Operand Emitter::input(const Node* node, uint32_t index) {
+  const Node* value = node->inputs[index];
+  if (Register reg = plan_.of(node).inputs[index]; reg != kInMemory) return registerOf(reg, value->type);
+  if (value->op == Op::kConstant && (!isFloating(value->type) || node->op == Op::kStore)) return Imm(value->bits);
+  return memoryOf(value);
+}
+
+Mem Emitter::addressOf(const Node* node, uint32_t base, uint32_t end) {
+  const Access& access = node->access;
+  uint32_t bytes = 1U << sizeShift(access.type);
+  if (base == end) return x86::ptr(kThread, access.offset, bytes);
+  if (base + 1 == end) return x86::ptr(inputRegister(node, base).r64(), access.offset, bytes);
+  return x86::ptr(inputRegister(node, base).r64(), inputRegister(node, base + 1).r64(), access.scale, access.offset,
+                  bytes);
+}
+
+int32_t Emitter::placeOf(const Node* value, Register reg) const {
+  if (reg != kInMemory) return reg;
+  return value->isConstant() ? kConstant : kRegisterCount + plan_.slotOf(value);
+}
+
+Operand Emitter::operandAt(int32_t place, Type type) const {
+  if (place < kRegisterCount) return registerOf(place, type);
+  return slotAt(place - kRegisterCount, type);
+}
+
+bool Emitter::isNeeded(const Move& move) const {
+  if (move.to != kInMemory || move.source->isConstant()) return true;
+  bool isInSlot = move.from == kInMemory || plan_.of(move.source).isStoredAtOnce;
+  return !isInSlot || plan_.slotOf(move.source) != plan_.slotOf(move.destination);
+}
+
+void Emitter::storeIfWanted(const Node* value) {
+  const NodePlan& planned = plan_.of(value);
+  if (planned.isStoredAtOnce && planned.result != kInMemory) transfer(value, planned.result, memoryOf(value));
+}
+
+// May change the flags.
+void Emitter::transfer(const Node* value, int32_t from, const Operand& to, bool mayUseScratch) {
+  bool isVector = to.isReg() && to.as<x86::Reg>().isXmm();
+  if (from == kConstant && value->op == Op::kConstant) {
+    if (value->bits == 0 && to.isReg()) {
+      isVector ? as_.xorps(to.as<Xmm>(), to.as<Xmm>()) : as_.xor_(to.as<Gp>().r32(), to.as<Gp>().r32());
+      return;
+    }
+    if (to.isMem() && !fitsImmediate(value)) {
+      Mem half = to.as<Mem>();
+      half.setSize(4);
+      as_.mov(half, static_cast<int32_t>(value->bits));
+      as_.mov(half.cloneAdjusted(4), static_cast<int32_t>(value->bits >> 32));
+      return;
+    }
+    if (!isVector) {
+      as_.emit(x86::Inst::kIdMov, to, Imm(value->bits));
+      return;
+    }
+  }
+  Operand source = from == kConstant ? memoryOf(value) : operandAt(from, value->type);
+  if (to.isReg()) return as_.move(to.as<x86::Reg>(), source);
+  if (source.isReg())
+    return interp::templates::store(as_, bytesOf(value->type) == 8 ? Type::kDouble : Type::kFloat, to.as<Mem>(),
+                                    source);
+  if (mayUseScratch) {
+    as_.move(registerOf(kScratch, value->type), source);
+    return transfer(value, kScratch, to);
+  }
+  Mem whole[] = {source.as<Mem>(), to.as<Mem>()};
+  for (Mem& place : whole) place.setSize(8);
+  as_.push(whole[0]);
+  as_.pop(whole[1]);
+}
+
+// A transfer waits while another has yet to read its destination. When all wait, they form cycles, and one value steps
+// aside into the scratch register.
+void Emitter::transferAll(List<Transfer> transfers) {
+  transfers.removeIf([](const Transfer& each) { return each.from == each.to; });
+  auto isRead = [&](int32_t place) { return std::ranges::find(transfers, place, &Transfer::from) != transfers.end(); };
+  while (!transfers.empty()) {
+    uint32_t before = transfers.size();
+    for (uint32_t i = transfers.size(); i-- > 0;) {
+      Transfer each = transfers[i];
+      if (isRead(each.to)) continue;
+      transfer(each.value, each.from, operandAt(each.to, each.value->type), !isRead(kScratch));
+      transfers[i] = transfers.back();
+      transfers.pop();
+    }
+    if (transfers.size() != before) continue;
+    Transfer chosen = transfers[0];
+    transfer(chosen.value, chosen.from, registerOf(kScratch, chosen.value->type));
+    for (Transfer& each : transfers) {
+      if (each.from == chosen.from) each.from = kScratch;
+    }
+  }
+}
+
+}  // namespace tosca::jit

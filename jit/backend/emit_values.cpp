@@ -1,0 +1,185 @@
+#include "interp/templates/arithmetic.h"
+#include "interp/templates/calls.h"
+#include "interp/templates/intrinsics.h"
+#include "interp/templates/objects.h"
+#include "jit/backend/emitter.h"
+
+namespace tosca::jit {
+
+namespace templates = interp::templates;
+using classfile::Opcode;
+using templates::Operation;
+
+void Emitter::emitValue(const Node* node) {
+  if (node->op >= Op::kAdd && node->op <= Op::kXor) return emitArithmetic(node);
+  switch (node->op) {
+    case Op::kConvert: return templates::convert(as_, node->opcode, result(node), input(node, 0).as<x86::Reg>());
+    case Op::kCompare:
+      return templates::compareThreeWay(as_, node->opcode, result(node).as<Gp>(), input(node, 0).as<x86::Reg>(),
+                                        input(node, 1));
+    case Op::kMoveBits: return as_.move(result(node), input(node, 0));
+    case Op::kSelect: return emitSelect(node);
+    case Op::kMirror: return templates::loadMirror(as_, result(node).as<Gp>(), inputRegister(node, 0));
+    case Op::kIntrinsic: return emitIntrinsic(node);
+    case Op::kLoad:
+      templates::load(as_, node->access.type, result(node), addressOf(node, 0, node->inputs.size()));
+      return addSite(node, SiteKind::kFault);
+    case Op::kStore: return emitStore(node);
+    case Op::kAtomic: {
+      Gp values[] = {inputRegister(node, 2), inputRegister(node, node->inputs.size() - 1)};
+      templates::unsafeAccess(as_, *node->intrinsic, x86::ptr(inputRegister(node, 0), inputRegister(node, 1)), values,
+                              temporary(node, 0));
+      return addSite(node, SiteKind::kFault);
+    }
+    case Op::kGuard: return jumpIf(node, false, addDetour(node).entry);
+    case Op::kNew:
+    case Op::kNewArray:
+    case Op::kBox: return emitAllocation(node);
+    case Op::kCall:
+    case Op::kLeafCall: return emitCall(node);
+    case Op::kLock:
+    case Op::kUnlock:
+    case Op::kPoll:
+    case Op::kCheckReservedZone: break;
+    default: return;
+  }
+  Detour& slow = addDetour(node);
+  if (node->op == Op::kLock || node->op == Op::kUnlock) {
+    auto* emit = node->op == Op::kLock ? templates::lock : templates::unlock;
+    emit(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
+  } else if (node->op == Op::kCheckReservedZone) {
+    templates::checkReservedZone(as_, slow.entry);
+  } else {
+    templates::poll(as_, slow.entry);
+  }
+  as_.bind(slow.resume);
+}
+
+void Emitter::emitArithmetic(const Node* node) {
+  auto operation = static_cast<Operation>(static_cast<int>(node->op) - static_cast<int>(Op::kAdd));
+  Operand left = input(node, 0);
+  Operand right;
+  if (node->op != Op::kNeg) right = node->hasMemoryOperand() ? addressOf(node, 1, node->inputs.size()) : input(node, 1);
+
+  if (isFloating(node->type)) {
+    Xmm accumulator = result(node).as<Xmm>();
+    if (right == accumulator && left != accumulator) {
+      if (templates::isCommutative(operation)) {
+        std::swap(left, right);
+      } else {
+        as_.move(x86::xmm15, std::exchange(right, x86::xmm15));
+      }
+    }
+    as_.move(accumulator, left);
+    if (node->op == Op::kNeg) return templates::floatNegate(as_, node->type, accumulator);
+    templates::floatOperation(as_, operation, node->type, accumulator, right);
+  } else if (node->op == Op::kDiv || node->op == Op::kRem) {
+    as_.move(interp::sized(x86::rax, node->type), left);
+    templates::divide(as_, right.as<Gp>());
+  } else {
+    templates::integerOperation(as_, operation, result(node).as<Gp>(), left.as<Gp>(), right);
+  }
+  addSite(node, SiteKind::kFault);
+}
+
+CondCode Emitter::emitComparison(const Node* node) {
+  auto condition = static_cast<CondCode>(node->condition);
+  Operand left = input(node, 0);
+  if (node->hasMemoryOperand()) {
+    as_.emit(x86::Inst::kIdCmp, addressOf(node, 1, node->inputs.size()), left);
+    addSite(node, SiteKind::kFault);
+    return x86::reverseCond(condition);
+  }
+  Operand right = input(node, 1);
+  if (node->test == Test::kBits) {
+    as_.emit(x86::Inst::kIdTest, left, right);
+  } else if (node->test != Test::kInteger) {
+    int variant = (node->inputs[0]->type == Type::kDouble ? 2 : 0) + (node->test == Test::kFloatNanGreater ? 1 : 0);
+    auto opcode = static_cast<Opcode>(static_cast<int>(Opcode::kFcmpl) + variant);
+    return templates::compare(as_, opcode, left.as<x86::Reg>(), right, condition);
+  } else if (node->inputs[1]->isConstant(0)) {
+    as_.emit(x86::Inst::kIdTest, left, left);
+  } else {
+    as_.emit(x86::Inst::kIdCmp, left, right);
+  }
+  return condition;
+}
+
+void Emitter::emitSelect(const Node* node) {
+  CondCode holds = emitComparison(node);
+  Gp target = result(node).as<Gp>();
+  if (isFlagSelect(node)) {
+    as_.set(node->inputs[2]->isConstant(1) ? holds : x86::negateCond(holds), target.r8());
+    as_.movzx(target, target.r8());
+    return;
+  }
+  Operand chosen = input(node, 2);
+  Operand other = input(node, 3);
+  if (chosen == target) {
+    std::swap(chosen, other);
+    holds = x86::negateCond(holds);
+  }
+  as_.move(target, other);
+  as_.emit(x86::Inst::cmovccFromCond(holds), target, chosen);
+}
+
+void Emitter::emitIntrinsic(const Node* node) {
+  const interp::Intrinsic& intrinsic = *node->intrinsic;
+  if (isFloating(node->type)) {
+    as_.move(result(node), input(node, 0));
+    return templates::floatIntrinsic(as_, intrinsic, result(node).as<Xmm>());
+  }
+  List<Gp> arguments;
+  for (uint32_t i = 0; i < node->inputs.size(); i++) arguments.add(inputRegister(node, i));
+  Gp target = node->type != Type::kVoid ? result(node).as<Gp>() : Gp();
+  Label declined = intrinsic.mayDecline() ? as_.newLabel() : Label();
+  if (intrinsic.mayDecline()) as_.xor_(target.r32(), target.r32());
+  templates::integerIntrinsic(as_, intrinsic, target, {arguments.begin(), arguments.size()}, declined);
+  if (intrinsic.mayDecline()) as_.bind(declined);
+}
+
+void Emitter::emitStore(const Node* node) {
+  uint32_t last = node->inputs.size() - 1;
+  Mem place = addressOf(node, 0, last);
+  Operand value = input(node, last);
+  bool storesObject = node->access.type == Type::kReference && !value.isImm();
+  if (storesObject) {
+    templates::storeReferenceWithoutBarrier(as_, place, value.as<Gp>(), temporary(node, 0));
+  } else {
+    templates::store(as_, node->access.type, place, value);
+  }
+  addSite(node, SiteKind::kFault);
+  if (storesObject && !node->is(Node::kNoCardMark)) templates::markCard(as_, place, temporary(node, 0));
+  if (node->is(Node::kFenced)) templates::storeLoadFence(as_);
+}
+
+void Emitter::emitAllocation(const Node* node) {
+  Gp object = result(node).as<Gp>();
+  Gp scratch = temporary(node, 0);
+  Imm type(lowAddress(node->allocated));
+  const Detour slow = addDetour(node);
+  Label done;
+  if (node->op == Op::kBox) {
+    Label isLarge = as_.newLabel();
+    done = as_.newLabel();
+    Gp index = interp::sized(scratch, node->access.type);
+    as_.lea(index, x86::ptr(inputRegister(node, 0).r64(), -kSmallestCachedBox));
+    as_.cmp(index, node->inputs[2]->bits);
+    as_.short_().jae(isLarge);
+    as_.mov(object, memoryOf(node->inputs[1]));
+    templates::load(as_, Type::kReference, object, templates::element(object, index, Type::kReference));
+    as_.short_().jmp(done);
+    as_.bind(isLarge);
+  }
+  if (node->op == Op::kNewArray) {
+    templates::allocateArray(as_, object, type, node->allocated->elementShift, input(node, 0), slow.entry, scratch);
+  } else {
+    templates::allocateInstance(as_, object, type, Imm(node->allocated->instanceBytes), slow.entry, scratch);
+  }
+  as_.bind(slow.resume);
+  if (node->op != Op::kBox) return;
+  templates::store(as_, node->access.type, x86::ptr(object, node->access.offset), input(node, 0));
+  as_.bind(done);
+}
+
+}  // namespace tosca::jit

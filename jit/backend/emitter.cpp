@@ -1,0 +1,285 @@
+#include "jit/backend/emitter.h"
+
+#include <fmt/core.h>
+
+#include "interp/disassembler.h"
+#include "interp/stubs.h"
+#include "interp/templates/calls.h"
+#include "interp/templates/objects.h"
+#include "interp/tiering.h"
+#include "jit/backend/machine_code.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/instruction.h"
+#include "runtime/threads/log.h"
+
+namespace tosca::jit {
+
+namespace templates = interp::templates;
+
+namespace {
+
+constexpr size_t kFewestTableRanges = 5;
+constexpr int64_t kMostKeysPerRange = 8;
+
+}  // namespace
+
+bool emitMachineCode(const Compilation& compilation, const Plan& plan, CompiledCode& code, BitSet usedObjects) {
+  return Emitter(compilation, plan, code, usedObjects).run();
+}
+
+Emitter::Emitter(const Compilation& compilation, const Plan& plan, CompiledCode& code, BitSet usedObjects)
+    : compilation_(compilation),
+      plan_(plan),
+      code_(code),
+      usedObjects_(usedObjects),
+      labels_(makeArray<Label>(plan.graph.blocks.size())),
+      destinations_(makeArray<const Block*>(plan.graph.blocks.size())),
+      isListed_(flags::PrintAssembly || compilation.job.record->isPrinted) {}
+
+bool Emitter::run() {
+  code_.frameBytes = (plan_.slotCount * sizeof(Value) + 15) & ~15U;
+  code_.stackBytes = std::max<size_t>(code_.frameBytes, compilation_.interpretedBytes + interp::kAdapterFrameBytes);
+  hasFrame_ = needsFrame();
+  if (hasFrame_) {
+    as_.push(kFrame);
+    as_.mov(kFrame, x86::rsp);
+    if (!compilation_.isLoopEntry()) templates::probeStack(as_, code_.stackBytes);
+    if (code_.frameBytes != 0) as_.sub(x86::rsp, code_.frameBytes);
+  }
+
+  skipEmptyBlocks();
+  List<Block*> order = layOutBlocks(plan_.graph);
+  order.removeIf([&](const Block* block) { return destinations_[block->id] != block; });
+  BitSet isAligned(plan_.graph.loops.size());
+  for (uint32_t i = 0; i < order.size(); i++) {
+    const Block* block = order[i];
+    next_ = i + 1 < order.size() ? order[i + 1] : nullptr;
+    constexpr float kRoundsToAlign = 4;
+    const Loop* loop = block->loop;
+    if (loop != nullptr && !isAligned.contains(loop->index)) {
+      isAligned.add(loop->index);
+      bool isBusy = loop->header->frequency > kRoundsToAlign * loop->preheader()->frequency && !block->isCold;
+      if (isBusy && plan_.of(loop).firstCall == UINT32_MAX) as_.align(asmjit::AlignMode::kCode, 16);
+    }
+    emitBlock(block);
+    if (!block->isCold) code_.hotBytes = as_.offset();
+  }
+  if (isListed_) comments_.add({static_cast<uint32_t>(as_.offset()), nullptr});
+  for (const Detour& detour : detours_) emitDetour(detour);
+  padForPatch();
+  as_.int3();
+  uint32_t instructionBytes = as_.offset();
+  emitTables();
+  writeSites();
+
+  size_t bytes = as_.offset();
+  char* memory = allocateCode(CodeRegion::kCompiled, bytes);
+  if (memory == nullptr) return false;
+  as_.finish(memory);
+  registerCode(&code_, memory, memory + bytes);
+  code_.instructionBytes = instructionBytes;
+  if (isListed_) printOutput(listing());
+  return true;
+}
+
+bool Emitter::needsFrame() const {
+  auto usesFrame = [](const Node* node) {
+    return node->state != nullptr || node->faultGuard != nullptr || node->op == Op::kLeafCall ||
+           node->op == Op::kUnlock || node->op == Op::kThrow;
+  };
+  auto hasUser = [&](const Block* block) { return std::ranges::any_of(block->nodes, usesFrame); };
+  return plan_.slotCount != 0 || std::ranges::any_of(plan_.graph.blocks, hasUser);
+}
+
+// Most of the blocks that split edges turn out to need no move.
+void Emitter::skipEmptyBlocks() {
+  const List<Block*>& blocks = plan_.graph.blocks;
+  for (uint32_t id = blocks.size(); id-- > 0;) {
+    const Block* block = destinations_[id] = blocks[id];
+    if (id == 0 || block->nodes.size() != 1 || block->last()->op != Op::kGoto) continue;
+    auto isStored = [&](const Node* phi) { return plan_.of(phi).isStoredAtOnce; };
+    if (std::ranges::any_of(block->phis, isStored) ||
+        std::ranges::any_of(plan_.of(block).exitMoves, [&](const Move& move) { return isNeeded(move); })) {
+      continue;
+    }
+    const Block* next = block->successors[0];
+    destinations_[id] = next->id > id ? destinations_[next->id] : next;
+  }
+}
+
+Label Emitter::labelOf(const Block* block) {
+  Label& label = labels_[destinations_[block->id]->id];
+  if (!label.isLabel()) label = as_.newLabel();
+  return label;
+}
+
+void Emitter::jumpTo(const Block* block) {
+  if (destinations_[block->id] != next_) as_.jmp(labelOf(block));
+}
+
+void Emitter::emitBlock(const Block* block) {
+  as_.bind(labelOf(block));
+  for (const Node* phi : block->phis) storeIfWanted(phi);
+  for (const Node* node : block->nodes) {
+    if (isListed_) comments_.add({static_cast<uint32_t>(as_.offset()), node});
+    for (const Move& move : plan_.of(node).moves) {
+      if (!isNeeded(move)) continue;
+      transfer(move.source, placeOf(move.source, move.from),
+               operandAt(placeOf(move.source, move.to), move.source->type));
+    }
+    if (node->op >= Op::kGoto) return emitControl(node);
+    emitValue(node);
+    if (node->type != Type::kVoid) storeIfWanted(node);
+  }
+}
+
+void Emitter::emitControl(const Node* node) {
+  const List<Block*>& successors = node->block->successors;
+  auto moveToRax = [&] {
+    const Node* value = node->inputs[0];
+    transfer(value, placeOf(value, plan_.of(node).inputs[0]), interp::sized(x86::rax, value->type));
+  };
+  switch (node->op) {
+    case Op::kGoto: {
+      List<Transfer> transfers;
+      for (const Move& move : plan_.of(node->block).exitMoves) {
+        if (isNeeded(move))
+          transfers.add({move.source, placeOf(move.source, move.from), placeOf(move.destination, move.to)});
+      }
+      transferAll(transfers);
+      return jumpTo(successors[0]);
+    }
+    case Op::kMayThrow: return jumpTo(successors[0]);
+    case Op::kBranch: {
+      bool firstFollows = destinations_[successors[0]->id] == next_;
+      bool secondFollows = destinations_[successors[1]->id] == next_;
+      bool outcome = !firstFollows && (secondFollows || successors[0]->frequency > successors[1]->frequency);
+      jumpIf(node, outcome, labelOf(successors[outcome ? 0 : 1]));
+      return jumpTo(successors[outcome ? 1 : 0]);
+    }
+    case Op::kSwitch: return emitSwitch(node, {node->cases->begin(), node->cases->size()}, true);
+    case Op::kReturn:
+      if (!node->inputs.empty()) moveToRax();
+      if (hasFrame_) code_.frameBytes != 0 ? as_.leave() : as_.pop(kFrame);
+      as_.ret();
+      return;
+    case Op::kThrow:
+      moveToRax();
+      as_.mov(x86::rsp, kFrame);
+      return as_.jumpAddress(interp::stubs().throwException);
+    case Op::kDeoptimize:
+      as_.callAddress(stubs_.deoptimize);
+      return addSite(node, node->is(Node::kRethrows) ? SiteKind::kRethrow : SiteKind::kGuard);
+    default: as_.ud2();
+  }
+}
+
+void Emitter::jumpIf(const Node* test, bool outcome, const Label& target) {
+  if (test->test < Test::kSubtype) {
+    CondCode holds = emitComparison(test);
+    as_.j(outcome ? holds : x86::negateCond(holds), target);
+    return;
+  }
+  bool jumpsOnSuccess = outcome == (test->condition == Condition::kEqual);
+  Gp left = inputRegister(test, 0);
+  Operand right = input(test, 1);
+  const Class* wanted = right.isImm() ? fromLowAddress<Class>(test->inputs[1]->bits) : nullptr;
+  if (jumpsOnSuccess && wanted != nullptr && !wanted->isSecondary()) {  // the template can only jump on failure
+    as_.cmp(MEMBER(left, Class, display[0]).cloneAdjusted(int64_t{4} * wanted->displayIndex), lowAddress(wanted));
+    as_.je(target);
+    return;
+  }
+  Label failed = jumpsOnSuccess ? as_.newLabel() : target;
+  if (test->test == Test::kStorable) {
+    templates::checkArrayStore(as_, left, right.as<Gp>(), failed, temporary(test, 0), temporary(test, 1),
+                               temporary(test, 2));
+  } else if (wanted != nullptr) {
+    templates::checkSubtype(as_, left, wanted, failed, temporary(test, 0));
+  } else {
+    templates::checkSubtype(as_, left, right.as<Gp>(), failed, temporary(test, 0));
+  }
+  if (!jumpsOnSuccess) return;
+  as_.jmp(target);
+  as_.bind(failed);
+}
+
+// A binary search, down to stretches that are dense enough for a table.
+void Emitter::emitSwitch(const Node* node, std::span<const SwitchRange> ranges, bool isLast) {
+  auto targetOf = [&](const SwitchRange& range) { return node->block->successors[range.successor]; };
+  auto finishWith = [&](const SwitchRange& range) {
+    isLast ? jumpTo(targetOf(range)) : void(as_.jmp(labelOf(targetOf(range))));
+  };
+  if (ranges.size() == 1) return finishWith(ranges[0]);
+  Gp key = inputRegister(node, 0);
+  int64_t keys = int64_t{ranges.back().low} - ranges[1].low;
+  bool hasOneOutside = ranges.front().successor == ranges.back().successor;
+  if (ranges.size() == 3 && keys == 1 && hasOneOutside) {
+    as_.cmp(key, ranges[1].low);
+    as_.je(labelOf(targetOf(ranges[1])));
+    return finishWith(ranges[0]);
+  }
+  if (ranges.size() >= kFewestTableRanges && keys <= kMostKeysPerRange * static_cast<int64_t>(ranges.size())) {
+    Gp index = temporary(node, 0);
+    Gp table = temporary(node, 1);
+    if (!hasOneOutside) {
+      as_.cmp(key, ranges[1].low);
+      as_.jl(labelOf(targetOf(ranges[0])));
+    }
+    as_.lea(index.r32(), x86::ptr(key.r64(), static_cast<int32_t>(-int64_t{ranges[1].low})));
+    as_.cmp(index.r32(), keys);
+    as_.jae(labelOf(targetOf(ranges.back())));
+    tables_.add({as_.newLabel(), node, ranges.subspan(1)});
+    as_.lea(table, x86::ptr(tables_.back().label));
+    as_.mov(index.r32(), x86::dword_ptr(table, index, 2));
+    as_.jmp(index);
+    return;
+  }
+  size_t half = ranges.size() / 2;
+  bool isUpperOne = ranges.size() - half == 1;
+  Label upper = isUpperOne ? labelOf(targetOf(ranges[half])) : as_.newLabel();
+  as_.cmp(key, ranges[half].low);
+  as_.jge(upper);
+  emitSwitch(node, ranges.first(half), isLast && isUpperOne);
+  if (isUpperOne) return;
+  as_.bind(upper);
+  emitSwitch(node, ranges.subspan(half), isLast);
+}
+
+void Emitter::emitTables() {
+  for (const Table& table : tables_) {
+    as_.align(asmjit::AlignMode::kData, sizeof(Value));
+    as_.bind(table.label);
+    if (table.node->isConstant()) as_.dq(table.node->bits);
+    for (size_t i = 0; i + 1 < table.ranges.size(); i++) {
+      Label target = labelOf(table.node->block->successors[table.ranges[i].successor]);
+      for (int32_t key = table.ranges[i].low; key < table.ranges[i + 1].low; key++)
+        as_.embedLabel(target, sizeof(uint32_t));
+    }
+  }
+}
+
+std::string Emitter::listing() const {
+  const Comment* comment = comments_.begin();
+  auto annotate = [&](uintptr_t address) {
+    std::string text;
+    for (; comment != comments_.end() && code_.begin + comment->offset <= address; comment++) {
+      const Node* node = comment->node;
+      if (node == nullptr) return text + "; slow paths and exits\n";
+      if (node == node->block->nodes[0])
+        text += fmt::format("; B{}, frequency {:.3g}\n", node->block->id, node->block->frequency);
+      if (node->op == Op::kGoto) continue;
+      text += ";   " + describe(*node);
+      if (const Method* method = node->origin.method) {
+        classfile::Instruction bytecode(method->code(), node->origin.bci);
+        text += fmt::format("   {}@{} {}", logNameOf(method), bytecode.bci(),
+                            bytecode.toString(method->holder->file->pool));
+      }
+      text += "\n";
+    }
+    return text;
+  };
+  return fmt::format("Compiled method {}\n{}\n", code_.nameAt(code_.begin),
+                     interp::disassemble(code_.begin, code_.begin + code_.instructionBytes, annotate));
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,130 @@
+// Emits each node through the templates, with the registers that the plan gives it. Slow paths and exits follow the
+// method's blocks.
+#pragma once
+
+#include "interp/templates/macro_assembler.h"
+#include "jit/backend/metadata_writer.h"
+#include "jit/code/compiled_code.h"
+#include "jit/code/stubs.h"
+
+namespace tosca::jit {
+
+namespace x86 = interp::x86;
+using interp::CondCode;
+using interp::Gp;
+using interp::Imm;
+using interp::kFrame;
+using interp::kThread;
+using interp::Label;
+using interp::Mem;
+using interp::Operand;
+using interp::Xmm;
+
+class Emitter {
+ public:
+  Emitter(const Compilation& compilation, const Plan& plan, CompiledCode& code, BitSet usedObjects);
+
+  bool run();
+
+ private:
+  // Code that comes after the blocks: it starts at `entry`, and goes back to `resume` unless it is an exit.
+  struct Detour {
+    const Node* node;
+    Label entry;
+    Label resume;
+  };
+  struct PendingSite {
+    uint32_t pcOffset;
+    const Node* node;
+    SiteKind kind;
+  };
+  struct Transfer {
+    const Node* value;
+    int32_t from;  // a register, kRegisterCount plus a slot, or kConstant
+    int32_t to;
+  };
+  static constexpr int32_t kConstant = -1;
+
+  // ---- Blocks and control (emitter.cpp) ----
+
+  bool needsFrame() const;
+  void skipEmptyBlocks();
+  void emitBlock(const Block* block);
+  void emitControl(const Node* node);
+  Label labelOf(const Block* block);
+  void jumpTo(const Block* block);
+  // Goes to `target` if the node's comparison comes out as `outcome`.
+  void jumpIf(const Node* test, bool outcome, const Label& target);
+  void emitSwitch(const Node* node, std::span<const SwitchRange> ranges, bool isLast);
+  void emitTables();
+  std::string listing() const;
+
+  // ---- Calls, slow paths and sites (emit_calls.cpp) ----
+
+  void emitCall(const Node* node);
+  void passArguments(const Node* node, uint32_t firstRegister, bool hasTarget);
+  void selectInInterface(const Node* call, const Operand& method);
+  Detour& addDetour(const Node* node);
+  void emitDetour(const Detour& detour);
+  void callSlowPath(const Node* node, SlowPath path, const Operand& first = {}, const Operand& second = {});
+  void addSite(const Node* node, SiteKind kind);
+  void padForPatch();
+  void writeSites();
+
+  // ---- Values (emit_values.cpp) ----
+
+  void emitValue(const Node* node);
+  void emitArithmetic(const Node* node);
+  // Sets the flags, and returns the condition under which the comparison holds.
+  CondCode emitComparison(const Node* node);
+  void emitSelect(const Node* node);
+  void emitIntrinsic(const Node* node);
+  void emitStore(const Node* node);
+  void emitAllocation(const Node* node);
+
+  // ---- Operands and moves (emit_moves.cpp) ----
+
+  static x86::Reg registerOf(Register reg, Type type);
+  x86::Reg result(const Node* node) const { return registerOf(plan_.of(node).result, node->type); }
+  Gp temporary(const Node* node, int index) const { return x86::gpq(plan_.of(node).temporaries[index]); }
+  Operand input(const Node* node, uint32_t index);
+  Gp inputRegister(const Node* node, uint32_t index) { return input(node, index).as<Gp>(); }
+  // Of the node's access, whose base is that input.
+  Mem addressOf(const Node* node, uint32_t base, uint32_t end);
+  Mem memoryOf(const Node* value);
+  int32_t placeOf(const Node* value, Register reg) const;
+  Operand operandAt(int32_t place, Type type) const;
+  bool isNeeded(const Move& move) const;
+  void transfer(const Node* value, int32_t from, const Operand& to, bool mayUseScratch = true);
+  void transferAll(List<Transfer> transfers);
+  void storeIfWanted(const Node* value);
+
+  const Compilation& compilation_;
+  const Plan& plan_;
+  CompiledCode& code_;
+  BitSet usedObjects_;
+  const CompilerStubs& stubs_ = compilerStubs();
+  interp::MacroAssembler as_;
+
+  bool hasFrame_ = true;
+  Label* labels_;                // by block
+  const Block** destinations_;   // by block: itself, or where it leads if it is empty
+  const Block* next_ = nullptr;  // the block that follows the current one
+  List<Detour> detours_;
+  List<PendingSite> sites_;
+  uint32_t lastReturnAddress_ = 0;
+  struct Table {
+    Label label;
+    const Node* node;  // a constant, or a switch
+    std::span<const SwitchRange> ranges;
+  };
+  List<Table> tables_;
+  struct Comment {
+    uint32_t offset;
+    const Node* node;
+  };
+  List<Comment> comments_;
+  bool isListed_;
+};
+
+}  // namespace tosca::jit

@@ -1,0 +1,96 @@
+// What the templates ask of the register allocator.
+#include "jit/backend/plan.h"
+
+namespace tosca::jit {
+
+using interp::IntrinsicKind;
+
+namespace {
+
+constexpr RegisterSet kRaxAndRdx = setOf(kRax) | setOf(kRdx);
+constexpr auto kImmediateOrMemory = static_cast<Accepts>(kImmediate | kMemory);
+
+Accepts acceptsOfTest(const Node* node, uint32_t input) {
+  if (input >= 2) return isFlagSelect(node) ? kImmediate : kMemory;
+  if (input == 0 || node->test == Test::kStorable) return kOnlyRegister;
+  if (node->test == Test::kBits || node->test == Test::kSubtype) return kImmediate;
+  return node->test == Test::kInteger ? kImmediateOrMemory : kMemory;
+}
+
+}  // namespace
+
+bool fitsImmediate(const Node* value) {
+  return value->op == Op::kConstant && value->bits == static_cast<int32_t>(value->bits);
+}
+
+bool isFlagSelect(const Node* node) {
+  if (node->op != Op::kSelect || node->type != Type::kInt) return false;
+  const Node* ifTrue = node->inputs[2];
+  const Node* ifFalse = node->inputs[3];
+  return (ifTrue->isConstant(1) && ifFalse->isConstant(0)) || (ifTrue->isConstant(0) && ifFalse->isConstant(1));
+}
+
+Needs needsOf(const Node* node) {
+  switch (node->op) {
+    case Op::kParameter: return {.result = kArgumentOrder[node->bits]};
+    case Op::kCaught: return {.result = kRax};
+    case Op::kDeclined: return {.result = kRdx};
+    case Op::kDiv:
+    case Op::kRem:
+      if (isFloating(node->type)) return {};
+      return {.clobbered = kRaxAndRdx, .result = node->op == Op::kDiv ? kRax : kRdx};
+    case Op::kIntrinsic:
+      if (node->intrinsic->kind == IntrinsicKind::kMultiplyHigh) return {.clobbered = kRaxAndRdx, .result = kRdx};
+      return {.resultMayBeInput = !node->intrinsic->mayDecline()};
+    case Op::kStore:
+      return {.temporaries = node->access.type == Type::kReference && !node->storedValue()->isConstant(0)};
+    case Op::kAtomic: return {.clobbered = setOf(kRax), .temporaries = 1, .result = kRax};
+    case Op::kLeafCall: return {.clobbered = kAllRegisters & ~kKeptByC, .result = kRax};
+    case Op::kCall: return {.clobbered = kAllRegisters, .result = kRax};
+    case Op::kUnlock: return {.clobbered = setOf(kRax), .temporaries = 2};
+    case Op::kLock:
+    case Op::kSwitch: return {.temporaries = 2};
+    case Op::kNew:
+    case Op::kNewArray:
+    case Op::kBox: return {.temporaries = 1, .resultMayBeInput = false};
+    case Op::kGuard:
+    case Op::kBranch:
+      if (node->test == Test::kStorable) return {.temporaries = 3};
+      return {.temporaries = node->test == Test::kSubtype};
+    default: return {};
+  }
+}
+
+Accepts acceptsOf(const Node* node, uint32_t input) {
+  if (node->hasMemoryOperand()) return input == 0 && node->isTest() ? kImmediate : kOnlyRegister;
+  if (node->isTest()) return acceptsOfTest(node, input);
+  switch (node->op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kCompare:
+      if (input == 0) return kOnlyRegister;
+      return isFloating(node->inputs[1]->type) ? kMemory : kImmediateOrMemory;
+    case Op::kDiv:
+    case Op::kRem:
+      if (isFloating(node->type)) return input == 0 ? kOnlyRegister : kMemory;
+      return input == 0 ? kAnything : kOnlyRegister;
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUshr: return input == 0 ? kOnlyRegister : kImmediate;
+    case Op::kStore: return input + 1 == node->inputs.size() ? kImmediate : kOnlyRegister;
+    case Op::kNewArray: return kImmediate;
+    case Op::kBox: return input == 0 ? kOnlyRegister : kAnything;
+    case Op::kCall:
+    case Op::kLeafCall:
+    case Op::kKeepAlive:
+    case Op::kReturn:
+    case Op::kThrow: return kAnything;
+    default: return kOnlyRegister;
+  }
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,127 @@
+#include "jit/code/compiled_code.h"
+
+#include <fmt/core.h>
+
+#include "jit/code/code_cache.h"
+#include "jit/code/deoptimization.h"
+#include "jit/code/stubs.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/threads/clock.h"
+
+namespace tosca::jit {
+
+namespace {
+
+Object** referenceAt(const FrameLink* link, int32_t offset) {
+  return reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(link) + offset);
+}
+
+}  // namespace
+
+CompiledCode* CompiledCode::create(const Job& job, uint32_t id, uint32_t objectCount) {
+  char* memory = allocateCode(CodeRegion::kThreaded, sizeof(CompiledCode) + objectCount * sizeof(Object*));
+  if (memory == nullptr) return nullptr;
+  auto* code = new (memory) CompiledCode(job, id, objectCount);
+  std::ranges::fill(code->objects(), nullptr);
+  return code;
+}
+
+void CompiledCode::destroy() {
+  if (begin != 0) freeCode(CodeRegion::kCompiled, fromLowAddress<char>(begin), end - begin);
+  size_t bytes = ownBytes();
+  this->~CompiledCode();
+  freeCode(CodeRegion::kThreaded, reinterpret_cast<char*>(this), bytes);
+}
+
+const Site* CompiledCode::findSite(uintptr_t pc) const {
+  const std::vector<Site>& sites = metadata.sites;
+  auto offset = static_cast<uint32_t>(pc - begin);
+  uint32_t last = lastSite_.load(std::memory_order_relaxed);
+  if (last < sites.size() && sites[last].pcOffset == offset) return &sites[last];
+  auto found = std::ranges::lower_bound(sites, offset, {}, &Site::pcOffset);
+  lastSite_.store(found - sites.begin(), std::memory_order_relaxed);
+  return found != sites.end() ? &*found : nullptr;
+}
+
+// A frame at a trap is being deoptimised, and its values have been copied to roots.
+void CompiledCode::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
+  const Site& site = siteOf(frame);
+  if (!site.resumes()) return;
+  StreamReader details = streamAt(site.details);
+  details.next();  // the result's type
+  details.next();  // the landing pad
+  forEachBit(details.next(), [&](int reg) { visitor.visit(referenceAt(frame.callee, offsetOfSavedRegister(reg))); });
+  for (uint64_t count = details.next(); count > 0; count--)
+    visitor.visit(referenceAt(frame.fp(), offsetOfSlot(details.next())));
+}
+
+uint32_t CompiledCode::activationAt(const Frame& frame, uint32_t cursor, Activation& result) {
+  const State& state = stateAt(cursor != 0 ? cursor : siteOf(frame).state);
+  result = {state.method, state.bci};
+  return state.caller;
+}
+
+Object* CompiledCode::referenceLocal(const Frame& frame, uint32_t cursor, uint32_t index) {
+  const Site& site = siteOf(frame);
+  return site.resumes() ? readReferenceLocal(*this, frame, stateAt(cursor != 0 ? cursor : site.state), index) : nullptr;
+}
+
+// The innermost activation may still be waiting for its last lock.
+uint32_t CompiledCode::lockCount(const Frame& frame, uint32_t cursor, uint32_t frameLocks) {
+  if (cursor != 0) return stateAt(cursor).realLocks;
+  for (cursor = stateAt(siteOf(frame).state).caller; cursor != 0; cursor = stateAt(cursor).caller) {
+    frameLocks -= std::min<uint32_t>(frameLocks, stateAt(cursor).realLocks);
+  }
+  return frameLocks;
+}
+
+bool CompiledCode::catchException(Thread* thread, const Frame& frame) {
+  const Site& site = siteOf(frame);
+  if (!site.resumes() || !stateAt(site.state).hasHandlers) return false;
+  StreamReader details = streamAt(site.details);
+  details.next();
+  if (uint64_t landingPad = details.next(); landingPad != 0 && status != Status::kInvalid) {
+    uintptr_t sp = reinterpret_cast<uintptr_t>(frame.fp()) - frameBytes;
+    thread->continuation = {frame.fp(), sp, begin + landingPad, thread->takeException(), 0};
+    return true;
+  }
+  // Any handler that takes it was left out.
+  for (uint32_t cursor = site.state; cursor != 0; cursor = stateAt(cursor).caller) {
+    const State& state = stateAt(cursor);
+    int handler = findHandler(thread, state.method, state.bci);
+    if (handler < 0) continue;
+    if (site.isCall && status != Status::kInvalid) {
+      noteWrongGuess(*this, {state.method, state.method->code().handlers[handler].handler, Reason::kUnreached});
+    }
+    return deoptimizeToThrow(thread, frame);
+  }
+  return false;
+}
+
+// The thread goes on as if a guard had failed.
+bool CompiledCode::redirectFault(Thread* /*thread*/, Fault /*fault*/, ucontext_t& context) {
+  constexpr uintptr_t kLongestAccess = 48;  // in bytes of machine code
+  greg_t* registers = context.uc_mcontext.gregs;
+  const Site* site = findSite(registers[REG_RIP] + 1);
+  if (site == nullptr || site->kind != SiteKind::kFault || begin + site->pcOffset > registers[REG_RIP] + kLongestAccess)
+    return false;
+  registers[REG_RSP] -= sizeof(uintptr_t);
+  *reinterpret_cast<uintptr_t*>(registers[REG_RSP]) = begin + site->pcOffset;
+  registers[REG_RIP] = compilerStubs().deoptimize;
+  return true;
+}
+
+std::string CompiledCode::nameAt(uintptr_t /*pc*/) const {
+  std::string name = job.record->method->externalName();
+  return job.entryBci == kMethodEntry ? name : fmt::format("{} @ {}", name, job.entryBci);
+}
+
+std::string describeCompilation(const Job& job, uint32_t id) {
+  const Method* method = job.record->method;
+  bool isLoop = job.entryBci != kMethodEntry;
+  return fmt::format("{:7} {:4} {}{}{}        {}{} ({} bytes)", uptimeNanos() / kNanosPerMilli, id, isLoop ? '%' : ' ',
+                     method->isSynchronized() ? 's' : ' ', method->code().handlers.empty() ? ' ' : '!',
+                     logNameOf(method), isLoop ? fmt::format(" @ {}", job.entryBci) : "", method->code().size());
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,296 @@
+#include "jit/code/deoptimization.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "gc/barrier.h"
+#include "interp/tiering.h"
+#include "jit/code/code_cache.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/instruction.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/threads/log.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
+
+namespace tosca::jit {
+
+namespace {
+
+// A value as the frame has it: bits, a reference, or the number of a virtual object.
+struct Reading {
+  ValueKind kind = ValueKind::kDead;
+  Value value;
+
+  bool isReference() const { return kind == ValueKind::kReference || kind == ValueKind::kObject; }
+};
+
+class FrameReader {
+ public:
+  FrameReader(CompiledCode& code, const Frame& frame) : code_(code), frame_(frame), site_(code.siteOf(frame)) {
+    StreamReader details = code.streamAt(site_.details);
+    if (site_.resumes()) {
+      resultType = static_cast<Type>(details.next());
+      details.next();  // the landing pad
+      details.next();  // the references
+      for (uint64_t slots = details.next(); slots > 0; slots--) details.next();
+    } else {
+      trap.method = fromLowAddress<Method>(details.next());
+      trap.bci = details.next();
+      trap.reason = static_cast<Reason>(details.next());
+    }
+    std::ranges::fill(held_, UINT64_MAX);
+    for (uint64_t count = details.next(); count > 0; count--) {
+      uint64_t reg = details.next();
+      held_[reg] = details.next();
+    }
+  }
+
+  const Site& site() const { return site_; }
+
+  Reading read(StreamReader& stream) const {
+    uint64_t tag = stream.next();
+    auto kind = static_cast<ValueKind>(tag & ((1U << kValueKindBits) - 1));
+    uint64_t payload = tag >> kValueKindBits;
+    if (kind == ValueKind::kObject) return {kind, code_.objects()[payload]};
+    if (kind < ValueKind::kNarrow)
+      return {kind, static_cast<int64_t>(kind == ValueKind::kConstant ? stream.next() : payload)};
+    int32_t slot = static_cast<int32_t>(stream.next()) - 1;
+    const uint64_t* reg = std::ranges::find(held_, payload);
+    return at(kind, reg != std::end(held_) ? frame_.callee : frame_.fp(),
+              reg != std::end(held_) ? offsetOfSavedRegister(reg - held_) : offsetOfSlot(slot));
+  }
+
+  Reading result() const {
+    ValueKind kind = isWide(resultType) ? ValueKind::kWide : ValueKind::kNarrow;
+    return at(resultType == Type::kReference ? ValueKind::kReference : kind, frame_.callee, offsetOfSavedRegister(0));
+  }
+
+  Type resultType = Type::kVoid;
+  Trap trap;
+
+ private:
+  static Reading at(ValueKind kind, const FrameLink* link, int32_t offset) {
+    Value value = *reinterpret_cast<const Value*>(reinterpret_cast<const char*>(link) + offset);
+    return {kind, kind == ValueKind::kNarrow ? Value(value.asInt()) : value};
+  }
+
+  CompiledCode& code_;
+  const Frame& frame_;
+  const Site& site_;
+  uint64_t held_[32];  // the number of the value in each register
+};
+
+class Deoptimizer {
+ public:
+  Deoptimizer(Thread* thread, const Frame& frame)
+      : thread_(thread),
+        frame_(frame),
+        code_(*static_cast<CompiledCode*>(frame.code)),
+        reader_(code_, frame_),
+        roots_(thread->localReferences.mark()) {}
+  ~Deoptimizer() { thread_->localReferences.release(roots_); }
+  Deoptimizer(const Deoptimizer&) = delete;
+  Deoptimizer& operator=(const Deoptimizer&) = delete;
+
+  bool run() {
+    const Site& site = reader_.site();
+    Slot exception = keep({ValueKind::kReference, thread_->takeException()});
+    for (uint32_t cursor = site.state; cursor != 0; cursor = code_.stateAt(cursor).caller)
+      readState(code_.stateAt(cursor));
+    Activation& innermost = activations_.back();
+    if (site.kind == SiteKind::kRethrow) exception = innermost.stack[0];
+    if (site.kind == SiteKind::kContinues && exception.root == nullptr) {
+      innermost.bci = classfile::Instruction(innermost.method->code(), innermost.bci).nextBci();
+      if (reader_.resultType != Type::kVoid) innermost.stack.push_back(keep(reader_.result()));
+    }
+    if (!site.resumes()) noteWrongGuess(code_, reader_.trap);
+    if (flags::TraceDeoptimization) trace();
+    if (!makeObjects()) return false;
+    relock();
+    thread_->pendingException = valueOf(exception).asObject();
+    resume();
+    return true;
+  }
+
+ private:
+  // A Reading that survives collections.
+  struct Slot {
+    Reading reading;
+    Object** root = nullptr;
+  };
+  struct Activation {
+    Method* method;
+    uint32_t bci;
+    std::vector<Slot> locals, stack, locks;
+  };
+  struct FieldValue {
+    uint32_t offset;
+    Type type;
+    Slot value;
+  };
+  struct Removed {
+    uint64_t number;
+    Class* type;
+    int32_t length;
+    Slot boxCache;
+    std::vector<FieldValue> fields;
+    Object** root;
+  };
+
+  Slot keep(Reading reading) {
+    Object* object = reading.isReference() ? reading.value.asObject() : nullptr;
+    return {reading, object != nullptr ? thread_->localReferences.push(object) : nullptr};
+  }
+
+  Value valueOf(const Slot& slot) const {
+    if (slot.reading.kind == ValueKind::kVirtual)
+      return *std::ranges::find(removed_, slot.reading.value.bits, &Removed::number)->root;
+    return slot.root != nullptr ? Value(*slot.root) : slot.reading.value;
+  }
+
+  void readState(const State& state) {
+    StreamReader stream = code_.streamAt(state.values);
+    Activation& activation = activations_.emplace_front(Activation{state.method, state.bci, {}, {}, {}});
+    const auto parts = {&activation.locals, &activation.stack, &activation.locks};
+    for (std::vector<Slot>* part : parts) part->resize(stream.next());
+    for (std::vector<Slot>* part : parts) {
+      for (Slot& slot : *part) slot = keep(reader_.read(stream));
+    }
+    for (uint64_t count = stream.next(); count > 0; count--) {
+      // The elements of a braced list are evaluated in order.
+      Removed object{stream.next(),
+                     fromLowAddress<Class>(stream.next()),
+                     static_cast<int32_t>(stream.next()),
+                     keep(reader_.read(stream)),
+                     {},
+                     nullptr};
+      for (uint64_t fields = stream.next(); fields > 0; fields--) {
+        object.fields.push_back(
+            {static_cast<uint32_t>(stream.next()), static_cast<Type>(stream.next()), keep(reader_.read(stream))});
+      }
+      removed_.push_back(std::move(object));
+    }
+  }
+
+  Object* cachedBox(const Removed& object) const {
+    if (object.boxCache.root == nullptr) return nullptr;
+    auto* cache = static_cast<Array*>(*object.boxCache.root);
+    Value value = valueOf(object.fields[0].value);
+    int64_t number = object.fields[0].type == Type::kInt ? value.asInt() : value.asLong();
+    if (number < kSmallestCachedBox || number >= cache->length + kSmallestCachedBox) return nullptr;
+    return gc::decode(cache->elements<gc::Reference>()[number - kSmallestCachedBox]);
+  }
+
+  bool makeObjects() {
+    for (Removed& object : removed_) {
+      Object* made = cachedBox(object);
+      if (made == nullptr)
+        made = object.type->isArray() ? allocateArray(thread_, object.type, object.length)
+                                      : allocateInstance(thread_, object.type);
+      if (made == nullptr) return false;
+      object.root = thread_->localReferences.push(made);
+    }
+    for (const Removed& object : removed_) {
+      for (const FieldValue& field : object.fields) {
+        Value value = valueOf(field.value);
+        if (field.type == Type::kReference) {
+          gc::storeReference(*object.root, field.offset, value.asObject());
+        } else {
+          std::memcpy(&(*object.root)->at<char>(field.offset), &value, size_t{1} << sizeShift(field.type));
+        }
+      }
+    }
+    return true;
+  }
+
+  // No other thread has seen these objects, so locking them does not block. Their records go among the frame's others,
+  // in the order in which they would have been made.
+  void relock() {
+    uint32_t later = countFrameLocks(thread_, frame_.fp());
+    for (const Activation& activation : activations_) {
+      for (const Slot& lock : activation.locks) {
+        if (lock.reading.kind != ValueKind::kVirtual) {
+          later -= std::min(later, 1U);
+          continue;
+        }
+        enterMonitor(thread_, valueOf(lock).asObject(), frame_.fp());
+        std::rotate(thread_->lockTop - 1 - later, thread_->lockTop - 1, thread_->lockTop);
+      }
+    }
+  }
+
+  void resume() {
+    std::deque<std::vector<Value>> storage;
+    auto valuesOf = [&](const std::vector<Slot>& slots) {
+      std::vector<Value>& values = storage.emplace_back();
+      for (const Slot& slot : slots) values.push_back(valueOf(slot));
+      return std::span<const Value>(values);
+    };
+    std::vector<interp::ResumedFrame> frames;
+    frames.reserve(activations_.size());
+    for (const Activation& activation : activations_) {
+      frames.push_back({activation.method, activation.bci, valuesOf(activation.locals), valuesOf(activation.stack),
+                        static_cast<uint32_t>(activation.locks.size())});
+    }
+    interp::resumeInInterpreter(thread_, frame_.fp(), frames);
+  }
+
+  void trace() const {
+    const Trap& trap = reader_.trap;
+    std::string cause = code_.status == CompiledCode::Status::kInvalid ? "invalid code" : "exception";
+    if (!reader_.site().resumes())
+      cause = fmt::format("{} at {} @ {}", nameOf(trap.reason), logNameOf(trap.method), trap.bci);
+    printOutput(fmt::format("{}   deoptimized: {}; resuming {} @ {}\n", describeCompilation(code_.job, code_.id), cause,
+                            logNameOf(activations_.back().method), activations_.back().bci));
+  }
+
+  Thread* thread_;
+  const Frame frame_;
+  CompiledCode& code_;
+  FrameReader reader_;
+  LocalReferences::Mark roots_;
+  std::deque<Activation> activations_;  // outermost first
+  std::vector<Removed> removed_;
+};
+
+}  // namespace
+
+void deoptimizeAtSite(Thread* thread) {
+  if (!Deoptimizer(thread, FrameWalker(thread).frame()).run()) unwind(thread);
+}
+
+bool deoptimizeToThrow(Thread* thread, const Frame& frame) { return Deoptimizer(thread, frame).run(); }
+
+// Asking for the next poll keeps them all coming here. The gaps grow, so that programs still finish.
+void deoptimizeNowAndThen(Thread* thread) {
+  if (!flags::DeoptimizeALot) return;
+  thread_local uint32_t gap = 1;
+  thread_local uint32_t polls = 0;
+  if (++polls < gap) {
+    thread->pollRequested = 1;
+    return;
+  }
+  polls = 0;
+  gap += 1 + gap / 128;
+  StoppedWorld stopped(thread);
+  invalidateFramesOf(thread);
+  constexpr uint32_t kLongestGap = 1 << 16;
+  thread->pollRequested = gap < kLongestGap ? 1 : 0;
+}
+
+Object* readReferenceLocal(CompiledCode& code, const Frame& frame, const State& state, uint32_t index) {
+  FrameReader reader(code, frame);
+  StreamReader stream = code.streamAt(state.values);
+  if (index >= stream.next()) return nullptr;
+  stream.next();  // the size of the stack
+  stream.next();  // the number of locks
+  for (; index > 0; index--) reader.read(stream);
+  Reading reading = reader.read(stream);
+  return reading.isReference() ? reading.value.asObject() : nullptr;
+}
+
+}  // namespace tosca::jit

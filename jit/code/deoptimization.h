@@ -1,0 +1,22 @@
+// Turning a compiled frame into interpreted ones: read its values as the site's state lists them, make the objects that
+// escape analysis removed, take their locks, and hand it all to the interpreter.
+#pragma once
+
+#include "jit/code/compiled_code.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca::jit {
+
+// For the stub. The top Java frame is at a trap, or has been returned to in invalid code. Sets thread->continuation.
+void deoptimizeAtSite(Thread* thread);
+
+// The same, for a frame that is offered the pending exception. False if memory ran out, which is then what is pending.
+bool deoptimizeToThrow(Thread* thread, const Frame& frame);
+
+// For -XX:+DeoptimizeALot, at a poll.
+void deoptimizeNowAndThen(Thread* thread);
+
+// Null unless the local is a reference to an object that exists.
+Object* readReferenceLocal(CompiledCode& code, const Frame& frame, const State& state, uint32_t index);
+
+}  // namespace tosca::jit

@@ -1,0 +1,95 @@
+// What compiled code tells the runtime about each place where it can stop.
+//
+// A site is such a place. It names a state, which lists what the interpreter's frame would hold and names its caller's
+// state. Sites share states: a state gives each value's number and stack slot, and a site says only which numbers are
+// in registers instead. Whatever a stack walk does not need is packed into a stream of variable-length integers.
+//
+//   a site's details:   if it can resume:  result type, landing pad, registers with references, count, slots with
+//   references
+//                       if it traps:       method, bci, reason
+//                       then:              count, (register, value number)...
+//   a state's values:   locals, stack, locks, the values, count, virtual objects
+//   a value:            payload << 3 | kind; a constant's bits follow, and any other's slot plus one
+//   a virtual object:   number, class, length, the cache if it is a box, count, (offset, type, value)...
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/base/address_map.h"
+
+namespace tosca {
+struct Method;
+}
+
+namespace tosca::jit {
+
+enum class SiteKind : uint8_t {
+  // These resume. If the frame is deoptimised, the interpreter runs the bytecode again, or goes on after it.
+  kRepeats,
+  kContinues,
+  // These trap.
+  kGuard,
+  kFault,  // at the end of the instructions that may fault
+  kRethrow,
+};
+
+struct Site {
+  uint32_t pcOffset;  // of the return address
+  uint32_t state;     // an index, plus one
+  uint32_t details : 28;
+  SiteKind kind : 3;
+  bool isCall : 1;
+
+  bool resumes() const { return kind <= SiteKind::kContinues; }
+};
+
+struct State {
+  Low<Method> method;
+  uint32_t caller;  // an index plus one, or zero
+  uint32_t values;
+  uint16_t bci;
+  uint16_t realLocks : 15;  // those in the thread's lock list
+  bool hasHandlers : 1;     // it or a caller does
+};
+
+enum class ValueKind : uint8_t { kDead, kConstant, kObject, kVirtual, kNarrow, kWide, kReference };
+constexpr int kValueKindBits = 3;
+
+struct Metadata {
+  std::vector<Site> sites;  // in the order of the code
+  std::vector<State> states;
+  std::vector<uint8_t> stream;
+};
+
+// Seven bits to a byte, low ones first. Returns the end.
+inline uint8_t* writeNumber(uint8_t* at, uint64_t number) {
+  for (; number >= 0x80; number >>= 7) *at++ = static_cast<uint8_t>(number | 0x80);
+  *at++ = static_cast<uint8_t>(number);
+  return at;
+}
+
+class StreamReader {
+ public:
+  explicit StreamReader(const uint8_t* at) : at_(at) {}
+
+  uint64_t next() {
+    uint64_t number = 0;
+    for (int shift = 0;; shift += 7) {
+      number |= uint64_t{*at_ & 0x7FU} << shift;
+      if (*at_++ < 0x80) return number;
+    }
+  }
+
+ private:
+  const uint8_t* at_;
+};
+
+// Stack slot 0 is the one below the frame pointer.
+constexpr int32_t offsetOfSlot(int32_t slot) { return -8 * (slot + 1); }
+
+// The stubs that keep registers save them below their own frame pointer.
+constexpr int32_t kSavedRegisterBytes = 32 * 8;
+constexpr int32_t offsetOfSavedRegister(int reg) { return 8 * reg - kSavedRegisterBytes; }
+
+}  // namespace tosca::jit

@@ -1,0 +1,145 @@
+#include "jit/code/runtime_calls.h"
+
+#include "gc/barrier.h"
+#include "jit/code/code_cache.h"
+#include "runtime/classfile/instruction.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/operations.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/threads/safepoint.h"
+
+namespace tosca::jit {
+
+using classfile::Instruction;
+using classfile::Opcode;
+
+namespace {
+
+// Compiling again pays once the detours have cost about as much. The limit grows with the method, so the total does
+// not grow with the square of its size.
+void countDetour(Thread* thread) {
+  constexpr uint32_t kLeastDetours = 500;
+  auto& code = *static_cast<CompiledCode*>(codeAt(thread->exitFrame->callerPc));
+  if (++code.unlinkedRuns != kLeastDetours + code.instructionBytes / 2) return;
+  StoppedWorld stopped(thread);
+  invalidate(code);
+}
+
+Value readField(Object* holder, const Field* field) {
+  size_t offset = field->offset;
+  switch (field->type) {
+    case Type::kReference: return gc::loadReference(holder, offset);
+    case Type::kBoolean:
+    case Type::kByte: return int32_t{holder->at<volatile int8_t>(offset)};
+    case Type::kChar: return int32_t{holder->at<volatile uint16_t>(offset)};
+    case Type::kShort: return int32_t{holder->at<volatile int16_t>(offset)};
+    default:
+      return isWide(field->type) ? Value(holder->at<volatile int64_t>(offset))
+                                 : Value(holder->at<volatile int32_t>(offset));
+  }
+}
+
+void writeField(Object* holder, const Field* field, Value value) {
+  size_t offset = field->offset;
+  switch (field->type) {
+    case Type::kReference: gc::storeReference(holder, offset, value.asObject()); break;
+    case Type::kBoolean: holder->at<int8_t>(offset) = value.asInt() & 1; break;
+    case Type::kByte: holder->at<int8_t>(offset) = value.asInt(); break;
+    case Type::kChar:
+    case Type::kShort: holder->at<int16_t>(offset) = value.asInt(); break;
+    case Type::kInt:
+    case Type::kFloat: holder->at<int32_t>(offset) = value.asInt(); break;
+    default: holder->at<int64_t>(offset) = value.asLong();
+  }
+  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+Value accessField(Thread* thread, Method* method, const Instruction& instruction, Value first, Value last) {
+  Opcode opcode = instruction.opcode();
+  bool writes = opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic;
+  bool writesObject = writes && typeFromDescriptor(method->holder->file->pool.descriptor(instruction.poolIndex())[0]) ==
+                                    Type::kReference;
+  Handle<> receiver(thread, opcode >= Opcode::kGetfield ? first.asObject() : nullptr);
+  Handle<> stored(thread, writesObject ? last.asObject() : nullptr);
+  Field* field = resolveField(thread, method, instruction.poolIndex(), opcode);
+  if (field == nullptr || (field->isStatic() && !initializeClass(thread, field->holder))) return {};
+  countDetour(thread);
+  Object* holder = field->isStatic() ? field->holder->mirror() : receiver.get();
+  if (holder == nullptr) return static_cast<Object*>(throwNullPointer(thread));
+  if (!writes) return readField(holder, field);
+  writeField(holder, field, writesObject ? Value(stored.get()) : last);
+  return {};
+}
+
+Value loadConstant(Thread* thread, Class* from, uint16_t index) {
+  Object** slot = resolveConstant(thread, from, index);
+  if (slot == nullptr) return {};
+  countDetour(thread);
+  Value value(*slot);
+  if (classfile::typeOfConstant(from->file->pool, index) != Type::kReference) unbox(*slot, value);
+  return value;
+}
+
+}  // namespace
+
+Value runUnlinked(Thread* thread, Method* method, uint32_t bci, Value first, Value last) {
+  Instruction instruction(method->code(), bci);
+  Opcode opcode = instruction.opcode();
+  if (classfile::isFieldAccess(opcode)) return accessField(thread, method, instruction, first, last);
+  if (opcode == Opcode::kLdc || opcode == Opcode::kLdc2W)
+    return loadConstant(thread, method->holder, instruction.poolIndex());
+
+  Handle<> object(thread, opcode != Opcode::kNew && opcode != Opcode::kAnewarray ? last.asObject() : nullptr);
+  Class* type = resolveClass(thread, method->holder, instruction.poolIndex());
+  if (type == nullptr) return {};
+  if (opcode == Opcode::kMultianewarray) {
+    const int32_t* lengths = static_cast<Array*>(object.get())->elements<int32_t>();
+    std::vector<int32_t> copy(lengths, lengths + instruction.dimensions());
+    return operations::newMultiArray(thread, type, copy.data(), copy.size());
+  }
+  if (opcode != Opcode::kNew || !type->isAbstract()) countDetour(thread);
+  switch (opcode) {
+    case Opcode::kNew: return operations::newInstance(thread, type);
+    case Opcode::kAnewarray:
+      type = arrayClassOf(thread, type);
+      return type != nullptr ? operations::newArray(thread, type, last.asInt()) : nullptr;
+    case Opcode::kInstanceof: return int32_t{isInstance(object, type)};
+    default:
+      if (!isInstance(object, type)) operations::throwClassCast(thread, object, type);
+      return object.get();
+  }
+}
+
+Method* linkCallSite(Thread* thread, Method* method, uint32_t bci, Object* receiver) {
+  Handle<> object(thread, receiver);
+  CallTarget target = resolveCall(thread, method, bci);
+  if (target.method == nullptr) return nullptr;
+  countDetour(thread);
+  Opcode opcode = Instruction(method->code(), bci).opcode();
+  if (opcode == Opcode::kInvokedynamic) return target.method;
+  if (opcode == Opcode::kInvokestatic) return initializeClass(thread, target.method->holder) ? target.method : nullptr;
+  if (object == nullptr) return throwNullPointer(thread);
+  if (target.receiverCheck != nullptr && !isInstance(object, target.receiverCheck)) {
+    operations::throwNotImplementor(thread, object, target.receiverCheck);
+    return nullptr;
+  }
+  return target.dispatch >= CallTarget::Dispatch::kVirtual ? selectMethod(thread, classOf(object), target.method)
+                                                           : target.method;
+}
+
+Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
+  Object** appendix = resolveCall(thread, method, bci).appendix;
+  return appendix != nullptr ? *appendix : nullptr;
+}
+
+uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex) {
+  std::string_view name = from->file->pool.className(classIndex);
+  for (const Class* type = classOf(exception); type != nullptr; type = type->super) {
+    if (type->name == name) return 1;
+  }
+  return 0;
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,24 @@
+// What compiled code asks of the runtime about instructions that were not linked when it was compiled. Code that keeps
+// asking is compiled again.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/objects/method.h"
+#include "runtime/threads/thread.h"
+
+namespace tosca::jit {
+
+// Carries out the instruction at `bci`, which is no call. With one operand, `first` and `last` are both it; a
+// multianewarray has its lengths in an int array.
+Value runUnlinked(Thread* thread, Method* method, uint32_t bci, Value first, Value last);
+
+// What the call at `bci` runs for that receiver, with its class initialised.
+Method* linkCallSite(Thread* thread, Method* method, uint32_t bci, Object* receiver);
+// Of a call that is linked; null if it has none.
+Object* appendixAt(Thread* thread, Method* method, uint32_t bci);
+
+// A leaf: whether the exception has a superclass with the name of that unresolved class.
+uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex);
+
+}  // namespace tosca::jit

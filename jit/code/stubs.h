@@ -1,0 +1,27 @@
+// The compiler's own stubs.
+#pragma once
+
+#include <cstdint>
+
+namespace tosca::jit {
+
+// A slow path passes up to two arguments in Thread::extraArguments and finds the result in the first, so that it needs
+// no register: all of them survive.
+enum class SlowPath : uint8_t { kNew, kNewArray, kLock, kUnlock, kPoll, kReservedZone, kCount };
+
+constexpr int kCallBytes = 5;
+
+struct CompilerStubs {
+  uintptr_t slowPaths[static_cast<int>(SlowPath::kCount)];
+  // Called from a site that traps.
+  uintptr_t deoptimize;
+  // A call to this is written over what follows a site, to deoptimise the frames that return there.
+  uintptr_t deoptimizeOnReturn;
+  // Stands in for a Method that the itable lacks, with the interface's method in r10: only its entry is there.
+  uint32_t selectingMethod;
+};
+
+// Generated at the first request.
+const CompilerStubs& compilerStubs();
+
+}  // namespace tosca::jit

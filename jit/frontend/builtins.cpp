@@ -1,0 +1,232 @@
+#include "jit/frontend/builtins.h"
+
+#include "jit/code/runtime_calls.h"
+#include "jit/frontend/parser.h"
+#include "runtime/linking/operations.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
+
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+
+namespace tosca::jit {
+
+namespace {
+
+struct Row {
+  std::string_view className;
+  std::string_view name;
+  std::string_view parameters;  // a prefix of the descriptor
+  Builtin builtin;
+};
+
+constexpr Row kRows[] = {
+    {"java/lang/Object", "<init>", "()", Builtin::kObjectInit},
+    {"java/lang/Object", "getClass", "()", Builtin::kGetClass},
+    {"java/lang/Object", "clone", "()", Builtin::kClone},
+    {"java/lang/Math", "min", "(II)", Builtin::kMinimum},
+    {"java/lang/Math", "min", "(JJ)", Builtin::kMinimum},
+    {"java/lang/Math", "max", "(II)", Builtin::kMaximum},
+    {"java/lang/Math", "max", "(JJ)", Builtin::kMaximum},
+    {"java/lang/Math", "abs", "(I)", Builtin::kAbsolute},
+    {"java/lang/Math", "abs", "(J)", Builtin::kAbsolute},
+    {"jdk/internal/util/Preconditions", "checkIndex", "", Builtin::kCheckIndex},
+    {"java/lang/Integer", "valueOf", "(I)", Builtin::kBox},
+    {"java/lang/Long", "valueOf", "(J)", Builtin::kBox},
+    {"java/lang/ref/Reference", "reachabilityFence", "", Builtin::kReachabilityFence},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", Builtin::kIsCompileConstant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", Builtin::kProfileBoolean},
+    {"java/lang/StringUTF16", "getChar", "([BI)", Builtin::kGetChar},
+    {"java/lang/StringUTF16", "putChar", "([BII)", Builtin::kPutChar},
+    {"java/lang/Class", "isInstance", "", Builtin::kIsInstance},
+    {"java/lang/Class", "cast", "", Builtin::kCast},
+    {"java/lang/Class", "isAssignableFrom", "", Builtin::kIsAssignableFrom},
+    {"java/lang/Class", "isArray", "", Builtin::kIsArray},
+    {"java/lang/Class", "isPrimitive", "", Builtin::kIsPrimitive},
+    {"java/lang/Class", "isInterface", "", Builtin::kIsInterface},
+    {"java/lang/reflect/Array", "newArray", "", Builtin::kNewArray},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", "", Builtin::kAllocateInstance},
+};
+
+constexpr Access kCharInBytes{locationOf(Type::kByte), gc::kElementsOffset, Type::kChar, 1};
+
+}  // namespace
+
+Builtin builtinOf(const Method* method) {
+  if (method->holder->loader != Loader::boot()) return Builtin::kNone;
+  for (const Row& row : kRows) {
+    if (row.name == method->name() && row.className == method->holder->name &&
+        method->descriptor().starts_with(row.parameters)) {
+      return row.builtin;
+    }
+  }
+  return Builtin::kNone;
+}
+
+bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, Path*& outcomes) {
+  Node* first = arguments[0];
+  Node* result = nullptr;
+  switch (builtin) {
+    case Builtin::kObjectInit: registerIfFinalizable(first, outcomes); break;
+    case Builtin::kGetClass:
+      if (KnownType known = typeOf(first); known.isExact) {
+        result = mirrorOf(known.type);
+      } else {
+        result = graph_.newNode(Op::kMirror, Type::kReference, {classOf(first)});
+        result->knownClass = core.mirror;
+        result->flags = Node::kNonNull;
+        result = number(result);
+      }
+      break;
+    case Builtin::kClone: {
+      KnownType known = typeOf(first);
+      result = callRuntime(addressOf(operations::clone), Type::kReference, {first});
+      result->knownClass = known.type;
+      result->flags |= Node::kNonNull | (known.isExact ? Node::kExact : 0);
+      break;
+    }
+    case Builtin::kMinimum:
+    case Builtin::kMaximum:
+      result = select({first, builtin == Builtin::kMinimum ? Condition::kLess : Condition::kGreater, arguments[1]},
+                      first, arguments[1]);
+      break;
+    case Builtin::kAbsolute:
+      result = select({first, Condition::kLess, graph_.constant(first->type, 0)}, negate(first), first);
+      break;
+    case Builtin::kCheckIndex:
+      if (!mayGuess(Reason::kIntrinsic)) return false;
+      guess({arguments[1], Condition::kGreaterOrEqual, graph_.constant(first->type, 0)}, Reason::kIntrinsic);
+      guess({first, Condition::kBelow, arguments[1]}, Reason::kIntrinsic);
+      result = first;
+      break;
+    case Builtin::kBox:
+      result = box(method->holder, first);
+      if (result == nullptr) return false;
+      break;
+    case Builtin::kReachabilityFence: append(Op::kKeepAlive, Type::kVoid, {first}); break;
+    case Builtin::kIsCompileConstant: result = intConstant(first->isConstant() ? 1 : 0); break;
+    case Builtin::kProfileBoolean: result = first; break;
+    // StringUTF16's callers check the index; its own assertion says so. Their checks are not ours, so these stay put.
+    case Builtin::kGetChar:
+      checkNotNull(first);
+      result = load(first, arguments[1], kCharInBytes, Node::kUnique);
+      break;
+    case Builtin::kPutChar:
+      checkNotNull(first);
+      store(first, arguments[1], kCharInBytes, arguments[2], Node::kUnique);
+      break;
+    default: return callClassBuiltin(builtin, arguments, outcomes);
+  }
+  suspend(outcomes, result);
+  return true;
+}
+
+// Null unless it is a constant.
+Class* Parser::classOfMirror(const Node* mirror) const {
+  if (mirror->op != Op::kObject || mirror->knownClass != core.mirror) return nullptr;
+  Class* type = classFromMirror(compilation_.objectOf(mirror));
+  compilation_.dependOn(type);
+  return type;
+}
+
+bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outcomes) {
+  Node* mirror = arguments[builtin == Builtin::kAllocateInstance ? 1 : 0];
+  Class* type = classOfMirror(mirror);
+  auto classNamedBy = [&](Node* some) {
+    if (Class* constant = classOfMirror(some)) return classConstant(constant);
+    return some->op == Op::kMirror ? some->inputs[0] : loadMetadata(some, mirrorClassOffset, Type::kInt);
+  };
+  auto answer = [&](const Comparison& comparison) { return select(comparison, intConstant(1), intConstant(0)); };
+  auto answerByBranch = [&](Path* path, int value) {
+    if (path == nullptr) return;
+    path->value = intConstant(value);
+    path->next = std::exchange(outcomes, path);
+  };
+  auto isInstanceOfMirror = [&](Node* object) {
+    return type != nullptr ? isInstance(object, type)
+                           : Comparison{classOf(object), Condition::kEqual, classNamedBy(mirror), Test::kSubtype};
+  };
+  Node* result = nullptr;
+  switch (builtin) {
+    case Builtin::kIsInstance:
+      answerByBranch(branchOff(isNull(arguments[1]), 0.01F), 0);
+      if (isAlive()) answerByBranch(branchOff(isInstanceOfMirror(arguments[1]), 0.7F), 1);
+      result = intConstant(0);
+      break;
+    case Builtin::kCast: {
+      result = arguments[1];
+      if (type != nullptr && isKnownInstance(result, type)) break;
+      if (!mayGuess(Reason::kIntrinsic)) return false;
+      Path* passed = branchOff(isNull(result), 0.01F);
+      if (isAlive()) guess(isInstanceOfMirror(result), Reason::kIntrinsic);
+      suspend(passed);
+      merge(passed);
+      if (type != nullptr) learnType(result, type, false);
+      break;
+    }
+    case Builtin::kIsAssignableFrom:
+      if (!mayGuess(Reason::kIntrinsic)) return false;
+      guess(!isNull(arguments[1]), Reason::kIntrinsic);
+      answerByBranch(
+          branchOff({classNamedBy(arguments[1]), Condition::kEqual, classNamedBy(mirror), Test::kSubtype}, 0.5F), 1);
+      result = intConstant(0);
+      break;
+    case Builtin::kIsArray:
+      result = type != nullptr ? intConstant(type->isArray() ? 1 : 0)
+                               : answer({loadMetadata(classNamedBy(mirror), offsetof(Class, component), Type::kInt),
+                                         Condition::kNotEqual, intConstant(0)});
+      break;
+    case Builtin::kIsPrimitive:
+      result = type != nullptr
+                   ? intConstant(type->isPrimitive() ? 1 : 0)
+                   : answer({loadMetadata(classNamedBy(mirror), offsetof(Class, primitiveType), Type::kByte),
+                             Condition::kNotEqual, intConstant(static_cast<int>(Type::kReference))});
+      break;
+    case Builtin::kIsInterface: {
+      Node* modifiers = type != nullptr ? intConstant(type->flags)
+                                        : loadMetadata(classNamedBy(mirror), offsetof(Class, flags), Type::kChar);
+      result =
+          answer({arithmetic(Op::kAnd, modifiers, classfile::kAccInterface), Condition::kNotEqual, intConstant(0)});
+      break;
+    }
+    case Builtin::kNewArray: {
+      Class* arrayClass = type != nullptr ? type->arrayClass.load(std::memory_order_acquire) : nullptr;
+      if (arrayClass == nullptr || !mayGuess(Reason::kIntrinsic)) return false;
+      guess({arguments[1], Condition::kGreaterOrEqual, intConstant(0)}, Reason::kIntrinsic);
+      result = allocate(Op::kNewArray, arrayClass, {arguments[1]});
+      break;
+    }
+    default:
+      if (type == nullptr || !type->isInitialized() || type->isAbstract() || type->file == nullptr ||
+          type == core.mirror)
+        return false;
+      result = allocate(Op::kNew, type);
+  }
+  suspend(outcomes, result);
+  return true;
+}
+
+// As one node, a box that is only unboxed again disappears, which the two branches of valueOf() would prevent.
+Node* Parser::box(Class* type, Node* value) {
+  Class* holder = Loader::boot()->findClass(value->type == Type::kInt ? "java/lang/Integer$IntegerCache"
+                                                                      : "java/lang/Long$LongCache");
+  if (holder == nullptr || !holder->isInitialized()) return nullptr;
+  Node* cache = readField(mirrorOf(holder), holder->findDeclaredField("cache"));
+  const Field* field = type->findDeclaredField("value");
+  Node* node = allocate(Op::kBox, type, {value, cache, lengthOf(cache)});
+  node->access = {lowAddress(field), static_cast<int32_t>(field->offset), field->type};
+  return node;
+}
+
+void Parser::registerIfFinalizable(Node* object, Path*& outcomes) {
+  auto [type, isExact] = typeOf(object);
+  if (type != nullptr && !type->hasFinalizer && (isExact || isLeaf(type))) return;
+  Node* hasFinalizer = loadMetadata(classOf(object), offsetof(Class, hasFinalizer), Type::kBoolean);
+  Comparison isPlain{hasFinalizer, Condition::kEqual, intConstant(0)};
+  if ((type == nullptr || !type->hasFinalizer) && mayGuess(Reason::kIntrinsic))
+    return guess(isPlain, Reason::kIntrinsic);
+  Path* plain = forceBranch(isPlain, 0.9F);
+  plain->next = std::exchange(outcomes, plain);
+  callRuntime(addressOf(operations::registerFinalizer), Type::kVoid, {object});
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,40 @@
+// Methods of the JDK that the compiler turns into nodes of its own, because it can then fold them.
+#pragma once
+
+#include <cstdint>
+
+namespace tosca {
+struct Method;
+}
+
+namespace tosca::jit {
+
+enum class Builtin : uint8_t {
+  kNone,
+  kObjectInit,
+  kGetClass,
+  kClone,
+  kMinimum,
+  kMaximum,
+  kAbsolute,
+  kCheckIndex,
+  kBox,
+  kReachabilityFence,
+  kIsCompileConstant,
+  kProfileBoolean,
+  kGetChar,
+  kPutChar,
+  // These have a java.lang.Class among their arguments.
+  kIsInstance,
+  kCast,
+  kIsAssignableFrom,
+  kIsArray,
+  kIsPrimitive,
+  kIsInterface,
+  kNewArray,
+  kAllocateInstance,
+};
+
+Builtin builtinOf(const Method* method);
+
+}  // namespace tosca::jit

@@ -1,0 +1,238 @@
+// Finding out as much as possible about the target of a call: from the receiver's known class, from the class
+// hierarchy, from the profile, or from a constant method handle.
+#include "jit/code/runtime_calls.h"
+#include "jit/frontend/builtins.h"
+#include "jit/frontend/parser.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/linking/method_handles.h"
+#include "runtime/linking/operations.h"
+#include "runtime/objects/known.h"
+
+namespace tosca::jit {
+
+namespace {
+
+// A class with a smaller share of a call's receivers is not worth a test of its own.
+constexpr float kLeastShare = 0.25F;
+
+}  // namespace
+
+Arguments Parser::popArguments(uint32_t count, Node* appendix) {
+  Arguments arguments(makeArray<Node*>(count), count);
+  if (appendix != nullptr) arguments[--count] = appendix;
+  while (count > 0) arguments[--count] = pop();
+  return arguments;
+}
+
+void Parser::parseInvoke(const Instruction& instruction) {
+  CallTarget target = peekCall(scope_->method, instruction.bci());
+  Method* method = target.method;
+  if (method == nullptr) return invokeUnlinked(instruction);
+  Opcode opcode = instruction.opcode();
+  if (opcode == Opcode::kInvokestatic && !requireInitialized(method->holder)) return;
+  Node* appendix = target.appendix != nullptr ? compilation_.objectConstant(*target.appendix) : nullptr;
+  Arguments arguments = popArguments(method->argumentCount, appendix);
+  if (opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic) checkNotNull(arguments[0]);
+
+  Path* outcomes = nullptr;
+  if (target.dispatch >= CallTarget::Dispatch::kVirtual) {
+    callVirtual(method, target.receiverCheck, arguments, outcomes);
+  } else {
+    if (target.receiverCheck != nullptr) checkReceiver(arguments[0], target.receiverCheck);
+    callDirect(method, arguments, outcomes);
+  }
+  // What a method handle runs may return a value that the call site does not want.
+  std::string_view descriptor = scope_->method->holder->file->pool.descriptor(instruction.poolIndex());
+  finishInstruction(outcomes, classfile::MethodDescriptor(descriptor).returnType());
+}
+
+void Parser::invokeUnlinked(const Instruction& instruction) {
+  if (mayGuess(Reason::kUnresolved)) return deoptimize(trapHere(Reason::kUnresolved));
+  const classfile::ConstantPool& pool = scope_->method->holder->file->pool;
+  classfile::MethodDescriptor descriptor(pool.descriptor(instruction.poolIndex()));
+  Opcode opcode = instruction.opcode();
+  bool hasReceiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
+  uint32_t count = descriptor.parameterCount() + (hasReceiver ? 1 : 0);
+  // A callee that takes no appendix does not notice one.
+  bool mayTakeAppendix =
+      opcode == Opcode::kInvokedynamic ||
+      (hasReceiver && pool.member(instruction.poolIndex()).className.starts_with("java/lang/invoke/"));
+  Arguments arguments = popArguments(count + (mayTakeAppendix ? 1 : 0), mayTakeAppendix ? graph_.null() : nullptr);
+
+  Node* caller = intConstant(lowAddress(scope_->method));
+  Node* bci = intConstant(instruction.bci());
+  Node* target =
+      askRuntime(addressOf(linkCallSite), Type::kInt, {caller, bci, hasReceiver ? arguments[0] : graph_.null()});
+  if (mayTakeAppendix) arguments.back() = askRuntime(addressOf(appendixAt), Type::kReference, {caller, bci});
+  Node* result = appendCall(newCall(Dispatch::kMethod, nullptr, arguments, target), descriptor.returnType(), true);
+  if (result != nullptr) push(result);
+}
+
+void Parser::checkReceiver(Node* receiver, Class* interface) {
+  check(isInstance(receiver, interface), Reason::kCheck, addressOf(operations::throwNotImplementor),
+        {receiver, classConstant(interface)});
+}
+
+void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes) {
+  Node* receiver = arguments[0];
+  Method* bound = bindByHierarchy(resolved, receiver);
+  if (bound == nullptr) {
+    callProfiledReceivers(resolved, receiverCheck, arguments, outcomes);
+    if (!isAlive()) return;
+    // With one implementor, a test for that class is the check that an interface call must make anyway.
+    Class* interface = receiverCheck != nullptr ? receiverCheck : static_cast<Class*>(resolved->holder);
+    Class* sole = interface->isInterface() && !interface->hasManyImplementors ? interface->soleImplementor : nullptr;
+    if (sole != nullptr && outcomes == nullptr && mayGuess(Reason::kClass)) {
+      guess(isInstance(receiver, sole), Reason::kClass);
+      bound = bindByHierarchy(resolved, receiver);
+    }
+  }
+  if (receiverCheck != nullptr) checkReceiver(receiver, receiverCheck);
+  if (bound != nullptr) return callDirect(bound, arguments, outcomes);
+  logInlining(resolved, "virtual call");
+  bool isInterface = resolved->vtableIndex == Method::kNoVtableIndex;
+  emitCall(isInterface ? Dispatch::kInterface : Dispatch::kVirtual, resolved, arguments, classOf(receiver), outcomes);
+}
+
+Method* Parser::bindByHierarchy(Method* resolved, Node* receiver) {
+  if (resolved->bindsStatically() && !resolved->holder->isInterface()) return resolved;
+  auto [type, isExact] = typeOf(receiver);
+  if (!isExact && (type == nullptr || !type->isSubtypeOf(resolved->holder))) type = resolved->holder;
+  if (type->isInterface() || (!type->isArray() && type->state == ClassState::kLoaded)) return nullptr;
+  Method* selected = peekSelection(type, resolved);
+  if (selected == nullptr || selected->kind > MethodKind::kNative) return nullptr;
+  if (isExact || selected->isFinal()) return selected;
+  // Through an interface, a subclass may select a method that does not override this one.
+  if (selected->isOverridden || selected->holder->isInterface() || !(selected->isPublic() || selected == resolved)) {
+    return isLeaf(type) ? selected : nullptr;
+  }
+  compilation_.assume({Assumption::Kind::kNotOverridden, selected->holder, selected});
+  return selected;
+}
+
+// Leaves the path alive if other receivers are to be expected.
+void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes) {
+  const interp::TypeProfile* profile = flags::UseTypeProfile ? typeProfile() : nullptr;
+  if (profile == nullptr) return;
+  struct Candidate {
+    Class* type;
+    Method* target;
+    float count;
+  };
+  Node* receiver = arguments[0];
+  Class* known = typeOf(receiver).type;
+  List<Candidate> candidates;
+  float total = profile->others;
+  bool isComplete = profile->others == 0 && mayGuess(Reason::kClass);
+  for (int i = 0; i < 2; i++) {
+    Class* type = profile->classes[i];
+    if (type == nullptr || (known != nullptr && !type->isSubtypeOf(known))) continue;  // it came from another caller
+    Method* target =
+        receiverCheck == nullptr || type->isSubtypeOf(receiverCheck) ? peekSelection(type, resolved) : nullptr;
+    if (target != nullptr && target->kind <= MethodKind::kNative) {
+      candidates.add({type, target, profile->counts[i] + 1.0F});
+    } else {
+      isComplete = false;
+    }
+    total += profile->counts[i] + 1.0F;
+  }
+  if (candidates.size() == 2 && candidates[1].count > candidates[0].count) std::swap(candidates[0], candidates[1]);
+
+  // Where classes share a method, one test of the vtable finds them all, and likely some that were not recorded.
+  bool isVirtual = resolved->vtableIndex != Method::kNoVtableIndex;
+  bool testsMethod =
+      isVirtual && receiverCheck == nullptr && candidates.size() == 2 && candidates[0].target == candidates[1].target;
+  if (testsMethod) candidates[0].count += candidates.pop().count + profile->others / 2.0F;
+
+  float remaining = total;
+  for (const Candidate& candidate : candidates) {
+    float probability = candidate.count / remaining;
+    Verdict verdict = judgeInlining(MethodRecord::of(candidate.target), path_.block->frequency * probability);
+    bool beatsDispatch = verdict.inlines || interp::intrinsicOf(candidate.target) != nullptr || !isVirtual;
+    if (!beatsDispatch || (!isComplete && candidate.count < kLeastShare * total)) return;
+
+    Comparison matches = hasClass(receiver, candidate.type);
+    if (testsMethod) {
+      size_t entry = sizeof(Class) + resolved->vtableIndex * sizeof(Low<Method>);
+      matches = {loadMetadata(matches.left, entry, Type::kInt), Condition::kEqual,
+                 intConstant(lowAddress(candidate.target))};
+    }
+    Path others;
+    if (isComplete && &candidate == &candidates.back()) {
+      guess(matches, Reason::kClass);
+    } else if (Path* taken = branchOff(matches, std::min(probability, 0.99F))) {
+      others = path_;
+      resume(*taken);
+    } else {
+      continue;
+    }
+    if (testsMethod) learnType(receiver, candidate.target->holder, false);
+    callDirect(candidate.target, arguments, outcomes);
+    resume(others);
+    if (!isAlive()) return;
+    remaining = std::max(remaining - candidate.count, 1.0F);
+  }
+}
+
+void Parser::callPrimitive(Method* primitive, Arguments arguments, Path*& outcomes) {
+  MethodHandleLayout layout = methodHandleLayout();
+  if (primitive->kind == MethodKind::kInvokeBasic) {
+    Object* handle = compilation_.objectOf(arguments[0]);
+    Object* entry = handle != nullptr
+                        ? gc::loadReference(gc::loadReference(handle, layout.formOffset), layout.vmentryOffset)
+                        : nullptr;
+    if (entry != nullptr && targetOf(entry) != nullptr) return callDirect(targetOf(entry), arguments, outcomes);
+    return emitCall(Dispatch::kHandle, primitive, arguments, arguments[0], outcomes);
+  }
+  Node* member = arguments.back();
+  arguments = arguments.first(arguments.size() - 1);
+  if (primitive->kind != MethodKind::kLinkToStatic) checkNotNull(arguments[0]);
+  bool selects = primitive->kind >= MethodKind::kLinkToVirtual;
+  Method* target = member->op == Op::kObject ? targetOf(compilation_.objectOf(member)) : nullptr;
+  if (target == nullptr) {
+    return emitCall(selects ? Dispatch::kSelectedMember : Dispatch::kMember, primitive, arguments, member, outcomes);
+  }
+  compilation_.dependOn(target->holder);
+  selects = selects &&
+            (target->vtableIndex != Method::kNoVtableIndex || (target->holder->isInterface() && !target->isPrivate()));
+  return selects ? callVirtual(target, nullptr, arguments, outcomes) : callDirect(target, arguments, outcomes);
+}
+
+void Parser::callDirect(Method* method, Arguments arguments, Path*& outcomes) {
+  if (method->isMethodHandlePrimitive()) return callPrimitive(method, arguments, outcomes);
+  compilation_.dependOn(method->holder);
+  MethodRecord& callee = MethodRecord::of(method);
+  const interp::Intrinsic* intrinsic = interp::intrinsicOf(method);
+  if (callee.builtin != Builtin::kNone && callBuiltin(callee.builtin, method, arguments, outcomes)) {
+    return logInlining(method, "(intrinsic)");
+  }
+  if (intrinsic != nullptr) {
+    logInlining(method, "(intrinsic)");
+    if (callIntrinsic(*intrinsic, method, arguments, outcomes)) return;
+  } else {
+    Verdict verdict = judgeInlining(callee, path_.block->frequency);
+    logInlining(method, verdict.reason);
+    if (verdict.inlines) return inlineMethod(callee, arguments, outcomes);
+  }
+  emitCall(Dispatch::kDirect, method, arguments, nullptr, outcomes);
+}
+
+Node* Parser::newCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target) {
+  callsJava_ = true;
+  Node* call = graph_.newNode(Op::kCall, Type::kVoid);
+  size_t count = arguments.size() + (target != nullptr ? 1 : 0);
+  call->inputs = {makeArray<Node*>(count), count};
+  std::ranges::copy(arguments, call->inputs.begin());
+  if (target != nullptr) call->inputs.back() = target;
+  call->dispatch = dispatch;
+  call->method = method;
+  return call;
+}
+
+void Parser::emitCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target, Path*& outcomes) {
+  Node* result = appendCall(newCall(dispatch, method, arguments, target), method->returnType, true);
+  suspend(outcomes, result);
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,242 @@
+// Arithmetic: constants, identities, the ranges of results, and value numbering.
+#include "jit/frontend/builder.h"
+#include "jit/frontend/division.h"
+#include "runtime/base/flags.h"
+
+namespace tosca::jit {
+
+using classfile::Opcode;
+
+namespace {
+
+constexpr interp::Intrinsic kMultiplyHigh{
+    "", "multiplyHigh", "", interp::IntrinsicKind::kMultiplyHigh, interp::Effect::kPure, Type::kLong};
+
+int widthOf(Type type) { return type == Type::kLong ? 64 : 32; }
+bool isShift(Op op) { return op >= Op::kShl && op <= Op::kUshr; }
+bool isCommutative(Op op) { return op == Op::kAdd || op == Op::kMul || op >= Op::kAnd; }
+
+// Graph::constant() cuts the result down to an int.
+int64_t evaluate(Op op, Type type, int64_t left, int64_t right) {
+  auto a = static_cast<uint64_t>(left);
+  auto b = static_cast<uint64_t>(right);
+  int count = right & (widthOf(type) - 1);
+  switch (op) {
+    case Op::kAdd: return a + b;
+    case Op::kSub: return a - b;
+    case Op::kMul: return a * b;
+    case Op::kDiv: return right == -1 ? 0 - a : left / right;
+    case Op::kRem: return right == -1 ? 0 : left % right;
+    case Op::kShl: return a << count;
+    case Op::kShr: return left >> count;
+    case Op::kUshr: return (type == Type::kInt ? static_cast<uint32_t>(a) : a) >> count;
+    case Op::kAnd: return a & b;
+    case Op::kOr: return a | b;
+    default: return a ^ b;
+  }
+}
+
+}  // namespace
+
+Node* Builder::number(Node* node) {
+  if (!flags::UseValueNumbering) return append(node);
+  auto hash = static_cast<size_t>(node->op);
+  for (const Node* input : node->inputs) hash = hash * 61 + input->id;
+  Node*& bucket = buckets_[hash % kBuckets];
+  constexpr int kLongestSearch = 8;
+  int searched = 0;
+  for (Node* other = bucket; other != nullptr && searched++ < kLongestSearch; other = other->nextInBucket) {
+    if (other->isLike(*node) && isAbove(other->block)) return other;
+  }
+  node->nextInBucket = std::exchange(bucket, node);
+  return append(node);
+}
+
+Node* Builder::classConstant(const Class* type) {
+  compilation_.dependOn(type);
+  return intConstant(static_cast<int32_t>(lowAddress(type)));
+}
+
+Node* Builder::arithmetic(Op op, Node* left, Node* right) {
+  Type type = left->type;
+  if (isCommutative(op) && left->op == Op::kConstant) std::swap(left, right);
+  if (!isFloating(type)) {
+    bool dividesByZero = (op == Op::kDiv || op == Op::kRem) && right->isConstant(0);
+    if (right->op == Op::kConstant && !dividesByZero) {
+      if (left->op == Op::kConstant) return graph_.constant(type, evaluate(op, type, left->bits, right->bits));
+      if (Node* simpler = simplifyWithConstant(op, left, right->bits)) return simpler;
+    }
+    if (left == right && (op == Op::kSub || op == Op::kXor)) return graph_.constant(type, 0);
+    if (op == Op::kSub && left->isConstant(0)) return negate(right);
+  }
+  Node* node = graph_.newNode(op, type, {left, right});
+  if (!isFloating(type)) node->range = rangeOfResult(op, left, right);
+  return number(node);
+}
+
+Node* Builder::simplifyWithConstant(Op op, Node* left, int64_t right) {
+  Type type = left->type;
+  auto magnitude = static_cast<uint64_t>(right);
+  if (isShift(op)) right &= widthOf(type) - 1;
+  if (right == 0) return op == Op::kMul || op == Op::kAnd ? graph_.constant(type, 0) : left;
+  bool chains = left->op == op && left->inputs[1]->op == Op::kConstant;
+  switch (op) {
+    case Op::kSub: return arithmetic(Op::kAdd, left, static_cast<int64_t>(0 - magnitude));
+    case Op::kAdd:
+      return chains ? arithmetic(op, left->inputs[0], evaluate(op, type, left->inputs[1]->bits, right)) : nullptr;
+    case Op::kMul:
+      if (right == -1) return negate(left);
+      return std::has_single_bit(magnitude) ? arithmetic(Op::kShl, left, std::countr_zero(magnitude)) : nullptr;
+    case Op::kAnd:
+      if (right == -1 || (std::has_single_bit(magnitude + 1) && left->range.isWithin({0, right}))) return left;
+      return chains ? arithmetic(op, left->inputs[0], left->inputs[1]->bits & right) : nullptr;
+    case Op::kDiv: return divideByConstant(left, right);
+    case Op::kRem: {
+      if (!flags::ReduceDivision) return nullptr;
+      if (right > 0 && std::has_single_bit(magnitude) && rangeOf(left).low >= 0) {
+        return arithmetic(Op::kAnd, left, right - 1);
+      }
+      Node* quotient = divideByConstant(left, right);
+      if (quotient == nullptr) return nullptr;
+      Node* product = arithmetic(Op::kMul, quotient, right);
+      Node* remainder = graph_.newNode(Op::kSub, type, {left, product});
+      // The quotient may rest on what is known only here, so this range does too, and the node must not be shared.
+      remainder->range = rangeOfResult(op, left, graph_.constant(type, right));
+      return append(remainder);
+    }
+    default: return nullptr;
+  }
+}
+
+Node* Builder::divideByConstant(Node* dividend, int64_t divisor) {
+  if (!flags::ReduceDivision || divisor == rangeOfType(dividend->type).low) return nullptr;
+  if (divisor < 0) return negate(divideByConstant(dividend, -divisor));
+  if (divisor == 1) return dividend;
+  int width = widthOf(dividend->type);
+  Node* sign =
+      rangeOf(dividend).low >= 0 ? graph_.constant(dividend->type, 0) : arithmetic(Op::kShr, dividend, width - 1);
+  if (std::has_single_bit(static_cast<uint64_t>(divisor))) {
+    // A shift rounds down, so a negative dividend first gets divisor - 1 added.
+    int shift = std::countr_zero(static_cast<uint64_t>(divisor));
+    return arithmetic(Op::kShr, arithmetic(Op::kAdd, dividend, arithmetic(Op::kUshr, sign, width - shift)), shift);
+  }
+  auto [multiplier, shift] = reciprocalOf(divisor, width);
+  auto factor = static_cast<int64_t>(multiplier);
+  Node* quotient = nullptr;
+  if (dividend->type == Type::kInt) {
+    Node* product = arithmetic(Op::kMul, convert(Opcode::kI2l, dividend), factor);
+    quotient = convert(Opcode::kL2i, arithmetic(Op::kShr, product, width + shift));
+  } else {
+    Node* high = graph_.newNode(Op::kIntrinsic, Type::kLong, {dividend, graph_.constant(Type::kLong, factor)});
+    high->intrinsic = &kMultiplyHigh;
+    high = number(high);
+    // The multiplication is signed, and took a multiplier with its top bit set for 2^64 less.
+    quotient = arithmetic(Op::kShr, factor < 0 ? arithmetic(Op::kAdd, high, dividend) : high, shift);
+  }
+  return arithmetic(Op::kSub, quotient, sign);
+}
+
+Range Builder::rangeOfResult(Op op, const Node* left, const Node* right) const {
+  const Range whole = rangeOfType(left->type);
+  const Range a = left->range;
+  const Range b = right->range;
+  const Range ints = rangeOfType(Type::kInt);
+  bool areSmall = a.isWithin(ints) && b.isWithin(ints);
+  int count = right->op == Op::kConstant ? right->bits & (widthOf(left->type) - 1) : 0;
+  Range result = whole;
+  switch (op) {
+    case Op::kAdd:
+      if (areSmall) result = {a.low + b.low, a.high + b.high};
+      break;
+    case Op::kSub:
+      if (areSmall) result = {a.low - b.high, a.high - b.low};
+      break;
+    case Op::kMul:
+      if (areSmall && a.low >= 0 && b.low >= 0) result = {a.low * b.low, a.high * b.high};
+      break;
+    case Op::kRem:
+      if (b.low >= 0 && b.high > 0) result = {a.low >= 0 ? 0 : 1 - b.high, b.high - 1};
+      break;
+    case Op::kShl:
+      if (areSmall && count != 0 && count < 32) result = {a.low << count, a.high << count};
+      break;
+    case Op::kUshr:
+      if (a.low < 0) {
+        if (count != 0) result = {0, whole.high >> (count - 1)};
+        break;
+      }
+      [[fallthrough]];
+    case Op::kShr: result = {std::min<int64_t>(a.low >> count, 0), std::max<int64_t>(a.high >> count, 0)}; break;
+    case Op::kAnd:
+      if (a.low >= 0) result = {0, a.high};
+      if (b.low >= 0) result = {0, std::min(result.high, b.high)};
+      break;
+    case Op::kOr:
+    case Op::kXor:
+      if (areSmall && a.low >= 0 && b.low >= 0) {
+        result = {0, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(a.high | b.high) + 1) - 1)};
+      }
+      break;
+    default: break;
+  }
+  return result.isWithin(whole) ? result : whole;
+}
+
+Node* Builder::negate(Node* value) {
+  if (value->op == Op::kConstant && !isFloating(value->type)) {
+    return graph_.constant(value->type, evaluate(Op::kSub, value->type, 0, value->bits));
+  }
+  return number(graph_.newNode(Op::kNeg, value->type, {value}));
+}
+
+Node* Builder::convert(Opcode opcode, Node* value) {
+  Type to = classfile::infoOf(opcode).type;
+  Type type = computationalType(to);
+  bool isIntegral = !isFloating(value->type) && !isFloating(to);
+  if (value->op == Op::kConstant && !isFloating(value->type)) {
+    switch (to) {
+      case Type::kByte: return intConstant(static_cast<int8_t>(value->bits));
+      case Type::kChar: return intConstant(static_cast<uint16_t>(value->bits));
+      case Type::kShort: return intConstant(static_cast<int16_t>(value->bits));
+      case Type::kFloat: return graph_.constant(to, Value(static_cast<float>(value->bits)).asLong());
+      case Type::kDouble: return graph_.constant(to, Value(static_cast<double>(value->bits)).asLong());
+      default: return graph_.constant(to, value->bits);
+    }
+  }
+  if (opcode == Opcode::kL2i && value->op == Op::kConvert && value->opcode == Opcode::kI2l) return value->inputs[0];
+  bool fits = isIntegral && value->range.isWithin(rangeOfType(to));
+  if (fits && type == value->type) return value;
+  Node* node = graph_.newNode(Op::kConvert, type, {value});
+  node->opcode = opcode;
+  node->range = fits ? value->range : rangeOfType(to);
+  return number(node);
+}
+
+Node* Builder::narrow(Type type, Node* value) {
+  switch (type) {
+    case Type::kBoolean: return arithmetic(Op::kAnd, value, 1);
+    case Type::kByte: return convert(Opcode::kI2b, value);
+    case Type::kChar: return convert(Opcode::kI2c, value);
+    case Type::kShort: return convert(Opcode::kI2s, value);
+    default: return value;
+  }
+}
+
+Node* Builder::moveBits(Type type, Node* value) {
+  if (value->type == type) return value;
+  if (value->op == Op::kConstant) return graph_.constant(type, value->bits);
+  if (value->op == Op::kMoveBits) return value->inputs[0];
+  return number(graph_.newNode(Op::kMoveBits, type, {value}));
+}
+
+Node* Builder::select(const Comparison& comparison, Node* ifTrue, Node* ifFalse) {
+  Comparison simple = simplify(comparison);
+  if (std::optional<bool> outcome = decide(simple)) return *outcome ? ifTrue : ifFalse;
+  Node* node = graph_.newNode(Op::kSelect, ifTrue->type, {simple.left, simple.right, ifTrue, ifFalse});
+  node->test = simple.test;
+  node->condition = simple.condition;
+  node->range = {std::min(ifTrue->range.low, ifFalse->range.low), std::max(ifTrue->range.high, ifFalse->range.high)};
+  return number(node);
+}
+
+}  // namespace tosca::jit

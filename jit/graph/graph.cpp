@@ -1,0 +1,85 @@
+#include "jit/graph/graph.h"
+
+namespace tosca::jit {
+
+Condition mirrored(Condition condition) {
+  switch (condition) {
+    case Condition::kBelow: return Condition::kAbove;
+    case Condition::kAbove: return Condition::kBelow;
+    case Condition::kBelowOrEqual: return Condition::kAboveOrEqual;
+    case Condition::kAboveOrEqual: return Condition::kBelowOrEqual;
+    case Condition::kLess: return Condition::kGreater;
+    case Condition::kGreater: return Condition::kLess;
+    case Condition::kLessOrEqual: return Condition::kGreaterOrEqual;
+    case Condition::kGreaterOrEqual: return Condition::kLessOrEqual;
+    default: return condition;
+  }
+}
+
+Range rangeOfType(Type type) {
+  switch (type) {
+    case Type::kBoolean: return {0, 1};
+    case Type::kByte: return {INT8_MIN, INT8_MAX};
+    case Type::kChar: return {0, UINT16_MAX};
+    case Type::kShort: return {INT16_MIN, INT16_MAX};
+    case Type::kInt: return {INT32_MIN, INT32_MAX};
+    default: return {INT64_MIN, INT64_MAX};
+  }
+}
+
+bool Node::hasEffect() const {
+  switch (op) {
+    case Op::kLoad: return is(kOrdered) || faultGuard != nullptr;
+    case Op::kIntrinsic: return type == Type::kVoid;
+    case Op::kNew:
+    case Op::kBox: return false;
+    case Op::kNewArray: return !inputs[0]->range.isWithin({0, UINT16_MAX});  // it might throw
+    default: return op >= Op::kStore;
+  }
+}
+
+bool Node::isLike(const Node& other) const {
+  return op == other.op && type == other.type && bits == other.bits && test == other.test &&
+         condition == other.condition && access == other.access && std::ranges::equal(inputs, other.inputs);
+}
+
+bool Loop::runsEveryRound(const Block* block) const {
+  return std::all_of(header->predecessors.begin() + 1, header->predecessors.end(),
+                     [&](const Block* latch) { return block->dominates(latch); });
+}
+
+Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
+  // The arena's memory is zero, which is what most members start as.
+  auto* node = makeArray<Node>(1);
+  node->op = op;
+  node->type = type;
+  node->condition = Condition::kEqual;
+  node->access.type = Type::kVoid;
+  node->id = nodeCount++;
+  node->inputs = {makeArray<Node*>(inputs.size()), inputs.size()};
+  for (size_t i = 0; i < inputs.size(); i++) node->inputs[i] = inputs[i];
+  node->range = rangeOfType(type);
+  return node;
+}
+
+Node* Graph::newTest(Op op, const Comparison& comparison) {
+  Node* node = newNode(op, Type::kVoid, {comparison.left, comparison.right});
+  node->test = comparison.test;
+  node->condition = comparison.condition;
+  return node;
+}
+
+Node* Graph::constant(Type type, int64_t bits) {
+  if (!isWide(type)) bits = static_cast<int32_t>(bits);
+  Node*& bucket = constants_[static_cast<uint64_t>(bits ^ bits >> 7 ^ bits >> 52) % kConstantBuckets];
+  for (Node* node = bucket; node != nullptr; node = node->nextInBucket) {
+    if (node->bits == bits && node->type == type) return node;
+  }
+  Node* node = newNode(Op::kConstant, type);
+  node->bits = bits;
+  node->range = {bits, bits};
+  node->nextInBucket = std::exchange(bucket, node);
+  return node;
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,128 @@
+// The memory of the one compilation that is under way, and the containers that live in it.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "runtime/base/arena.h"
+
+namespace tosca::jit {
+
+// While one exists, make() and the containers below allocate from it. Its first chunk is kept for the next.
+class WorkArena final : public Arena {
+ public:
+  WorkArena();
+  ~WorkArena() override;
+
+  static inline WorkArena* current = nullptr;
+
+ private:
+  void grow(size_t bytes) override;
+
+  void* extraChunks_ = nullptr;  // each starts with a pointer to the one before
+};
+
+template <typename T, typename... Arguments>
+T* make(Arguments&&... arguments) {
+  return new (WorkArena::current->allocate(sizeof(T))) T{std::forward<Arguments>(arguments)...};
+}
+
+// Zeroed, with no constructor run.
+template <typename T>
+T* makeArray(size_t count) {
+  return static_cast<T*>(WorkArena::current->allocate(count * sizeof(T)));
+}
+
+template <typename T>
+T* copyArray(const T* source, size_t count) {
+  return std::copy_n(source, count, makeArray<T>(count)) - count;
+}
+
+// A vector. A copy shares its elements.
+template <typename T>
+class List {
+ public:
+  void add(T element) {
+    if (size_ == capacity_) reserve(std::max(2 * capacity_, 2U));
+    elements_[size_++] = element;
+  }
+  void reserve(uint32_t capacity) {
+    if (capacity <= capacity_) return;
+    elements_ = std::copy_n(elements_, size_, makeArray<T>(capacity)) - size_;
+    capacity_ = capacity;
+  }
+  T pop() { return elements_[--size_]; }
+  void truncate(uint32_t size) { size_ = size; }
+  void removeAt(uint32_t index) {
+    std::copy(begin() + index + 1, end(), begin() + index);
+    size_--;
+  }
+  // Asks about each element once, in order.
+  template <typename Predicate>
+  void removeIf(Predicate shouldGo) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < size_; i++) {
+      if (!shouldGo(elements_[i])) elements_[kept++] = elements_[i];
+    }
+    size_ = kept;
+  }
+
+  uint32_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](uint32_t index) const { return elements_[index]; }
+  T& back() const { return elements_[size_ - 1]; }
+  T* begin() const { return elements_; }
+  T* end() const { return elements_ + size_; }
+  uint32_t indexOf(T element) const { return std::find(begin(), end(), element) - begin(); }
+  bool contains(T element) const { return indexOf(element) != size_; }
+
+ private:
+  T* elements_ = nullptr;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+// Calls visit(index) for each bit that is set, in rising order.
+template <typename Visitor>
+void forEachBit(uint64_t bits, Visitor visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+// A copy shares its bits.
+class BitSet {
+ public:
+  BitSet() = default;
+  explicit BitSet(uint32_t bits) : words_(makeArray<uint64_t>((bits + 63) / 64)), size_((bits + 63) / 64) {}
+
+  bool contains(uint32_t bit) const { return (words_[bit / 64] >> bit % 64 & 1) != 0; }
+  void add(uint32_t bit) { words_[bit / 64] |= uint64_t{1} << bit % 64; }
+  void remove(uint32_t bit) { words_[bit / 64] &= ~(uint64_t{1} << bit % 64); }
+  void assign(const BitSet& other) { std::copy_n(other.words_, size_, words_); }
+  void unite(const BitSet& other) {
+    for (uint32_t i = 0; i < size_; i++) words_[i] |= other.words_[i];
+  }
+
+  uint32_t countShared(const BitSet& other) const {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < size_; i++) {
+      if (uint64_t shared = words_[i] & other.words_[i]) count += std::popcount(shared);
+    }
+    return count;
+  }
+  template <typename Visitor>
+  void forEachShared(const BitSet& other, Visitor visit) const {
+    for (uint32_t i = 0; i < size_; i++) forEachBit(words_[i] & other.words_[i], [&](int bit) { visit(i * 64 + bit); });
+  }
+  template <typename Visitor>
+  void forEach(Visitor visit) const {
+    forEachShared(*this, visit);
+  }
+
+ private:
+  uint64_t* words_ = nullptr;
+  uint32_t size_ = 0;
+};
+
+}  // namespace tosca::jit

@@ -1,0 +1,66 @@
+// What the compiler remembers about a method from one compilation to the next.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "jit/frontend/method_flow.h"
+#include "jit/graph/trap.h"
+#include "runtime/base/mutex.h"
+
+namespace tosca::jit {
+
+class CompiledCode;
+enum class Builtin : uint8_t;
+
+// Guards the records' table, the queue and the code cache.
+extern Mutex compilerLock;
+
+class MethodRecord {
+ public:
+  // Made on first request; lives as long as the method. Takes compilerLock.
+  static MethodRecord& of(Method* method);
+  // With the world stopped.
+  static void forgetUnloading();
+
+  explicit MethodRecord(Method* recorded);
+
+  // Only for the compiler's thread.
+  const MethodFlow& flow();
+
+  bool hasTrapped(uint32_t bci, Reason reason) const {
+    const uint16_t* traps = traps_.load(std::memory_order_acquire);
+    return traps != nullptr && (traps[bci] >> static_cast<int>(reason) & 1) != 0;
+  }
+  void noteTrap(uint32_t bci, Reason reason);
+
+  Method* const method;
+  const Builtin builtin;
+  // What -XX:CompileCommand says.
+  const bool isExcluded;
+  const bool isNeverInlined;
+  const bool isPrinted;
+
+  std::atomic<const char*> whyNotCompilable = nullptr;
+  std::atomic<uint32_t> wrongGuesses = 0;   // how often its code has been thrown away for one
+  std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code
+
+  // Under compilerLock.
+  bool isQueued = false;
+  bool isLoopQueued = false;
+  bool hasRunCompiled = false;
+  uint32_t backEdgesBefore = 0;  // those from before its code was last thrown away
+  std::vector<CompiledCode*> loopEntries;
+
+ private:
+  std::unique_ptr<MethodFlow> flow_;
+  std::vector<uint16_t> trapStorage_;  // a bit for each Reason at each bci
+  std::atomic<uint16_t*> traps_ = nullptr;
+};
+
+// "java.lang.String::length", as the logs have it.
+std::string logNameOf(const Method* method);
+
+}  // namespace tosca::jit

@@ -1,0 +1,113 @@
+#include "gc/heap.h"
+#include "jit/passes/passes.h"
+#include "runtime/base/flags.h"
+
+namespace tosca::jit {
+
+namespace {
+
+bool isEquality(Condition condition) { return condition == Condition::kEqual || condition == Condition::kNotEqual; }
+
+bool isNullCheck(const Node* node) {
+  return node->op == Op::kGuard && node->test == Test::kInteger && node->condition == Condition::kNotEqual &&
+         node->inputs[0]->type == Type::kReference && node->inputs[1]->isConstant(0);
+}
+
+// An access near address zero faults, so the first use of the object can be its null check. Guards may change places
+// as long as nothing with an effect lies between them.
+bool makeImplicit(Node* guard, Node* const* following) {
+  constexpr int kFarthest = 8;
+  const Node* object = guard->inputs[0];
+  for (int i = 0; i < kFarthest; i++) {
+    Node* node = following[i];
+    bool isAccess =
+        (node->op == Op::kLoad && node->inputs.size() == 1) || (node->op == Op::kStore && node->inputs.size() == 2);
+    if (isAccess && node->inputs[0] == object && node->faultGuard == nullptr &&
+        static_cast<size_t>(node->access.offset) < kPageBytes) {
+      node->faultGuard = guard;
+      guard->inputs = {};
+      return true;
+    }
+    if ((node->hasEffect() && node->op != Op::kGuard) || node->isSafepoint() ||
+        std::ranges::count(node->inputs, object) != 0) {
+      return false;
+    }
+  }
+  return false;
+}
+
+// Whether the constant can be compared with a narrow or compressed value as memory has it.
+bool fitsMemory(const Node* constant, Type type, Condition condition) {
+  return constant->op == Op::kConstant &&
+         (type == Type::kReference || (isEquality(condition) && constant->range.isWithin({0, INT8_MAX})));
+}
+
+bool foldLoad(Node* user, Node* load) {
+  if (load->op != Op::kLoad || load->uses != 1 || load->is(Node::kOrdered) || load->inputs.empty() ||
+      user->inputs.size() != 2 || computationalType(load->access.type) != load->type) {
+    return false;
+  }
+  bool isLeft = user->inputs[0] == load;
+  if (!isLeft && user->inputs[1] != load) return false;
+  Node* other = user->inputs[isLeft ? 1 : 0];
+  bool isWhole = load->access.type == load->type && load->type != Type::kReference;
+  if (user->op == Op::kGuard || user->op == Op::kBranch) {
+    if (user->test != Test::kInteger || !(isWhole || fitsMemory(other, load->access.type, user->condition)))
+      return false;
+    if (isLeft) user->condition = mirrored(user->condition);
+  } else {
+    bool commutes = user->op == Op::kAdd || user->op == Op::kMul || (user->op >= Op::kAnd && user->op <= Op::kXor);
+    bool takesMemory =
+        commutes || (!isLeft && (user->op == Op::kSub || (user->op == Op::kDiv && isFloating(user->type))));
+    if (!takesMemory || !isWhole || other->isConstant()) return false;
+  }
+  Node* inputs[] = {other, load->inputs[0], load->inputs.back()};
+  user->inputs = {copyArray(inputs, std::size(inputs)), 1 + load->inputs.size()};
+  user->access = load->access;
+  user->faultGuard = load->faultGuard;
+  return true;
+}
+
+bool foldMask(Node* test, const Node* mask) {
+  if (!test->isTest() || test->test != Test::kInteger || !isEquality(test->condition) || test->inputs[0] != mask ||
+      !test->inputs[1]->isConstant(0) || mask->op != Op::kAnd || mask->uses != 1 || mask->hasMemoryOperand()) {
+    return false;
+  }
+  test->test = Test::kBits;
+  std::ranges::copy(mask->inputs, test->inputs.begin());
+  return true;
+}
+
+bool isSurelyYoung(const Node* node) {
+  if (node->op == Op::kNew) return node->allocated->instanceBytes <= gc::kAlwaysYoungBytes;
+  return node->op == Op::kNewArray && node->inputs[0]->range.high >= 0 &&
+         gc::arrayBytes(node->allocated->elementShift, node->inputs[0]->range.high) <= gc::kAlwaysYoungBytes;
+}
+
+}  // namespace
+
+void lower(Graph& graph) {
+  // At the end of each block: the object that was allocated since the last safepoint.
+  auto* youngAfter = makeArray<const Node*>(graph.blocks.size());
+  for (Block* block : graph.blocks) {
+    const Node* young = block->predecessors.empty() ? nullptr : youngAfter[block->predecessors[0]->id];
+    for (const Block* predecessor : block->predecessors) {
+      if (youngAfter[predecessor->id] != young) young = nullptr;
+    }
+    List<Node*>& nodes = block->nodes;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < nodes.size(); i++) {
+      Node* node = nodes[i];
+      if (flags::ImplicitNullChecks && isNullCheck(node) && makeImplicit(node, &nodes[i + 1])) continue;
+      if (kept > 0 && flags::UseMemoryOperands && (foldMask(node, nodes[kept - 1]) || foldLoad(node, nodes[kept - 1])))
+        kept--;
+      if (node->isSafepoint()) young = flags::ReduceInitialCardMarks && isSurelyYoung(node) ? node : nullptr;
+      if (node->op == Op::kStore && node->inputs[0] == young) node->flags |= Node::kNoCardMark;
+      nodes[kept++] = node;
+    }
+    nodes.truncate(kept);
+    youngAfter[block->id] = young;
+  }
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,27 @@
+// One compilation, from bytecode to installed code.
+#pragma once
+
+#include <string>
+
+#include "gc/object.h"
+#include "jit/compilation.h"
+
+namespace tosca::jit {
+
+enum class Outcome : uint8_t {
+  kInstalled,
+  kTryAgain,  // something changed meanwhile
+  kNoRoom,
+  kFailed,  // the method's record says why
+};
+
+// Only on the compiler's thread, which is running.
+Outcome compile(Thread* thread, const Job& job);
+
+// The objects that the compilation under way holds.
+void visitCompilationRoots(gc::RootVisitor& visitor);
+
+// For -XX:+CITime.
+std::string describeCompilerTimes();
+
+}  // namespace tosca::jit
