@@ -69,6 +69,17 @@ void compareFloats(MacroAssembler& as, Opcode opcode, const Operand& left, const
   as.emit(opcode >= Opcode::kDcmpl ? Inst::kIdUcomisd : Inst::kIdUcomiss, left, right);
 }
 
+// fmod goes bit by bit. Whole numbers are common, since script engines have no other kind, and a division does for
+// them.
+template <typename Float>
+Float remainderOf(Float left, Float right) {
+  auto isWhole = [](Float value) {
+    return std::fabs(value) < 0x1p62 && static_cast<Float>(static_cast<int64_t>(value)) == value;
+  };
+  if (right == 0 || !isWhole(left) || !isWhole(right)) return std::fmod(left, right);
+  return std::copysign(static_cast<Float>(static_cast<int64_t>(left) % static_cast<int64_t>(right)), left);
+}
+
 bool nanIsGreater(Opcode opcode) { return opcode == Opcode::kFcmpg || opcode == Opcode::kDcmpg; }
 
 }  // namespace
@@ -152,11 +163,11 @@ Mem signMask(Type type) {
 void floatNegate(MacroAssembler& as, Type type, const Xmm& accumulator) { as.xorps(accumulator, signMask(type)); }
 
 uint64_t floatRemainder(uint64_t left, uint64_t right) {
-  return Value(std::fmod(std::bit_cast<Value>(left).asFloat(), std::bit_cast<Value>(right).asFloat())).bits;
+  return Value(remainderOf(std::bit_cast<Value>(left).asFloat(), std::bit_cast<Value>(right).asFloat())).bits;
 }
 
 uint64_t doubleRemainder(uint64_t left, uint64_t right) {
-  return Value(std::fmod(std::bit_cast<double>(left), std::bit_cast<double>(right))).bits;
+  return Value(remainderOf(std::bit_cast<double>(left), std::bit_cast<double>(right))).bits;
 }
 
 void convert(MacroAssembler& as, Opcode opcode, const x86::Reg& result, const x86::Reg& source) {
