@@ -42,6 +42,12 @@ public abstract class Kit implements LongSupplier {
     static Object[] objects = new Object[8];
     static final int[][] rows = {ai, new int[8], new int[9], new int[11]};
 
+    // For programs whose methods have a `this`.
+    int ti;
+    long tj;
+    float tf;
+    double td;
+
     static class Box implements Cloneable {
         int i;
         long j;
@@ -120,6 +126,11 @@ public abstract class Kit implements LongSupplier {
         return phase > 1 && (choice & 15) == 2 ? null : rows[choice & 3];
     }
 
+    static int descend(int levels, Box box) {
+        if (levels <= 0) return phase == 1 ? box.get() / box.i : box.get();
+        return 3 * descend(levels - 1, levels == 2 ? new Box(box.i + 1) : box) + box.i++;
+    }
+
     static int failIf(int value, int mask) {
         if ((value & mask) == 1) throw new Failure(value);
         return value;
@@ -165,11 +176,12 @@ public abstract class Kit implements LongSupplier {
         mix(si + sj + bits(sf) + bits(sd) + sb + ss + sc + (sz ? 1 : 0) + volatileInt + volatileLong);
         mix(rows[0][k] + rows[1][k] + rows[2][k] + rows[3][k] + aj[k] + bits(af[k]) + bits(ad[k]));
         mix(ab[k] + as[k] + ac[k] + (az[k] ? 1 : 0) + FIXED.digest());
+        mix(ti + tj + bits(tf) + bits(td));
         mix(shared);
         if (shared == null || k == 0) shared = new Box(round);
         rows[round >> 3 & 3][k] = anyInt();
         aj[k] = anyLong();
-        sf = FIXED.f = af[k] = (float) (sd = FIXED.d = ad[k] = anyDouble());
+        tf = sf = FIXED.f = af[k] = (float) (td = sd = FIXED.d = ad[k] = anyDouble());
         objects[k] = phase > 1 && k == 5 ? "text" : shared;
     }
 }

@@ -48,6 +48,7 @@ final class SourceExpressions {
         "Long.{bitCount;numberOfLeadingZeros;numberOfTrailingZeros}(#J)",
         "Integer.rotate{Left;Right}(#I, #I)",
         "bits(#F)",
+        "descend(#I & 3, #B)",
         "#B.add(#I)",
         "Integer.valueOf(#I).intValue()",
         "{pick(#I);face(#I);pick(0)}.apply(#I, #B)",
@@ -113,6 +114,7 @@ final class SourceExpressions {
     int costLimit;
     /** Inside the class hierarchy, where a virtual call could recurse for ever. */
     boolean isInLeaf;
+    boolean hasThis;
 
     SourceExpressions(Choices choose) { this.choose = choose; }
 
@@ -214,6 +216,7 @@ final class SourceExpressions {
     private String variable(char type) { return choose.among(named(Character.toLowerCase(type))); }
 
     private String place(char type, int depth) {
+        if (hasThis && Character.isUpperCase(type) && choose.oneIn(4)) return "t" + Character.toLowerCase(type);
         String options = switch (type) {
             case 'I' -> "{$I;$I;$I;si;$B.i;#B.i;$A[#X];#A[#X];volatileInt}";
             case 'J' -> "{$J;$J;$J;sj;$B.j;aj[#X];volatileLong}";

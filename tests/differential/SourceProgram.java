@@ -36,10 +36,15 @@ final class SourceProgram {
         "mix(Thread.holdsLock($B) ? 1 : 0);",
         "{ Object[] t = #L ? new String[1] : new Box[1]; t[0] = #B; mix((Box) t[0]); }",
         "{ long[][] t = new long[2][#I & 3 | 1]; t[#I & 1][0] = #J; mix(t[1][0] + t[0].length); }"};
+    // Linking these takes longer than a whole program otherwise does, so they are rare.
+    private static final String[] DYNAMIC = {
+        "{ Box t = $B; long u = #J; Face v = (x, y) -> t.i += x + y.get() + (int) u; $I = v.twice(#I); }",
+        "mix((\"\" + #I + (char) #I).hashCode());",
+        "{ var t = new java.util.concurrent.atomic.AtomicLong(#J); t.compareAndSet($J, #J); $J = t.addAndGet(#I); }"};
     // K is the counter, and R an array. None makes more than a dozen trips, and some leave the array's bounds.
     private static final String[] LOOPS = {
         "for (int K = {0;0;1;-phase;#I & 3}; K < {R.length;R.length;R.length - 1;8;R.length + phase}; K{++; += 2; += "
-        + "3})",
+            + "3})",
         "for (int K = 0; K {<;<=;!=} {7;3;0 + phase;(i0 & 7)} && K < 9; K++)",
         "for (int K = 0, N = #I & 7; K {<;<=} N; K++)",
         "for (int K = {R.length - 1;7;R.length - 1 + phase}; K {>=;>} {0;0;-phase}; K{--; -= 2})",
@@ -64,6 +69,7 @@ final class SourceProgram {
     String write(String name) {
         line("public class " + name + " extends Kit {");
         hierarchy();
+        expressions.hasThis = choose.oneIn(2);
         for (int count = choose.between(2, 5), k = 0; k < count; k++) method("m" + k, k == count - 1);
         int warmUp = choose.warmUpRounds();
         line("int warmUpRounds() { return " + warmUp + "; }");
@@ -128,9 +134,9 @@ final class SourceProgram {
             parameters.add("" + Character.toLowerCase(type) + number);
             declarations.add(SourceExpressions.typeName(type) + " " + parameters.get(parameters.size() - 1));
         }
-        String heading = "static " + (choose.oneIn(8) ? "synchronized " : "")
-            + SourceExpressions.typeName(signature.charAt(0)) + " " + name + "(" + String.join(", ", declarations)
-            + ") {";
+        String heading = (expressions.hasThis ? choose.of("", "", "private ", "final ") : "static ")
+            + (choose.oneIn(8) ? "synchronized " : "") + SourceExpressions.typeName(signature.charAt(0)) + " " + name
+            + "(" + String.join(", ", declarations) + ") {";
         if (!isLast && choose.oneIn(2)) {
             tinyMethod(heading, signature.charAt(0), parameters);
         } else {
@@ -203,8 +209,8 @@ final class SourceProgram {
         part(() -> {
             boolean isSimple = depth == 0 || expressions.cost > expressions.costLimit;
             switch (choose.below(isSimple ? 10 : 19)) {
-                case 0, 1, 2, 3, 4, 5 -> code(choose.of(SIMPLE), choose.between(1, 3));
-                case 6, 7, 8 -> code(choose.of(PATTERNS), 1);
+                case 0, 1, 2, 3, 4, 5 -> code(choose.of(SIMPLE), choose.of(1, 2, 2, 3, 3, 5));
+                case 6, 7, 8 -> code(choose.of(choose.oneIn(60) ? DYNAMIC : PATTERNS), 1);
                 case 9 -> jump();
                 case 10, 11 -> branch(depth - 1);
                 case 12, 13, 14 -> loop(depth - 1);
