@@ -3,7 +3,9 @@
 #include <clocale>
 #include <cstdio>
 
+#include "tools/lab/explain.h"
 #include "tools/lab/top.h"
+#include "tools/lab/trace.h"
 
 int main(int argc, char** argv) {
   // In the C locale, Java cannot name a file or print a word outside ASCII.
@@ -21,6 +23,8 @@ int main(int argc, char** argv) {
   tosca-lab top 4711                                   watch a running VM
 
 Each command has its own --help.)");
+  tosca::lab::addTraceCommand(app);
+  tosca::lab::addExplainCommand(app);
   tosca::lab::addTopCommand(app);
   try {
     app.parse(argc, argv);

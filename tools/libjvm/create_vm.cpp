@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "interp/interpreter.h"
+#include "interp/tracing/tracer.h"
 #include "jit/compiler.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
@@ -13,6 +14,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/service/service.h"
+#include "tools/libjvm/explain.h"
 #include "tools/libjvm/java_home.h"
 
 namespace tosca {
@@ -40,6 +42,8 @@ Thread* startVm() {
   std::string home = findJavaHome();
   if (!reserveCodeSpace()) failInitialization("Could not reserve the code space: the low 2 GB of addresses are in use");
   interp::install();
+  interp::installTracer();
+  installExplainer();
   if (flags::UseCompiler) jit::install();
   require(createHeap());
   service::install();

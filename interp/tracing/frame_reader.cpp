@@ -1,0 +1,109 @@
+#include "interp/tracing/frame_reader.h"
+
+#include "interp/templates/registers.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/instruction.h"
+
+namespace tosca::interp {
+
+namespace {
+
+const char* typeName(Type type) { return type == Type::kReference ? "reference" : classfile::keywordOf(type); }
+
+Place pinOf(const Translation& translation, uint32_t local, uint32_t bci) {
+  if (machine.pins && local == 0 && !translation.state()->argumentOffsets.empty()) return Place::kPin0;
+  for (const PinnedLoop& loop : translation.tables().pinnedLoops) {
+    if (loop.contains(bci) && loop.locals[0] == local) return Place::kPin1;
+    if (loop.contains(bci) && loop.locals[1] == local) return Place::kPin2;
+  }
+  return Place::kNone;
+}
+
+}  // namespace
+
+const char* registerName(Place place) {
+  static constexpr char kNames[][4] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
+                                       "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
+  return kNames[(isCache(place) ? kCache[distance(Place::kCache0, place)] : kPins[distance(Place::kPin0, place)]).id()];
+}
+
+FrameReader::FrameReader(const Method* method, const MethodSnapshot& snapshot) : snapshot_(&snapshot) {
+  classfile::MethodDescriptor descriptor(method->descriptor());
+  uint32_t local = method->isStatic() ? 0 : 1;
+  slots_.resize(std::max(snapshot.maxLocals, local + descriptor.parameterWords()));
+  if (!method->isStatic()) store(0, Type::kReference);
+  for (classfile::Parameter parameter : descriptor) {
+    store(local, parameter.type);
+    local += classfile::wordsOf(parameter.type);
+  }
+}
+
+// Writing either half of a long or double destroys the other.
+void FrameReader::store(uint32_t local, Type type) {
+  uint32_t end = local + classfile::wordsOf(type);
+  if (slots_[local].isUpper) slots_[local - 1] = {};
+  if (end < slots_.size() && slots_[end].isUpper) slots_[end] = {};
+  slots_[local] = {.type = type};
+  if (isWide(type)) slots_[local + 1] = {.isUpper = true};
+}
+
+void FrameReader::noteStores(const Method* method, const Step& step) {
+  for (uint16_t bci : step.bcis) {
+    classfile::Instruction instruction(method->code(), bci);
+    if (!instruction.info().storesLocal() || instruction.info().loadsLocal()) continue;
+    store(instruction.local(), instruction.info().type);
+  }
+}
+
+std::vector<Cell> FrameReader::readLocals(const WatchedFrame& frame, HeapView& heap) {
+  MethodState* state = frame.translation->state();
+  classfile::LocalSet roots = state->referenceLocals(frame.localsBci);
+  std::vector<Cell> cells(slots_.size());
+  for (uint32_t local = 0; local < slots_.size(); local++) {
+    Slot& slot = slots_[local];
+    Cell& cell = cells[local];
+    cell.slot = static_cast<int32_t>(local);
+    const MethodSnapshot::Variable* inScope = snapshot_->variableAt(local, frame.localsBci);
+    if (slot.type == Type::kVoid) {
+      cell.state = slot.isUpper ? Cell::State::kUpper : Cell::State::kUnset;
+      continue;
+    }
+    if (inScope != nullptr && computationalType(inScope->type) == computationalType(slot.type)) slot.variable = inScope;
+    if (slot.variable != nullptr) cell.name = slot.variable->name.c_str();
+    cell.type = slot.variable != nullptr ? slot.variable->typeName.c_str() : typeName(slot.type);
+    cell.offset = state->localOffset(local);
+    cell.isRoot = roots.contains(local);
+    if (Place pin = pinOf(*frame.translation, local, frame.localsBci);
+        pin != Place::kNone && frame.registers != nullptr) {
+      cell.inRegister = registerName(pin);
+    }
+    // The collector does not update a reference that is no root, so that must not be followed.
+    bool dangles = slot.type == Type::kReference && !cell.isRoot;
+    if (dangles || (slot.variable != nullptr && inScope == nullptr)) cell.state = Cell::State::kStale;
+    cell.value = dangles ? "a dead address"
+                         : heap.describe(slot.variable != nullptr ? slot.variable->type : slot.type,
+                                         slotAt(frame.fp, cell.offset));
+  }
+  return cells;
+}
+
+std::vector<Cell> FrameReader::readStack(const WatchedFrame& frame, HeapView& heap) {
+  std::vector<Cell> cells;
+  for (const Location& location : frame.step.stack) {
+    bool isHome = location.slot == frame.translation->state()->stackOffset(cells.size());
+    Cell& cell = cells.emplace_back();
+    cell.type = typeName(location.type);
+    cell.value = heap.describe(location.type, frame.valueAt(location));
+    if (isCache(location.place) || isPin(location.place)) cell.inRegister = registerName(location.place);
+    if (location.place == Place::kStack || location.place == Place::kSlot) cell.offset = location.slot;
+    if (location.place >= Place::kZero) {
+      cell.folded = "in the instruction";
+    } else if (!isCache(location.place) && !isHome) {
+      cell.folded = "not copied";
+    }
+    cell.isRoot = location.type == Type::kReference && cell.folded == nullptr;
+  }
+  return cells;
+}
+
+}  // namespace tosca::interp

@@ -1,0 +1,293 @@
+#include "interp/tracing/tracer.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "interp/disassembler.h"
+#include "interp/tracing/frame_reader.h"
+#include "interp/tracing/recording.h"
+#include "interp/tracing/text.h"
+#include "runtime/base/flags.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/threads/observer.h"
+#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/thread_details.h"
+
+namespace tosca::interp {
+
+namespace {
+
+using Event = FrameSnapshot::Event;
+
+// An overflow unwinds thousands of frames, which would push the steps before it out of -XX:TraceLast.
+constexpr uint32_t kMostUnwindsShown = 4;
+
+constinit KnownField<Object*> threadName{"java/lang/Thread", "name"};
+
+bool matchesGlobs(const std::string& name) {
+  for (auto glob : std::views::split(std::string_view(flags::TraceMethods), ',')) {
+    if (fnmatch(std::string(glob.begin(), glob.end()).c_str(), name.c_str(), 0) == 0) return true;
+  }
+  return false;
+}
+
+bool isWatchedBytecode(const JavaWalker& walker) {
+  return !walker.done() && walker.method()->kind == MethodKind::kBytecode &&
+         static_cast<const Translation*>(walker.frame().code)->listing != nullptr;
+}
+
+// Every native method has probes, but shows only when a traced method has called it.
+bool isShown(Thread* thread, const WatchedFrame& frame) {
+  if (frame.translation->state()->method->kind == MethodKind::kBytecode) return true;
+  JavaWalker caller(thread);
+  caller.next();
+  return isWatchedBytecode(caller);
+}
+
+// A frame as it was last seen.
+struct SeenFrame {
+  FrameLink* fp;
+  const Method* method;
+  std::shared_ptr<const FrameSnapshot> caller;
+  std::shared_ptr<FrameSnapshot> latest = nullptr;
+  bool isTraced = false;
+  const Step* running = nullptr;
+  FrameReader reader = {};
+};
+
+// Walking the whole stack at every step would make a deep recursion quadratic, so each thread's frames are remembered.
+struct SeenThread {
+  int64_t startNanos = -1;  // a Thread's memory is reused
+  uint32_t number = 0;
+  uint32_t unwound = 0;           // frames popped by the exception under way
+  std::vector<SeenFrame> frames;  // outermost first
+};
+
+// Its members need interpreterLock.
+class Tracer final : public Watcher, public Observer {
+ public:
+  bool selects(const Method* method) override {
+    bool isOwn = isProgramClass(method->holder);
+    // A method is translated at its first call, so this leaves out all that the JDK does to get there.
+    if (isOwn || (method->isStatic() && method->name() == "main")) hasBegun_ = true;
+    if (method->kind == MethodKind::kNative) return true;
+    if (*flags::TraceMethods == '\0') return isOwn;
+    std::string name = fmt::format("{}.{}", method->holder->externalName(), method->name());
+    if (matchesGlobs(printable(name))) return true;
+    if (hasBegun_ && recording_.isEmpty() && !method->holder->isHidden) recording_.otherMethods.insert(name);
+    return false;
+  }
+
+  // Its steps may lie where those of an unloaded class did.
+  void translated(Translation& translation) override {
+    for (const Step& step : translation.listing->steps) currentHandlers_.erase(&step);
+  }
+
+  // The step that is being resolved was recorded before anyone knew which handler it would run.
+  void resolved(Translation& /*translation*/, const Step& step, const Handler& handler, Method* /*callee*/) override {
+    currentHandlers_[&step] = &handler;
+    Thread* thread = Thread::current();
+    auto seen = threads_.find(thread);
+    if (seen == threads_.end()) return;
+    for (SeenFrame& frame : std::views::reverse(seen->second.frames)) {
+      if (frame.fp < thread->exitFrame->caller) continue;
+      if (frame.running == &step && frame.latest != nullptr) frame.latest->handler = snapshotOf(handler);
+      break;
+    }
+  }
+
+  void beforeStep(Thread* thread, const WatchedFrame& frame) override {
+    if (isShown(thread, frame) && !recordStep(thread, frame)) haltVm(thread, 0);
+  }
+
+  void exceptionOffered(Thread* thread, const WatchedFrame& frame, int entry) override {
+    if (!isShown(thread, frame)) return;
+    Locked locked(interpreterLock);
+    if (!hasBegun_ || isFinished_ || recording_.isFull()) return;
+    SeenThread& seen = find(thread, frame, false);
+    SeenFrame& top = seen.frames.back();
+    top.running = nullptr;
+    uint32_t earlier = seen.unwound++;
+    if (entry < 0 && earlier >= kMostUnwindsShown && top.caller != nullptr) return;
+
+    FrameSnapshot& step = look(thread, seen, frame, Event::kUnwind);
+    std::string exception = heap_.describe(Type::kReference, thread->pendingException);
+    if (earlier > kMostUnwindsShown) step.note = fmt::format("After {} more frames: ", earlier - kMostUnwindsShown);
+    step.note +=
+        entry < 0 ? fmt::format("Nothing here catches {}, so the frame is popped.", exception)
+                  : fmt::format("The exception table catches {}. It becomes the only operand, and the pc goes to {}.",
+                                exception, +top.method->code().handlers[entry].handler);
+    record(top);
+  }
+
+  void sweep(gc::CollectionKind /*kind*/, const gc::Liveness& liveness, bool classesUnloading) override {
+    heap_.sweep(liveness);
+    if (!classesUnloading) return;
+    std::erase_if(methods_, [](const auto& entry) { return entry.first->holder->loader->isUnloading(); });
+  }
+
+  void visitWeakRoots(gc::CollectionKind /*kind*/, gc::RootVisitor& visitor) override { heap_.visitWeakRoots(visitor); }
+
+  void vmExiting() override {
+    Locked locked(interpreterLock);
+    isFinished_ = true;
+    recording_.finish(wasCutShort_);
+  }
+
+ private:
+  // False if the limit has been reached.
+  bool recordStep(Thread* thread, const WatchedFrame& frame) {
+    const Step& step = frame.step;
+    bool isNative = frame.translation->state()->method->kind == MethodKind::kNative;
+    if (isNative && step.handler->form.action != Action::kCallNative) return true;
+    Locked locked(interpreterLock);
+    if (!hasBegun_ || isFinished_) return true;
+    SeenThread& seen = find(thread, frame, isNative || &step == frame.translation->listing->steps.data());
+    SeenFrame& top = seen.frames.back();
+    if (top.running != nullptr) top.reader.noteStores(top.method, *top.running);
+    top.running = &step;
+    seen.unwound = 0;
+    if (!isNative && (step.bcis.empty() || step.handler == nullptr)) return true;  // such as a spill
+    if (recording_.isFull()) {
+      wasCutShort_ = true;
+      return false;
+    }
+
+    FrameSnapshot& snapshot = look(thread, seen, frame, isNative ? Event::kNative : Event::kInstruction);
+    snapshot.stack = FrameReader::readStack(frame, heap_);
+    snapshot.bcis = step.bcis;
+    if (!isNative && std::ranges::count(step.bcis, step.bci) == 0) {
+      snapshot.note = "These loads had been put off. The handler now puts their values in place.";
+    }
+    auto current = currentHandlers_.find(&step);
+    snapshot.handler = snapshotOf(current != currentHandlers_.end() ? *current->second : *step.handler);
+    record(top);
+    return true;
+  }
+
+  // Makes `frame` the last of its thread's.
+  SeenThread& find(Thread* thread, const WatchedFrame& frame, bool isEntry) {
+    SeenThread& seen = threads_[thread];
+    if (seen.startNanos != thread->details->startNanos) {
+      seen = {thread->details->startNanos, static_cast<uint32_t>(recording_.threadNames.size()), 0, {}};
+      Object* name = thread->javaThread != nullptr ? threadName.get(thread->javaThread) : nullptr;
+      recording_.threadNames.push_back(name != nullptr ? toModifiedUtf8(name) : "");
+    }
+    std::vector<SeenFrame>& frames = seen.frames;
+    Method* method = frame.translation->state()->method;
+    while (!frames.empty() && frames.back().fp < frame.fp) frames.pop_back();
+    if (!frames.empty() && frames.back().fp == frame.fp) {
+      if (!isEntry && frames.back().isTraced && frames.back().method == method) return seen;
+      frames.pop_back();
+    }
+    addCallers(thread, seen);
+    push(seen, frame.fp, method).isTraced = true;
+    frames.back().reader = FrameReader(method, snapshotOf(method));
+    return seen;
+  }
+
+  // A traced frame on the stack is as it was last seen, so the walk ends at the first one.
+  void addCallers(Thread* thread, SeenThread& seen) {
+    struct Caller {
+      FrameLink* fp;
+      const Method* method;
+      uint32_t bci;
+    };
+    std::vector<Caller> untraced;
+    std::vector<SeenFrame>& frames = seen.frames;
+    size_t kept = frames.size();
+    JavaWalker walker(thread);
+    for (walker.next(); !walker.done(); walker.next()) {
+      FrameLink* fp = walker.frame().fp();
+      while (kept > 0 && frames[kept - 1].fp < fp) kept--;
+      if (kept > 0 && frames[kept - 1].fp == fp && frames[kept - 1].isTraced && isWatchedBytecode(walker)) break;
+      untraced.push_back({fp, walker.method(), static_cast<uint32_t>(walker.bci())});
+    }
+    if (walker.done()) kept = 0;
+    for (; !untraced.empty() && kept < frames.size(); untraced.pop_back(), kept++) {
+      const SeenFrame& old = frames[kept];
+      const Caller& now = untraced.back();
+      if (old.isTraced || old.fp != now.fp || old.method != now.method || old.latest->bci != now.bci) break;
+    }
+    frames.erase(frames.begin() + static_cast<ptrdiff_t>(kept), frames.end());
+    for (const Caller& caller : std::views::reverse(untraced)) {
+      push(seen, caller.fp, caller.method);
+      startSnapshot(thread, seen, caller.bci);
+    }
+  }
+
+  static SeenFrame& push(SeenThread& seen, FrameLink* fp, const Method* method) {
+    // A frame that has shown no step yet can call only to resolve something.
+    std::shared_ptr<const FrameSnapshot> caller;
+    if (!seen.frames.empty())
+      caller = seen.frames.back().latest ? seen.frames.back().latest : seen.frames.back().caller;
+    return seen.frames.emplace_back(SeenFrame{fp, method, std::move(caller)});
+  }
+
+  FrameSnapshot& startSnapshot(Thread* thread, SeenThread& seen, uint32_t bci) {
+    SeenFrame& top = seen.frames.back();
+    top.latest = std::make_shared<FrameSnapshot>();
+    FrameSnapshot& snapshot = *top.latest;
+    snapshot.caller = top.caller;
+    snapshot.thread = seen.number;
+    snapshot.depth = top.caller != nullptr ? top.caller->depth + 1 : 1;
+    snapshot.method = &snapshotOf(top.method);
+    snapshot.bci = bci;
+    if (!snapshot.method->isNative) snapshot.line = snapshot.method->bytecodeAt(bci).line;
+    snapshot.stackBytes = thread->details->stack.end - reinterpret_cast<uintptr_t>(top.fp);
+    snapshot.returnAddress = top.fp->callerPc;
+    return snapshot;
+  }
+
+  FrameSnapshot& look(Thread* thread, SeenThread& seen, const WatchedFrame& frame, Event event) {
+    FrameSnapshot& snapshot = startSnapshot(thread, seen, frame.step.bci);
+    snapshot.event = event;
+    snapshot.locals = seen.frames.back().reader.readLocals(frame, heap_);
+    return snapshot;
+  }
+
+  void record(SeenFrame& top) {
+    top.latest->objects = heap_.takeObjects(top.method->holder);
+    recording_.add(top.latest);
+  }
+
+  const MethodSnapshot& snapshotOf(const Method* method) {
+    const MethodSnapshot*& known = methods_[method];
+    if (known == nullptr) known = &methodSnapshots_.emplace_back(method);
+    return *known;
+  }
+
+  const HandlerSnapshot* snapshotOf(const Handler& handler) {
+    auto [entry, isNew] = handlers_.try_emplace(&handler);
+    if (isNew) entry->second = {handler.form.name(), disassemble(handler.address, handler.address + handler.codeBytes)};
+    return &entry->second;
+  }
+
+  bool hasBegun_ = false;
+  bool wasCutShort_ = false;
+  bool isFinished_ = false;
+  Recording recording_;
+  HeapView heap_;
+  std::unordered_map<const Thread*, SeenThread> threads_;
+  std::unordered_map<const Method*, const MethodSnapshot*> methods_;
+  std::deque<MethodSnapshot> methodSnapshots_;
+  std::unordered_map<const Handler*, HandlerSnapshot> handlers_;
+  std::unordered_map<const Step*, const Handler*> currentHandlers_;  // of the steps that have been resolved
+};
+
+}  // namespace
+
+void installTracer() {
+  if (!flags::TraceBytecodes && *flags::TraceFile == '\0') return;
+  flags::UseCompiler = false;
+  auto* tracer = new Tracer;
+  setWatcher(tracer);
+  addObserver(tracer);
+}
+
+}  // namespace tosca::interp

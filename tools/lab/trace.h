@@ -1,0 +1,12 @@
+// tosca-lab trace: step through a program's bytecode. The VM records (interp/tracing/); this shows.
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace tosca::lab {
+
+void addTraceCommand(CLI::App& app);
+
+}  // namespace tosca::lab

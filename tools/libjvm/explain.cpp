@@ -1,0 +1,164 @@
+#include "tools/libjvm/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "interp/tracing/snapshot.h"
+#include "interp/tracing/text.h"
+#include "interp/watcher.h"
+#include "runtime/base/flags.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/linking/loading.h"
+#include "runtime/threads/observer.h"
+#include "tools/libjvm/explain_report.h"
+
+namespace tosca::explain {
+
+using interp::jsonList;
+using interp::quoted;
+
+std::string shortName(const Method* method) {
+  return fmt::format("{}.{}{}", interp::withoutPackage(method->holder->externalName()), method->name(),
+                     method->descriptor());
+}
+
+namespace {
+
+// So that Outer.Inner finds Outer$Inner.
+std::string withOnlyDots(std::string_view name) {
+  std::string text = interp::printable(name);
+  std::ranges::replace_if(text, [](char letter) { return letter == '/' || letter == '$'; }, '.');
+  return text;
+}
+
+std::string fullName(const Method* method) {
+  return fmt::format("{}.{}", method->holder->externalName(), method->name());
+}
+
+Class* findLoaded(const std::string& name) {
+  Class* found = nullptr;
+  forEachLoadedClass([&](Class* type) {
+    if (type->file != nullptr && withOnlyDots(type->name) == name) found = type;
+  });
+  return found;
+}
+
+// For a class that the run never needed. Any of the last dots may stand for a $.
+Class* load(Thread* thread, std::string name) {
+  std::ranges::replace(name, '.', '/');
+  for (;;) {
+    Class* type = findClass(thread, systemLoader(), name);
+    if (type != nullptr) return type->file != nullptr ? type : nullptr;
+    thread->takeException();
+    size_t slash = name.rfind('/');
+    if (slash == std::string::npos) return nullptr;
+    name[slash] = '$';
+  }
+}
+
+std::string toJson(const Subject& subject) {
+  auto textsToJson = [](const std::vector<std::string>& texts) { return jsonList(texts, quoted); };
+  auto tableToJson = [&](const Table& table) {
+    return fmt::format(R"({{"title":{},"note":{},"columns":{},"rows":{}}})", quoted(table.title), quoted(table.note),
+                       textsToJson(table.columns), jsonList(table.rows, textsToJson));
+  };
+  auto rowToJson = [&](const Column::Row& row) {
+    return fmt::format(R"({{"bci":{},"line":{},"text":{}}})", row.bci,
+                       row.bci >= 0 ? subject.method->code().lineAt(row.bci) : -1, quoted(row.text));
+  };
+  auto columnToJson = [&](const Column& column) {
+    return fmt::format(R"({{"title":{},"note":{},"rows":{}}})", quoted(column.title), quoted(column.note),
+                       jsonList(column.rows, rowToJson));
+  };
+  return fmt::format(R"({{"title":{},"source":{},"listings":{},"tables":{}}})", quoted(subject.title),
+                     quoted(subject.method != nullptr ? interp::sourcePathOf(subject.method->holder) : ""),
+                     jsonList(subject.columns, columnToJson), jsonList(subject.tables, tableToJson));
+}
+
+std::string notFound(const char* kind, const std::set<std::string>& names) {
+  return fmt::format(R"({{"missing":"{}","names":{}}})", kind, jsonList(names, quoted));
+}
+
+// It watches the explained methods only to learn what their call sites become.
+class Explainer final : public interp::Watcher, public Observer {
+ public:
+  bool selects(const Method* method) override { return withOnlyDots(fullName(method)) == wanted_; }
+
+  void translated(interp::Translation& translation) override {
+    for (const interp::Step& step : translation.listing->steps) bindings_.erase(&step);
+  }
+
+  void resolved(interp::Translation& /*translation*/, const interp::Step& step, const interp::Handler& handler,
+                Method* callee) override {
+    bindings_[&step] = {&handler, callee != nullptr ? shortName(callee) : ""};
+  }
+
+  void vmStarted(Thread* /*thread*/) override { hasStarted_ = true; }
+
+  void vmExiting() override {
+    if (hasStarted_) interp::writeReport(flags::ExplainFile, "we", report(Thread::current()));
+  }
+
+ private:
+  std::string report(Thread* thread) {
+    std::string given = flags::Explain;
+    std::string holderName = given.substr(0, given.rfind('.'));
+    std::string methodName = given.substr(given.rfind('.') + 1);
+    Class* type = findLoaded(wanted_);
+    bool isClass = type != nullptr;
+    if (type == nullptr) type = findLoaded(withOnlyDots(holderName));
+    if (Class* unused = isClass ? nullptr : load(thread, given); unused != nullptr) {
+      type = unused;
+      isClass = true;
+    }
+    if (type == nullptr) type = load(thread, holderName);
+    std::set<std::string> names;
+    if (type == nullptr) {
+      forEachLoadedClass([&](Class* other) {
+        if (other->file == nullptr || other->isHidden) return;
+        names.insert(other->externalName());
+        // The wrong part may be either.
+        for (const Method& method : other->methods) {
+          if (interp::isProgramClass(other) || method.name() == methodName) names.insert(fullName(&method));
+        }
+      });
+      return notFound("class", names);
+    }
+
+    Handle keeper(thread, type->mirror());
+    if (!linkClass(thread, type)) {
+      return fmt::format(R"({{"error":{}}})", quoted(fmt::format("{} cannot be linked: {}", type->externalName(),
+                                                                 classOf(thread->takeException())->externalName())));
+    }
+    std::vector<Subject> subjects;
+    if (isClass) subjects.push_back(describeClass(type));
+    for (Method& method : type->methods) {
+      names.insert(fullName(&method));
+      if (!isClass && selects(&method)) subjects.push_back(describeMethod(thread, &method, currentBindings()));
+    }
+    return subjects.empty() ? notFound("method", names)
+                            : fmt::format(R"({{"subjects":{}}})", jsonList(subjects, toJson));
+  }
+
+  Bindings currentBindings() const {
+    Locked locked(interp::interpreterLock);
+    return bindings_;
+  }
+
+  const std::string wanted_ = withOnlyDots(flags::Explain);
+  Bindings bindings_;  // under interpreterLock
+  bool hasStarted_ = false;
+};
+
+}  // namespace
+
+}  // namespace tosca::explain
+
+void tosca::installExplainer() {
+  if (*flags::Explain == '\0') return;
+  auto* explainer = new explain::Explainer;
+  interp::setWatcher(explainer);
+  addObserver(explainer);
+}

@@ -1,0 +1,145 @@
+// A method in four forms: bytecode, threaded code for each of the two machines, and compiled code.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "interp/tracing/frame_reader.h"
+#include "interp/translator/translator.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/instruction.h"
+#include "tools/libjvm/explain_report.h"
+
+namespace tosca::explain {
+
+namespace {
+
+using classfile::Instruction;
+using interp::Action;
+using interp::Location;
+using interp::MethodSnapshot;
+using interp::Place;
+using interp::Step;
+
+// Writes threaded code as "iadd a, 1 → r8".
+class StepPrinter {
+ public:
+  StepPrinter(const Method* method, const MethodSnapshot& snapshot, const interp::Listing& listing)
+      : method_(method), snapshot_(snapshot), state_(*method->interpreterState), listing_(listing) {}
+
+  std::string print(const Step& step) const {
+    const interp::Form& form = step.handler->form;
+    std::string text = step.pushes.empty() ? "" : fmt::format("push {}; ", names(step.pushes, step.bci));
+    if (form.action == Action::kNothing && step.sources.empty() && !text.empty())
+      return text.substr(0, text.size() - 2);
+    text += operation(step);
+    // A call's only source is its first argument again.
+    if (form.action != Action::kCall && !step.sources.empty()) text += " " + names(step.sources, step.bci);
+    if (step.result.place != Place::kNone && step.result.place < Place::kZero) {
+      uint32_t after = step.bcis.empty() ? step.bci : Instruction(method_->code(), step.bcis.back()).nextBci();
+      text += " → " + name(step.result, after);
+    }
+    if (step.result.place >= Place::kJumpIfZero)
+      text += step.result.place == Place::kJumpIfZero ? ", if zero" : ", unless zero";
+    for (uint32_t target : step.targets) {
+      const Step& to = listing_.steps[target];
+      text += fmt::format(" @{}", to.bcis.empty() ? to.bci : to.bcis.front());
+    }
+    return text;
+  }
+
+ private:
+  std::string operation(const Step& step) const {
+    const interp::Form& form = step.handler->form;
+    if (form.action == Action::kMove) return "move";
+    if (form.action == Action::kGoto) return "goto";
+    if (step.isBookkeeping || form.action == Action::kLoadPins) {
+      std::string name = form.name();
+      return fmt::format("({})", name.substr(0, name.find(' ')));
+    }
+    Instruction instruction(method_->code(), step.bci);
+    std::string text = form.increments ? "iinc, " : "";
+    text += instruction.info().name;
+    if (form.action == Action::kBranch && !step.bcis.empty() && step.bcis.back() != step.bci) {
+      text += fmt::format(", {}", Instruction(method_->code(), step.bcis.back()).info().name);
+    }
+    // The test of a loop is repeated at its end, the other way round.
+    if (form.action == Action::kBranch && form.isBackward && !step.bcis.empty()) {
+      Instruction branch(method_->code(), step.bcis.back());
+      if (branch.info().isBranch() && branch.target() > branch.bci()) text += " negated";
+    }
+    if (form.action == Action::kCall || classfile::isFieldAccess(instruction.opcode())) {
+      const classfile::ConstantPool& pool = method_->holder->file->pool;
+      text += fmt::format(" {}{}", pool.nameAndType(pool.second(instruction.poolIndex())).name,
+                          form.action == Action::kCall ? "()"
+                          : step.sources.empty()       ? ""
+                                                       : ":");
+    }
+    return text;
+  }
+
+  std::string slotName(int32_t offset, uint32_t bci) const {
+    if (offset <= state_.stackOffset(0))
+      return fmt::format("t{}", (state_.stackOffset(0) - offset) / interp::kSlotBytes);
+    uint32_t local = 0;
+    while (local < snapshot_.maxLocals && state_.localOffset(local) != offset) local++;
+    const MethodSnapshot::Variable* variable = snapshot_.variableAt(local, bci);
+    return variable != nullptr ? variable->name : fmt::format("local{}", local);
+  }
+
+  std::string name(const Location& location, uint32_t bci) const {
+    if (location.place == Place::kStack) return "stack";
+    if (isCache(location.place)) return interp::registerName(location.place);
+    if (location.place == Place::kSlot) return slotName(location.slot, bci);
+    if (isPin(location.place))
+      return fmt::format("{}({})", slotName(location.slot, bci), interp::registerName(location.place));
+    Value constant;
+    constant.bits = location.bits;
+    return interp::HeapView().describe(location.type == Type::kVoid ? Type::kInt : location.type, constant);
+  }
+
+  std::string names(const std::vector<Location>& locations, uint32_t bci) const {
+    std::string text;
+    for (const Location& location : locations) (text += text.empty() ? "" : ", ") += name(location, bci);
+    return text;
+  }
+
+  const Method* method_;
+  const MethodSnapshot& snapshot_;
+  const interp::MethodState& state_;
+  const interp::Listing& listing_;
+};
+
+// With as much caching and folding as the flags ask for.
+Column threadedCode(Method* method, const MethodSnapshot& snapshot, bool hasRegisters) {
+  interp::Machine machine = interp::machine;
+  machine.hasRegisters = hasRegisters;
+  machine.cacheSize = static_cast<int>(std::min<int64_t>(flags::TosRegisters, hasRegisters ? 1 : 2));
+  Column column{hasRegisters ? "Register machine" : "Stack machine", "no room to translate it"};
+  Locked locked(interp::interpreterLock);
+  std::unique_ptr<interp::Listing> listing = interp::listTranslation(method, machine);
+  if (listing == nullptr) return column;
+  StepPrinter printer(method, snapshot, *listing);
+  bool isEntry = true;
+  size_t count = 0;
+  for (const Step& step : listing->steps) {
+    if (step.handler == nullptr) continue;
+    isEntry = isEntry && step.isBookkeeping;
+    count += isEntry ? 0 : 1;
+    column.rows.push_back({isEntry ? Column::kEntry : step.bci, printer.print(step)});
+  }
+  column.note = fmt::format("{} instructions, {} bytes", count, listing->codeBytes);
+  return column;
+}
+
+}  // namespace
+
+void describeCode(Thread* /*thread*/, Method* method, Subject& subject) {
+  MethodSnapshot snapshot(method);
+  Column bytecode{"Bytecode", fmt::format("{} instructions, {} bytes", snapshot.code.size(), method->code().size())};
+  for (const MethodSnapshot::Bytecode& each : snapshot.code)
+    bytecode.rows.push_back({static_cast<int32_t>(each.bci), each.text});
+
+  subject.columns = {bytecode, threadedCode(method, snapshot, false), threadedCode(method, snapshot, true)};
+}
+
+}  // namespace tosca::explain
