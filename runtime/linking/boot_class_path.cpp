@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/base/options.h"
+#include "runtime/linking/module_image.h"
 #include "runtime/linking/modules.h"
 
 namespace tosca {
@@ -24,9 +25,7 @@ struct PathEntry {
 };
 
 struct BootClassPath {
-  void* image = nullptr;
-  int64_t (*findResource)(void* image, const char* module, const char* version, const char* name, int64_t* bytes);
-  int64_t (*getResource)(void* image, int64_t location, uint8_t* buffer, int64_t bytes);
+  ModuleImage image;
 
   void* (*openJar)(const char* path, char** error) = nullptr;
   void* (*findEntry)(void* jar, const char* name, int32_t* bytes, int32_t* nameLength);
@@ -97,15 +96,7 @@ std::span<const uint8_t> readFile(const std::string& path, Allocate allocate) {
 
 std::string openBootClassPath(const std::string& javaHome) {
   boot = new BootClassPath;
-  void* library = dlopen((javaHome + "/lib/libjimage.so").c_str(), RTLD_LAZY);
-  void* (*openImage)(const char* path, int32_t* error) = nullptr;
-  if (!bind(library, "JIMAGE_Open", openImage) || !bind(library, "JIMAGE_FindResource", boot->findResource) ||
-      !bind(library, "JIMAGE_GetResource", boot->getResource)) {
-    return fmt::format("Unable to load jimage library: {}", dlerror());
-  }
-  int32_t error = 0;
-  boot->image = openImage((javaHome + "/lib/modules").c_str(), &error);
-  if (boot->image == nullptr) return fmt::format("Unable to open {}/lib/modules", javaHome);
+  if (!boot->image.open(javaHome)) return fmt::format("Unable to open {}/lib/modules", javaHome);
 
   bool isOpen = addEntries("", options().bootClassPathAppend, javaHome);
   for (const Options::ModulePatch& patch : options().modulePatches) {
@@ -118,24 +109,18 @@ BootClassFile readBootClass(std::string_view name, Allocate allocate) {
   // No class has these in its name, and they would let it pass for some other path.
   if (name.empty() || name.find('.') != name.npos || name.find('\0') != name.npos) return {};
   std::string module(bootModuleFor(name));
-  std::string fileName;
-  fileName.reserve(name.size() + sizeof ".class");
-  fileName.append(name).append(".class");
 
   for (const PathEntry& entry : boot->entries) {
     if (entry.module != module) continue;
+    std::string fileName = std::string(name) + ".class";
     std::span<const uint8_t> bytes = entry.jar != nullptr ? readFromJar(entry.jar, fileName, allocate)
                                                           : readFile(entry.path + '/' + fileName, allocate);
     if (bytes.data() != nullptr) return {bytes, entry.path, false};
   }
 
-  int64_t size = 0;
-  int64_t location =
-      module.empty() ? 0 : boot->findResource(boot->image, module.c_str(), "17", fileName.c_str(), &size);
-  if (location == 0) return {};
-  uint8_t* bytes = allocate(size);
-  boot->getResource(boot->image, location, bytes, size);
-  return {{bytes, static_cast<size_t>(size)}, "jrt:/" + module, true};
+  if (module.empty()) return {};
+  std::span<const uint8_t> bytes = boot->image.readClass(module, name, allocate);
+  return bytes.data() != nullptr ? BootClassFile{bytes, "jrt:/" + module, true} : BootClassFile{};
 }
 
 }  // namespace tosca

@@ -1,5 +1,5 @@
 // Where the boot loader finds class files: --patch-module first, then the JDK's image, and for a package that no boot
-// module has, -Xbootclasspath/a. The JDK's own libjimage and libzip read the archives.
+// module has, -Xbootclasspath/a. The JDK's own libzip reads the jars.
 #pragma once
 
 #include <cstdint>
