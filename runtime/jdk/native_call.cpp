@@ -38,7 +38,7 @@ template <size_t kStackWords>
 [[gnu::noinline]] Returned marshalAndCall(JniEnvironment* env, JniBinding& binding, void* function, Object** mirror,
                                           Arguments arguments, int count) {
   uint64_t words[JniBinding::kRegisterWords + kStackWords];
-  for (uint64_t& word : words) word = 0;
+  asm("" : "=m"(words));  // the function ignores the words that are not set, and zeroing them is slow
   words[0] = reinterpret_cast<uint64_t>(env);
   words[1] = reinterpret_cast<uint64_t>(mirror);  // unless a receiver takes its place
   for (int i = 0; i < count; i++) {
