@@ -436,7 +436,6 @@ bool OptionParser::finish() {
     }
     std::puts("");
   }
-  if (flags::PrintFlagsFinal) std::fputs(flags::describeAll().c_str(), stdout);
   std::fflush(stdout);
   return true;
 }

@@ -62,14 +62,9 @@ std::string describeFailure(Object* throwable) {
   return text;
 }
 
-void check(Thread* thread, bool succeeded = true) {
-  if (thread->hasException()) failInitialization(describeFailure(thread->takeException()));
-  if (!succeeded) failInitialization("Not enough memory or threads to start");
-}
-
 Class* initialize(Thread* thread, const char* name) {
   Class* type = KnownClass(name).initialize(thread);
-  check(thread);
+  checkBoot(thread);
   return type;
 }
 
@@ -82,25 +77,11 @@ void describeMachineToUnsafe(Thread* thread) {
   KnownField<bool>(kConstants, "UNALIGNED_ACCESS").set(statics, true);
 }
 
-// Only what the library takes for granted. All else, java.lang.invoke too, is initialised if and when it is used.
-void initializeFirstClasses(Thread* thread) {
-  initialize(thread, "java/lang/String");
-  describeMachineToUnsafe(thread);
-  initialize(thread, "java/lang/System");
-  initialize(thread, "java/lang/Class");
-  check(thread, createMainThread(thread));
-  // ReflectionFactory copies, once, a shared secret that this class sets.
-  initialize(thread, "java/lang/reflect/AccessibleObject");
-  // This starts the Reference Handler and the Finalizer. Started later, they would inherit the class loader and the
-  // permissions of whichever thread came first.
-  initialize(thread, "java/lang/ref/Finalizer");
-}
-
 void startManagementAgent(Thread* thread) {
   Class* agent = loadClass(thread, systemLoader(), "jdk/internal/agent/Agent");
-  check(thread, agent != nullptr && initializeClass(thread, agent));
+  checkBoot(thread, agent != nullptr && initializeClass(thread, agent));
   callMethod(thread, agent->findDeclaredMethod("startAgent", "()V"), {});
-  check(thread);
+  checkBoot(thread);
 }
 
 void announceExit(Thread* thread) {
@@ -121,29 +102,61 @@ void failInitialization(std::string_view message) {
 const std::string& javaHome() { return *homeFolder; }
 Loader* systemLoader() { return applicationLoader != nullptr ? applicationLoader : Loader::boot(); }
 
+void checkBoot(Thread* thread, bool succeeded) {
+  if (thread->hasException()) failInitialization(describeFailure(thread->takeException()));
+  if (!succeeded) failInitialization("Not enough memory or threads to start");
+}
+
 void bootJava(Thread* thread, const std::string& home) {
+  openLibrary(home);
+  initializeFirstClasses(thread);
+  startSystem(thread);
+  startModules(thread);
+  finishBoot(thread);
+}
+
+void openLibrary(const std::string& home) {
   homeFolder = new std::string(home);
   jni::fillFunctionTable();
   if (std::string error = openJavaLibrary(home); !error.empty()) failInitialization(error);
+}
 
-  initializeFirstClasses(thread);
-  initPhase1.call(thread);  // properties and the standard streams
-  check(thread);
-  check(thread, prepareExceptions(thread));
-  check(thread, startSignalDispatcher(thread));
+// Only what the library takes for granted. All else, java.lang.invoke too, is initialised if and when it is used.
+void initializeFirstClasses(Thread* thread) {
+  initialize(thread, "java/lang/String");
+  describeMachineToUnsafe(thread);
+  initialize(thread, "java/lang/System");
+  initialize(thread, "java/lang/Class");
+  checkBoot(thread, createMainThread(thread));
+  // ReflectionFactory copies, once, a shared secret that this class sets.
+  initialize(thread, "java/lang/reflect/AccessibleObject");
+  // This starts the Reference Handler and the Finalizer. Started later, they would inherit the class loader and the
+  // permissions of whichever thread came first.
+  initialize(thread, "java/lang/ref/Finalizer");
+}
 
-  int32_t status = initPhase2.call(thread, {false, false}).asInt();  // the module system; it reports its own errors
-  check(thread);
+void startSystem(Thread* thread) {
+  initPhase1.call(thread);
+  checkBoot(thread);
+  checkBoot(thread, prepareExceptions(thread));
+  checkBoot(thread, startSignalDispatcher(thread));
+}
+
+void startModules(Thread* thread) {
+  int32_t status = initPhase2.call(thread, {false, false}).asInt();  // it reports its own errors
+  checkBoot(thread);
   if (status != 0) abandonBoot();
+}
 
-  initPhase3.call(thread);  // the security manager and the system class loader
-  check(thread);
+void finishBoot(Thread* thread) {
+  initPhase3.call(thread);
+  checkBoot(thread);
   Object* classLoaderStatics = initialize(thread, "java/lang/ClassLoader")->mirror();
   applicationLoader = loaderOf(systemClassLoader.get(classLoaderStatics));
 
   for (Observer* observer : observers()) {
     observer->vmStarted(thread);
-    check(thread);
+    checkBoot(thread);
   }
   if (options().startManagementAgent) startManagementAgent(thread);
 }
@@ -151,8 +164,9 @@ void bootJava(Thread* thread, const std::string& home) {
 void shutDownJava(Thread* thread) {
   thread->takeException();
   waitUntilLastNonDaemon(thread);
-  // Registering a hook loads the class, so most programs have no need of it.
-  if (shutdownClass.peek() != nullptr) runShutdownHooks.call(thread);
+  // Registering a hook initialises the class, so most programs have no need of it.
+  const Class* shutdown = shutdownClass.peek();
+  if (shutdown != nullptr && shutdown->state >= ClassState::kInitializing) runShutdownHooks.call(thread);
   thread->takeException();
   announceExit(thread);
 }

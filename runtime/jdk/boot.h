@@ -13,9 +13,22 @@ namespace tosca {
 // Takes an attached thread and loaded core classes to a VM that can run main(), or ends the process.
 void bootJava(Thread* thread, const std::string& home);
 
+// Its steps, in order. A snapshot stands in for the second and the fourth.
+void openLibrary(const std::string& home);
+void initializeFirstClasses(Thread* thread);
+void startSystem(Thread* thread);  // properties, the standard streams and signals
+void startModules(Thread* thread);
+void finishBoot(Thread* thread);  // the security manager, the system class loader and the observers
+
+// Fails the initialisation if an exception is pending or a step has not succeeded.
+void checkBoot(Thread* thread, bool succeeded = true);
+
 // Prints "Error occurred during initialization of VM" and the message, and ends the process with status 1.
 [[noreturn]] void failInitialization(std::string_view message);
 
+constexpr const char* kVmName = "Tosca 64-Bit Server VM";
+const char* executionMode();  // "mixed mode", for one
+int32_t activeProcessorCount();
 const std::string& javaHome();
 // Of the class path. Until the boot has ended, the boot loader.
 Loader* systemLoader();

@@ -1,5 +1,5 @@
-// The library's questions about HotSpot's class-data archive. Tosca maps no such archive, so the library builds
-// everything itself, and does not call the functions that only make sense with one.
+// The library's questions about HotSpot's class-data archive. Tosca's snapshot (runtime/snapshot/) works without the
+// library's help, so the library is told of no archive, and does not call the functions that only make sense with one.
 #include <fmt/core.h>
 
 #include "runtime/jdk/native_entry.h"

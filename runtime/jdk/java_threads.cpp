@@ -5,16 +5,18 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/mutex.h"
 #include "runtime/base/options.h"
+#include "runtime/base/saved.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/memory/allocation.h"
-#include "runtime/memory/global_roots.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
@@ -39,6 +41,7 @@ constinit KnownMethod dispatchUncaught{kThread, "dispatchUncaughtException", "(L
 constexpr const char* kGroup = "java/lang/ThreadGroup";
 constinit KnownMethod rootGroup{kGroup, "<init>", "()V"};
 constinit KnownMethod childGroup{kGroup, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod groupTakeBack{kGroup, "threadStartFailed", "(Ljava/lang/Thread;)V"};
 constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
 constexpr int32_t kNormalPriority = 5;
@@ -46,8 +49,13 @@ constexpr int32_t kServicePriority = 9;
 constexpr size_t kServiceStackBytes = size_t{1} << 20;
 constexpr size_t kLongestNativeName = 15;
 
-Object** systemGroup = nullptr;
-Object** mainGroup = nullptr;
+TOSCA_SAVED Object** systemGroup = nullptr;
+TOSCA_SAVED Object** mainGroup = nullptr;
+
+// For the snapshot: the main thread, and those that the library has asked to start.
+bool isDeferring = false;
+TOSCA_SAVED Object** savedMainThread = nullptr;
+TOSCA_SAVED Object** deferredThreads[4]{};
 
 // ---- Counting ----
 
@@ -137,11 +145,30 @@ void reportUncaught(Thread* thread) {
 
 // System.initPhase1() adds the thread to its group.
 bool createMainThread(Thread* thread) {
-  systemGroup = newGlobalRoot(rootGroup.construct(thread));
+  systemGroup = Loader::boot()->addRoot(rootGroup.construct(thread));
   Object* name = *systemGroup != nullptr ? newString(thread, "main") : nullptr;
   if (name == nullptr) return false;
-  mainGroup = newGlobalRoot(childGroup.construct(thread, {*systemGroup, name}));
+  mainGroup = Loader::boot()->addRoot(childGroup.construct(thread, {*systemGroup, name}));
   return *mainGroup != nullptr && constructOwnThread(thread, Handle<>(thread, *mainGroup), "main", false);
+}
+
+void deferThreads() { isDeferring = true; }
+
+void suspendMainThread(Thread* thread) {
+  groupTakeBack.call(thread, {*mainGroup, thread->javaThread});
+  savedMainThread = Loader::boot()->addRoot(thread->javaThread);
+  disown(thread);
+}
+
+void resumeMainThread(Thread* thread) {
+  bindJavaThread(thread, std::exchange(*savedMainThread, nullptr));
+  countIn(false, 0);
+}
+
+void startDeferredThreads(Thread* thread) {
+  for (Object** slot : deferredThreads) {
+    if (slot != nullptr && !thread->hasException()) startJavaThread(thread, std::exchange(*slot, nullptr));
+  }
 }
 
 bool adoptThread(Thread* thread, const char* name, Object* group, bool isDaemon) {
@@ -170,6 +197,12 @@ void endJavaThread(Thread* thread) {
 void startJavaThread(Thread* thread, Object* javaThread) {
   if (threadOfObject(javaThread) != nullptr) {
     throwNew(thread, "java/lang/IllegalThreadStateException");
+    return;
+  }
+  if (isDeferring) {
+    Object*** place = std::ranges::find(deferredThreads, nullptr);
+    if (place == std::end(deferredThreads)) fatal("the library starts more threads than a snapshot holds");
+    *place = Loader::boot()->addRoot(javaThread);
     return;
   }
   const int64_t wanted = threadStackSize.get(javaThread);

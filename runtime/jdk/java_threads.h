@@ -10,6 +10,13 @@ namespace tosca {
 // During boot: makes the "system" and "main" thread groups and the main thread's java.lang.Thread.
 bool createMainThread(Thread* thread);
 
+// A snapshot holds no running thread. The VM that makes it only notes the threads that the library starts, and at the
+// end takes the main thread back to where createMainThread() left it. The VM that restores it starts them all.
+void deferThreads();
+void suspendMainThread(Thread* thread);
+void resumeMainThread(Thread* thread);
+void startDeferredThreads(Thread* thread);
+
 // Gives a thread that came from native code its java.lang.Thread. A null group is "main"; a null name is "Thread-N".
 bool adoptThread(Thread* thread, const char* name, Object* group, bool isDaemon);
 

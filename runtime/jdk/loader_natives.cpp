@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/options.h"
 #include "runtime/jdk/native_entry.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/exceptions.h"
@@ -112,7 +113,8 @@ TOSCA_EXPORT jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookupMirror, cons
   ClassDefinition definition = definitionOf(name, bytes, length, lookup->loader->host(), domain);
   definition.source = source.c_str();
   definition.isHidden = (flags & kHidden) != 0;
-  definition.isStrong = (flags & kStrong) != 0;
+  // A snapshot has only the built-in loaders, and a weak class would need one of its own.
+  definition.isStrong = (flags & kStrong) != 0 || options().sharing == Options::Sharing::kDump;
   definition.isPrivileged = (flags & kVmAnnotations) != 0;
   definition.nestHost = nestHost;
   definition.classData = unwrap(classData);

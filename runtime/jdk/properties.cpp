@@ -34,11 +34,6 @@ jobjectArray newPlatformStrings(JNIEnv* env, const std::vector<std::string>& tex
   return array;
 }
 
-const char* executionMode() {
-  if (!flags::UseCompiler) return "interpreted mode";
-  return flags::UseInterpreter ? "mixed mode" : "compiled mode";
-}
-
 bool setProperty(JNIEnv* env, jobject properties, const char* key, const std::string& value) {
   jmethodID set = env->GetMethodID(env->GetObjectClass(properties), "setProperty",
                                    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
@@ -49,6 +44,11 @@ bool setProperty(JNIEnv* env, jobject properties, const char* key, const std::st
 }
 
 }  // namespace
+
+const char* executionMode() {
+  if (!flags::UseCompiler) return "interpreted mode";
+  return flags::UseInterpreter ? "mixed mode" : "compiled mode";
+}
 
 // Keys and values in turn. A later value replaces an earlier one, so the user's stand between those that they may
 // change and those that they may not.
@@ -70,10 +70,10 @@ TOSCA_EXPORT jobjectArray JVM_GetProperties(JNIEnv* env) {
   add("java.vm.specification.name", "Java Virtual Machine Specification");
   add("java.vm.specification.vendor", "Oracle Corporation");
   add("java.vm.specification.version", "17");
-  add("java.vm.name", "Tosca 64-Bit Server VM");
+  add("java.vm.name", kVmName);
   add("java.vm.vendor", "Tosca");
   add("java.vm.version", TOSCA_VERSION);
-  add("java.vm.info", executionMode());
+  add("java.vm.info", std::string(executionMode()) + (options().sharing == Options::Sharing::kOn ? ", sharing" : ""));
   add("java.vm.compressedOopsMode", "Zero based");
   add("jdk.debug", "release");
   if (flags::UseCompiler) add("sun.management.compiler", "Tosca 64-Bit Baseline Compiler");

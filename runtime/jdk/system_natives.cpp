@@ -79,7 +79,7 @@ TOSCA_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv* /*env*/, jclass /*unused*/,
   return (seconds - originSeconds) * kNanosPerSecond + nanos % kNanosPerSecond;
 }
 
-TOSCA_EXPORT jint JVM_ActiveProcessorCount() {
+int32_t activeProcessorCount() {
   if (flags::ActiveProcessorCount > 0) return static_cast<jint>(flags::ActiveProcessorCount);
   cpu_set_t allowed;
   int64_t count =
@@ -87,6 +87,8 @@ TOSCA_EXPORT jint JVM_ActiveProcessorCount() {
   static const int64_t quota = containerProcessorLimit();
   return static_cast<jint>(quota > 0 ? std::min(count, quota) : count);
 }
+
+TOSCA_EXPORT jint JVM_ActiveProcessorCount() { return activeProcessorCount(); }
 
 TOSCA_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
 

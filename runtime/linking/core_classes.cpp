@@ -71,10 +71,19 @@ Class* arrayClassOf(Thread* thread, Class* component) {
   return component->arrayClass;
 }
 
-std::string loadCoreClasses(Thread* thread, const std::string& javaHome) {
+std::string prepareLoading(const std::string& javaHome) {
   if (!reserveMetaspace()) return "Could not reserve the address space of Metaspace";
   prepareUnloading();
-  if (std::string error = openBootClassPath(javaHome); !error.empty()) return error;
+  return openBootClassPath(javaHome);
+}
+
+void describeReferencesToHeap() {
+  auto offsetOf = [](const char* field) { return findKnownField("java/lang/ref/SoftReference", field)->offset; };
+  heap().setReferenceLayout({offsetOf("referent"), offsetOf("next"), offsetOf("discovered"), offsetOf("timestamp")});
+}
+
+std::string loadCoreClasses(Thread* thread, const std::string& javaHome) {
+  if (std::string error = prepareLoading(javaHome); !error.empty()) return error;
 
   const char* lastName = nullptr;
   auto load = [&](const char* name, Class*& result) {
@@ -88,8 +97,7 @@ std::string loadCoreClasses(Thread* thread, const std::string& javaHome) {
                   load("java/lang/ref/SoftReference", softReference) && createClassesWithoutFiles(thread);
   if (!isLoaded) return fmt::format("java/lang/NoClassDefFoundError: {}", lastName);
 
-  auto offsetOf = [](const char* field) { return findKnownField("java/lang/ref/SoftReference", field)->offset; };
-  heap().setReferenceLayout({offsetOf("referent"), offsetOf("next"), offsetOf("discovered"), offsetOf("timestamp")});
+  describeReferencesToHeap();
   return exceedsMetaspace(0) ? "MaxMetaspaceSize is too small." : "";
 }
 

@@ -17,6 +17,7 @@
 #include "runtime/threads/guard_zone.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
@@ -88,6 +89,7 @@ void raiseOutOfMemory(Thread* thread, Exhausted what) {
   }
   if (flags::ExitOnOutOfMemoryError) {
     printOutput(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+    for (Observer* observer : observers()) observer->vmExiting();
     _exit(3);
   }
   // If it is the heap that is full, collecting has just failed.

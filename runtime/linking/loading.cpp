@@ -23,6 +23,7 @@ constinit KnownField<int64_t> loaderVmLoader{"java/lang/ClassLoader", "vmLoader"
 constinit KnownField<Object*> loaderParent{"java/lang/ClassLoader", "parent"};
 constinit KnownField<Object*> loaderParallelLockMap{"java/lang/ClassLoader", "parallelLockMap"};
 constinit KnownField<Object*> systemSecurity{"java/lang/System", "security"};
+constinit KnownClass classLoaderClass{"java/lang/ClassLoader"};
 constinit KnownClass systemClass{"java/lang/System"};
 constinit KnownMethod loaderLoadClass{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
 constinit KnownMethod loaderCheckPackageAccess{"java/lang/ClassLoader", "checkPackageAccess",
@@ -95,6 +96,11 @@ Loader* loaderOf(Object* classLoader) {
   Locked locked(loaderCreationLock);
   if (known.load() == nullptr) known = Loader::create(kind, classLoader, parent);
   return known;
+}
+
+void forgetLoaderOfCopy(Object* copy) {
+  const Class* type = classLoaderClass.peek();
+  if (type != nullptr && isInstance(copy, type)) loaderVmLoader.set(copy, 0);
 }
 
 Class* findClassOrNull(Thread* thread, Loader* loader, std::string_view name) {

@@ -11,12 +11,17 @@
 
 namespace tosca {
 
-// Reserves Metaspace, opens the JDK's image and the appended boot class path, and makes the core and primitive classes
-// with their mirrors. Needs the heap; runs no Java. Returns an error message, or nothing.
+// Reserves Metaspace, and opens the JDK's image and the appended boot class path. Returns an error message, or nothing.
+std::string prepareLoading(const std::string& javaHome);
+// Tells the collector where the fields of java.lang.ref.Reference lie.
+void describeReferencesToHeap();
+// Those two, and between them makes the core and primitive classes with their mirrors. Needs the heap; runs no Java.
 std::string loadCoreClasses(Thread* thread, const std::string& javaHome);
 
 // The Loader of a java.lang.ClassLoader, made on first request; the boot loader for null. Never collects.
 Loader* loaderOf(Object* classLoader);
+// For clone(): the copy of a ClassLoader is another loader, and must not lead to the original's, which may die first.
+void forgetLoaderOfCopy(Object* copy);
 
 // `name` is in internal form, or an array descriptor. The caller keeps the loader alive. A class that does not exist
 // gives ClassNotFoundException from findClass(), NoClassDefFoundError from loadClass(), and just null from

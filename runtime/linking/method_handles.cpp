@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <string>
-#include <unordered_map>
 
 #include "runtime/base/mutex.h"
+#include "runtime/base/saved.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/access_control.h"
 #include "runtime/linking/calls.h"
@@ -28,6 +28,8 @@ namespace {
 constexpr const char* kMethodHandle = "java/lang/invoke/MethodHandle";
 constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
 
+constinit KnownClass handleClass{kMethodHandle};
+constinit KnownClass formClass{"java/lang/invoke/LambdaForm"};
 constinit KnownField<Object*> handleForm{kMethodHandle, "form"};
 constinit KnownField<Object*> formEntry{"java/lang/invoke/LambdaForm", "vmentry"};
 constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "vmMethod"};
@@ -63,11 +65,12 @@ constexpr PrimitiveName kPrimitiveNames[] = {
 struct Primitive {
   Method method;
   classfile::MethodInfo info;
+  Low<Primitive> next;
 };
 
 Mutex primitivesLock;
-// By name and erased descriptor. Each Primitive's descriptor points into its key.
-std::unordered_map<std::string, Primitive*>* primitives = nullptr;
+// Chains, by the selector of the name and the erased descriptor.
+TOSCA_SAVED Low<Primitive> primitives[256];
 
 void appendErased(std::string& descriptor, Type type) {
   if (type == Type::kReference) {
@@ -79,8 +82,8 @@ void appendErased(std::string& descriptor, Type type) {
 
 Primitive* makePrimitive(Class* holder, const PrimitiveName& which, std::string_view descriptor) {
   auto* primitive = new (Loader::boot()->allocate(sizeof(Primitive))) Primitive;
-  primitive->info.name = which.name;
-  primitive->info.descriptor = descriptor;
+  primitive->info.name = Loader::boot()->copyText(which.name);
+  primitive->info.descriptor = Loader::boot()->copyText(descriptor);
   primitive->info.flags = classfile::kAccNative | classfile::kAccFinal | classfile::kAccSynthetic;
   if (which.kind != MethodKind::kInvokeBasic) primitive->info.flags |= classfile::kAccStatic;
   primitive->method.initialize(holder, &primitive->info);
@@ -197,6 +200,8 @@ Object* runBootstrapMethod(Thread* thread, Class* from, uint16_t index, const Ha
 
 // The JDK returns an invoker's MemberName, and leaves its appendix in an array of one element.
 Invoker askForInvoker(Thread* thread, FunctionRef<Object*(const Handle<Array>& appendix)> upcall) {
+  // For methodHandleLayout(). A VarHandle's invoker uses a primitive, but need not have loaded these.
+  if (handleClass.load(thread) == nullptr || formClass.load(thread) == nullptr) return {};
   Handle<Array> appendix(thread, allocateArray(thread, core.objectArray, 1));
   if (appendix == nullptr) return {};
   Object* memberName = upcall(appendix);
@@ -237,18 +242,26 @@ Method* methodHandlePrimitive(std::string_view name, std::string_view descriptor
   const PrimitiveName* which = std::ranges::find(kPrimitiveNames, name, &PrimitiveName::name);
   if (which == std::end(kPrimitiveNames)) return nullptr;
 
-  std::string key(name);
-  key += '(';
-  for (classfile::Parameter parameter : MethodDescriptor(descriptor)) appendErased(key, parameter.type);
-  key += ')';
-  appendErased(key, MethodDescriptor(descriptor).returnType());
+  std::string erased = "(";
+  for (classfile::Parameter parameter : MethodDescriptor(descriptor)) appendErased(erased, parameter.type);
+  erased += ')';
+  appendErased(erased, MethodDescriptor(descriptor).returnType());
 
-  Class* holder = Loader::boot()->findClass(kMethodHandle);
   Locked locked(primitivesLock);
-  if (primitives == nullptr) primitives = new std::unordered_map<std::string, Primitive*>;
-  auto [entry, isNew] = primitives->try_emplace(std::move(key));
-  if (isNew) entry->second = makePrimitive(holder, *which, std::string_view(entry->first).substr(name.size()));
-  return &entry->second->method;
+  Low<Primitive>& chain = primitives[selectorOf(name, erased) % std::size(primitives)];
+  for (Primitive* primitive = chain; primitive != nullptr; primitive = primitive->next) {
+    if (primitive->info.name == name && primitive->info.descriptor == erased) return &primitive->method;
+  }
+  Primitive* primitive = makePrimitive(Loader::boot()->findClass(kMethodHandle), *which, erased);
+  primitive->next = std::exchange(chain, primitive);
+  return &primitive->method;
+}
+
+void forEachMethodHandlePrimitive(FunctionRef<void(Method*)> action) {
+  Locked locked(primitivesLock);
+  for (Primitive* primitive : primitives) {
+    for (; primitive != nullptr; primitive = primitive->next) action(&primitive->method);
+  }
 }
 
 Invoker linkDynamicCallSite(Thread* thread, Class* from, uint16_t index) {

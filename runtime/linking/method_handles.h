@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/base/function_ref.h"
 #include "runtime/linking/resolution.h"
 
 namespace tosca {
@@ -32,6 +33,7 @@ Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descript
 bool isSignaturePolymorphic(const Class* type, std::string_view name);
 // invokeBasic or a linkTo method for the erasure of `descriptor`; null for any other name. Never collects.
 Method* methodHandlePrimitive(std::string_view name, std::string_view descriptor);
+void forEachMethodHandlePrimitive(FunctionRef<void(Method*)> action);
 
 // These ask the JDK. Resolution remembers the answer, and picks the winner if several threads ask at once.
 struct Invoker {

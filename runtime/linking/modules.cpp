@@ -4,31 +4,36 @@
 
 #include <algorithm>
 #include <atomic>
-#include <forward_list>
-#include <unordered_map>
 #include <vector>
 
-#include "runtime/base/arena.h"
 #include "runtime/base/mutex.h"
+#include "runtime/base/saved.h"
 #include "runtime/linking/exceptions.h"
+#include "runtime/linking/linkage.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/module_definition.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/objects/name_hash.h"
 #include "runtime/threads/safepoint.h"
 
 namespace tosca {
 
-namespace {
+// All of these lie in Metaspace, and so go with their loader, or into the snapshot.
 
 // The modules that a module reads, or that a package is exported to. It only grows, until one of them unloads.
 struct ModuleSet {
+  // Either end of an edge may unload first, so these belong to the boot loader, and are used again.
+  struct Member {
+    Low<const Module> module;
+    Low<Member> next;
+  };
+
   std::atomic<bool> hasAll = false;
   std::atomic<bool> hasAllUnnamed = false;
-  std::vector<const Module*> members;  // under modulesLock
+  Low<Member> members;  // under modulesLock
 };
-
-}  // namespace
 
 struct Module {
   Loader* loader = nullptr;
@@ -39,6 +44,7 @@ struct Module {
   std::atomic<Object**> objectSlot = nullptr;
   bool isOpen = false;
   ModuleSet reads;
+  Low<Module> next;  // of its loader's
 
   bool isNamed() const { return !name.empty(); }
 };
@@ -48,12 +54,62 @@ struct Package {
   Module* module = nullptr;
   std::atomic<const char*> bootSource = nullptr;  // set by noteBootClass()
   ModuleSet exports;
+  Low<Package> next;  // in its chain
+};
+
+// The modules and packages of one loader.
+struct LoaderModules {
+  Module unnamed;  // the named ones follow it
+  std::span<Low<Package>> chains;
+  size_t packageCount = 0;
+
+  Package* findPackage(std::string_view name) const {
+    Package* package = chains.empty() ? nullptr : static_cast<Package*>(chainOf(name));
+    while (package != nullptr && package->name != name) package = package->next;
+    return package;
+  }
+
+  // A package that is here already stays in its module.
+  Package* addPackage(std::string_view name, Module* module) {
+    if (Package* package = findPackage(name)) return package;
+    if (packageCount++ == chains.size()) grow();
+    auto* package = allocateIn<Package>(unnamed.loader);
+    package->name = unnamed.loader->copyText(name);
+    package->module = module;
+    link(package);
+    return package;
+  }
+
+  Module* addModule(std::string_view name) {
+    auto* module = allocateIn<Module>(unnamed.loader);
+    module->loader = unnamed.loader;
+    module->name = unnamed.loader->copyText(name);
+    module->next = std::exchange(unnamed.next, module);
+    return module;
+  }
+
+  // `action` may move the package to another chain.
+  template <typename Action>
+  static void forEachPackage(std::span<Low<Package>> table, Action action) {
+    for (Package* package : table) {
+      while (package != nullptr) action(std::exchange(package, package->next));
+    }
+  }
+
+ private:
+  Low<Package>& chainOf(std::string_view name) const { return chains[hashName(name) & (chains.size() - 1)]; }
+  void link(Package* package) const { package->next = std::exchange(chainOf(package->name), package); }
+
+  void grow() {
+    const size_t count = std::max<size_t>(4 * chains.size(), 2);
+    auto* larger = static_cast<Low<Package>*>(unnamed.loader->allocate(count * sizeof(Low<Package>)));
+    forEachPackage(std::exchange(chains, {larger, count}), [&](Package* package) { link(package); });
+  }
 };
 
 namespace {
 
 constexpr std::string_view kJavaBase = "java.base";
-constexpr size_t kExpectedBootPackages = 700;
 
 constinit KnownField<Object*> classModule{"java/lang/Class", "module"};
 constinit KnownField<Object*> loaderUnnamedModule{"java/lang/ClassLoader", "unnamedModule"};
@@ -62,52 +118,20 @@ constinit KnownField<Object*> moduleNameField{"java/lang/Module", "name"};
 constinit KnownField<Object*> moduleLoader{"java/lang/Module", "loader"};
 constinit KnownField<int64_t> moduleAddress{"java/lang/Module", "vmModule"};
 
-// The modules and packages of one loader. Neither container moves its elements.
-struct LoaderModules {
-  Module unnamed;
-  std::forward_list<Module> named;
-  std::unordered_map<std::string_view, Package> packages;
-  ScratchArena text;
-
-  Package* findPackage(std::string_view name) {
-    auto found = packages.find(name);
-    return found != packages.end() ? &found->second : nullptr;
-  }
-
-  // A package that is here already stays in its module.
-  Package* addPackage(std::string_view name, Module* module) {
-    name = text.copy(name);
-    auto [entry, isNew] = packages.try_emplace(name);
-    if (isNew) {
-      entry->second.name = name;
-      entry->second.module = module;
-    }
-    return &entry->second;
-  }
-};
-
 // Defining a class takes this once. An access check takes it only to search the members of a ModuleSet.
 Mutex modulesLock;
-std::unordered_map<const Loader*, LoaderModules>* allModules = nullptr;
+TOSCA_SAVED Low<ModuleSet::Member> spareMembers;
 // It exists from the first class on, long before the JDK defines it.
-Module* javaBase = nullptr;
-bool isJavaBaseDefined = false;
+TOSCA_SAVED Module* javaBase = nullptr;
+TOSCA_SAVED bool isJavaBaseDefined = false;
 
 // Under modulesLock.
 LoaderModules& modulesOf(Loader* loader) {
-  if (allModules == nullptr) allModules = new std::unordered_map<const Loader*, LoaderModules>;
-  auto [entry, isNew] = allModules->try_emplace(loader);
-  LoaderModules& modules = entry->second;
-  if (!isNew) return modules;
-
+  if (loader->modules != nullptr) return *loader->modules;
+  LoaderModules& modules = *(loader->modules = allocateIn<LoaderModules>(loader));
   modules.unnamed.loader = loader;
   modules.unnamed.reads.hasAll = true;
-  if (loader == Loader::boot()) {
-    modules.packages.reserve(kExpectedBootPackages);
-    javaBase = &modules.named.emplace_front();
-    javaBase->loader = loader;
-    javaBase->name = kJavaBase;
-  }
+  if (loader == Loader::boot()) javaBase = modules.addModule(kJavaBase);
   return modules;
 }
 
@@ -116,18 +140,40 @@ std::string_view packageNameOf(std::string_view className) {
   return className.substr(0, slash != std::string_view::npos ? slash : 0);
 }
 
+// Under modulesLock.
+bool hasMember(const ModuleSet& set, const Module* module) {
+  const ModuleSet::Member* member = set.members;
+  while (member != nullptr && member->module != module) member = member->next;
+  return member != nullptr;
+}
+
 bool contains(const ModuleSet& set, const Module* module) {
   if (set.hasAll || (set.hasAllUnnamed && !module->isNamed())) return true;
   Locked locked(modulesLock);
-  return std::ranges::find(set.members, module) != set.members.end();
+  return hasMember(set, module);
 }
 
 // Under modulesLock. Null stands for every unnamed module.
 void insert(ModuleSet& set, const Module* module) {
   if (module == nullptr) {
     set.hasAllUnnamed = true;
-  } else if (std::ranges::find(set.members, module) == set.members.end()) {
-    set.members.push_back(module);
+  } else if (!hasMember(set, module)) {
+    ModuleSet::Member* member = spareMembers != nullptr ? static_cast<ModuleSet::Member*>(spareMembers)
+                                                        : allocateIn<ModuleSet::Member>(Loader::boot());
+    spareMembers = member->next;
+    *member = {module, std::exchange(set.members, member)};
+  }
+}
+
+// Under modulesLock.
+void dropUnloadingMembers(ModuleSet& set, const Loader* owner) {
+  for (Low<ModuleSet::Member>* link = &set.members; *link != nullptr;) {
+    ModuleSet::Member* member = *link;
+    if (owner->isUnloading() || member->module->loader->isUnloading()) {
+      *link = std::exchange(member->next, std::exchange(spareMembers, member));
+    } else {
+      link = &member->next;
+    }
   }
 }
 
@@ -150,8 +196,8 @@ void patchMirrors(const Module* module) {
 
 // Under modulesLock. Why the loader cannot take the module, or nothing.
 std::string findClash(LoaderModules& modules, std::string_view name, std::span<const std::string> packages) {
-  if (std::ranges::find(modules.named, name, &Module::name) != modules.named.end()) {
-    return fmt::format("Module {} is already defined", name);
+  for (const Module* module = modules.unnamed.next; module != nullptr; module = module->next) {
+    if (module->name == name) return fmt::format("Module {} is already defined", name);
   }
   for (std::string_view packageName : packages) {
     const Package* package = modules.findPackage(packageName);
@@ -212,16 +258,15 @@ std::string_view bootModuleFor(std::string_view className) {
 
 void noteBootClass(Package* package, std::string_view source) {
   if (package->bootSource != nullptr) return;
-  Locked locked(modulesLock);
-  package->bootSource = modulesOf(Loader::boot()).text.copy(source).data();
+  package->bootSource = Loader::boot()->copyText(source).data();
 }
 
 std::vector<std::string_view> systemPackages() {
   std::vector<std::string_view> names;
   Locked locked(modulesLock);
-  for (const auto& [name, package] : modulesOf(Loader::boot()).packages) {
-    if (package.bootSource != nullptr && !name.empty()) names.push_back(name);
-  }
+  LoaderModules::forEachPackage(modulesOf(Loader::boot()).chains, [&](const Package* package) {
+    if (package->bootSource != nullptr && !package->name.empty()) names.push_back(package->name);
+  });
   return names;
 }
 
@@ -297,13 +342,11 @@ void defineModule(Thread* thread, const ModuleDefinition& definition) {
       isJavaBaseDefined = true;
       module = javaBase;
     } else if ((clash = findClash(modules, name, definition.packages)).empty()) {
-      module = &modules.named.emplace_front();
-      module->loader = loader;
-      module->name = modules.text.copy(name);
+      module = modules.addModule(name);
     }
     if (module != nullptr) {
-      module->version = modules.text.copy(definition.version);
-      module->location = modules.text.copy(definition.location);
+      module->version = loader->copyText(definition.version);
+      module->location = loader->copyText(definition.location);
       module->isOpen = definition.isOpen;
       module->objectSlot = slot;
       for (std::string_view package : definition.packages) modules.addPackage(package, module);
@@ -357,18 +400,17 @@ bool addExportToAll(Module* module, std::string_view packageName) {
 
 void forgetUnloadingModules() {
   Locked locked(modulesLock);  // a compiler thread may be checking access
-  auto isUnloading = [](const auto& entry) { return entry.first->isUnloading(); };
-  if (std::ranges::none_of(*allModules, isUnloading)) return;
-
-  auto prune = [](ModuleSet& set) {
-    std::erase_if(set.members, [](const Module* member) { return member->loader->isUnloading(); });
-  };
-  for (auto& [loader, modules] : *allModules) {
-    prune(modules.unnamed.reads);
-    for (Module& module : modules.named) prune(module.reads);
-    for (auto& [name, package] : modules.packages) prune(package.exports);
-  }
-  std::erase_if(*allModules, isUnloading);
+  bool anyUnloading = false;
+  forEachLoader([&](Loader* loader) { anyUnloading |= loader->isUnloading() && loader->modules != nullptr; });
+  if (!anyUnloading) return;
+  forEachLoader([](Loader* loader) {
+    if (loader->modules == nullptr) return;
+    for (Module* module = &loader->modules->unnamed; module != nullptr; module = module->next) {
+      dropUnloadingMembers(module->reads, loader);
+    }
+    LoaderModules::forEachPackage(loader->modules->chains,
+                                  [&](Package* package) { dropUnloadingMembers(package->exports, loader); });
+  });
 }
 
 }  // namespace tosca

@@ -38,7 +38,7 @@ std::string describePlaces(const Class* first, const Class* second);
 // "'app'", "'bootstrap'" or "Foo @1b6d3586".
 std::string describeLoader(const Loader* loader);
 
-// With the world stopped: drops the modules and packages of unloading loaders, and the edges that lead to them.
+// With the world stopped: drops the edges that lead from or to the modules of unloading loaders.
 void forgetUnloadingModules();
 
 }  // namespace tosca

@@ -135,6 +135,7 @@ Object* clone(Thread* thread, Object* original) {
     return throwNew(thread, "java/lang/CloneNotSupportedException", type->externalName());
   }
   const Handle<> copy(thread, allocateCopy(thread, original));
+  if (copy != nullptr && !type->isArray()) forgetLoaderOfCopy(copy);
   if (copy != nullptr && type->hasFinalizer) registerFinalizer(thread, copy);
   return thread->hasException() ? nullptr : copy.get();
 }

@@ -20,11 +20,6 @@ struct Failure {
   Part cause;
 };
 
-std::string_view copyText(Loader* loader, std::string_view text) {
-  auto* copy = static_cast<char*>(loader->allocate(text.size() + 1));
-  return {copy, text.copy(copy, text.size())};
-}
-
 // The nearest class that the VM can make an instance of stands for the throwable's own.
 Failure::Part describe(Loader* loader, Object* throwable) {
   const Class* type = classOf(throwable);
@@ -33,7 +28,7 @@ Failure::Part describe(Loader* loader, Object* throwable) {
     type = type->super;
   }
   Object* message = throwableMessage.get(throwable);
-  return {copyText(loader, type->name).data(), message != nullptr ? copyText(loader, toModifiedUtf8(message)) : ""};
+  return {loader->copyText(type->name).data(), loader->copyText(message != nullptr ? toModifiedUtf8(message) : "")};
 }
 
 uint32_t recordFailure(Loader* loader, Object* error) {

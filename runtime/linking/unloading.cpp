@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <ctime>
 
 #include "runtime/base/flags.h"
 #include "runtime/linking/constraints.h"
 #include "runtime/linking/modules.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/objects/loaders.h"
+#include "runtime/threads/log.h"
 #include "runtime/threads/observer.h"
 
 namespace tosca {
@@ -24,23 +23,9 @@ constexpr size_t kOverdraftBytes = size_t{128} << 20;
 constexpr size_t kFirstCollectionBytes = size_t{24} << 20;
 std::atomic<size_t> nextCollectionBytes = kFirstCollectionBytes;
 
-double startSeconds = 0;
-
-double clockSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
-
-void logLine(std::string_view tag, std::string_view text) {
-  std::string line = fmt::format("[{:.3f}s][info][class,{}] {}\n", clockSeconds() - startSeconds, tag, text);
-  std::fwrite(line.data(), 1, line.size(), stdout);
-  std::fflush(stdout);
-}
-
 void forgetClass(Class* type) {
   if (flags::TraceClassLoading && type->file != nullptr) {
-    logLine("unload", fmt::format("unloading class {} {:#018x}", type->externalName(), lowAddress(type)));
+    logLine("info", "class,unload", fmt::format("unloading class {} {:#018x}", type->externalName(), lowAddress(type)));
   }
   Locked locked(hierarchyLock);
   type->forEachSupertype([&](Class* supertype) {
@@ -58,10 +43,7 @@ void forgetDeadLoaders() {
 
 }  // namespace
 
-void prepareUnloading() {
-  startSeconds = clockSeconds();
-  forgetUnloadingClasses = forgetDeadLoaders;
-}
+void prepareUnloading() { forgetUnloadingClasses = forgetDeadLoaders; }
 
 void logLoadedClass(const Class* type, std::string_view source) {
   if (!flags::TraceClassLoading) return;
@@ -71,7 +53,7 @@ void logLoadedClass(const Class* type, std::string_view source) {
   } else if (Object* loader = type->loader->object()) {
     line.append(" source: instance of ").append(classOf(loader)->externalName());
   }
-  logLine("load", line);
+  logLine("info", "class,load", line);
 }
 
 bool exceedsMetaspace(size_t moreBytes) {

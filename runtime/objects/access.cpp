@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/base/saved.h"
 #include "runtime/objects/known.h"
 
 namespace tosca {
@@ -10,9 +11,11 @@ namespace {
 constinit KnownField<Array*> stringValue{"java/lang/String", "value"};
 constinit KnownField<int8_t> stringCoder{"java/lang/String", "coder"};
 
+// Saved, so that new objects do not repeat the hashes of those in the snapshot.
+TOSCA_SAVED std::atomic<uint32_t> threadsSeeded = 0;
+
 // Xorshift, with a sequence for each thread.
 uint32_t nextRandom() {
-  static std::atomic<uint32_t> threadsSeeded = 0;
   static thread_local uint32_t state = 0;
   if (state == 0) state = (++threadsSeeded * 0x9E37'79B9U) | 1;
   state ^= state << 13;

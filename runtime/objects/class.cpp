@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/saved.h"
 #include "runtime/objects/method.h"
 
 namespace tosca {
 
-uint32_t mirrorClassOffset = 0;
+TOSCA_SAVED uint32_t mirrorClassOffset = 0;
 
 bool Class::hasSecondarySupertype(const Class* other) const {
   uint64_t bit = uint64_t{1} << other->secondaryBit;
@@ -68,6 +69,7 @@ const char* Class::kindName() const {
 
 uint16_t Class::modifiers() const {
   if (file == nullptr) return flags;
+  if (uint16_t known = knownModifiers.load(std::memory_order_relaxed)) return known & ~classfile::kAccModule;
   uint16_t result = flags;
   for (const classfile::InnerClass& inner : file->innerClasses()) {
     if (inner.innerClassIndex != 0 && file->pool.className(inner.innerClassIndex) == name) {
@@ -75,7 +77,9 @@ uint16_t Class::modifiers() const {
       break;
     }
   }
-  return result & ~(classfile::kAccSuper | classfile::kAccModule);
+  result &= ~(classfile::kAccSuper | classfile::kAccModule);
+  knownModifiers.store(result | classfile::kAccModule, std::memory_order_relaxed);
+  return result;
 }
 
 }  // namespace tosca

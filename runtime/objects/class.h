@@ -87,6 +87,7 @@ struct Class : gc::Shape {
   uint32_t fieldsEnd = 0;  // instanceBytes before rounding up: where a subclass's fields start
   uint32_t vtableLength = 0;
   uint16_t flags = 0;  // as in the class file; for arrays and primitives, as Class.getModifiers() has them
+  mutable std::atomic<uint16_t> knownModifiers = 0;  // once modifiers() has been asked: its answer, plus kAccModule
   bool isHidden = false;
   bool hasFinalizer = false;  // has or inherits a finalize() that does something
 

@@ -3,16 +3,17 @@
 #include <fmt/core.h>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/saved.h"
 #include "runtime/objects/loader.h"
 
 namespace tosca {
 namespace {
 
-Class* primitiveClasses[static_cast<int>(Type::kVoid) + 1];
+TOSCA_SAVED Class* primitiveClasses[static_cast<int>(Type::kVoid) + 1]{};
 
 }  // namespace
 
-CoreClasses core;
+TOSCA_SAVED CoreClasses core{};
 
 void setPrimitiveClass(Class* type) { primitiveClasses[static_cast<int>(type->primitiveType)] = type; }
 Class* primitiveClass(Type type) { return primitiveClasses[static_cast<int>(type)]; }

@@ -2,8 +2,10 @@
 #include "runtime/objects/loader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
+#include "runtime/base/saved.h"
 #include "runtime/objects/class.h"
 #include "runtime/objects/loaders.h"
 #include "runtime/objects/name_hash.h"
@@ -11,6 +13,14 @@
 namespace tosca {
 
 void (*forgetUnloadingClasses)() = nullptr;
+
+namespace {
+
+// The first of each built-in kind. They lie in Metaspace, like the classes that point at them.
+TOSCA_SAVED Loader* builtInLoaders[static_cast<int>(Loader::Kind::kApplication) + 1]{};
+TOSCA_SAVED uint64_t savedClasses = 0, savedClassBytes = 0;
+
+}  // namespace
 
 class LoaderList {
  public:
@@ -73,6 +83,27 @@ class LoaderList {
     });
   }
 
+  // An arena has a pointer to its virtual functions, which lie elsewhere in each process.
+  bool suspend() {
+    for (Loader* loader : loaders_) {
+      if (std::ranges::find(builtInLoaders, loader) == std::end(builtInLoaders)) return false;
+    }
+    for (Loader* loader : loaders_) std::memset(static_cast<void*>(&loader->arena_), 0, sizeof loader->arena_);
+    savedClasses = loaded.classes - unloaded.classes;
+    savedClassBytes = loaded.bytes - unloaded.bytes;
+    return true;
+  }
+
+  void resume() {
+    for (Loader* loader : builtInLoaders) {
+      new (&loader->arena_) MetaspaceArena(kPageBytes);
+      loader->usedBytes_ = 0;
+      loaders_.push_back(loader);
+    }
+    loaded.classes = savedClasses;
+    loaded.bytes = savedClassBytes;
+  }
+
   void countUse(Loader* loader, size_t bytes) {
     loader->usedBytes_ += bytes;
     usedBytes += bytes;
@@ -125,6 +156,9 @@ bool markDeadLoaders(gc::CollectionKind kind, const gc::Liveness& liveness) {
 
 void freeDeadLoaders() { LoaderList::get().freeDead(); }
 void forEachLoader(FunctionRef<void(Loader*)> action) { LoaderList::get().forEach(action); }
+bool suspendLoaders() { return LoaderList::get().suspend(); }
+void resumeLoaders() { LoaderList::get().resume(); }
+
 size_t unloadableBytes() { return LoaderList::get().unloadableBytes; }
 MetaspaceUsage metaspaceUsage() { return {LoaderList::get().usedBytes, metaspaceCommittedBytes()}; }
 
@@ -157,12 +191,19 @@ struct Loader::Dictionary {
 };
 
 Loader* Loader::boot() {
-  static Loader* loader = create(Kind::kBoot, nullptr);
-  return loader;
+  Loader* loader = builtInLoaders[static_cast<int>(Kind::kBoot)];
+  return loader != nullptr ? loader : create(Kind::kBoot, nullptr);  // before there is a second thread
 }
 
 Loader* Loader::create(Kind kind, Object* keeper, Loader* other) {
-  auto* loader = new Loader(kind);
+  Loader* loader = nullptr;
+  if (kind <= Kind::kApplication && builtInLoaders[static_cast<int>(kind)] == nullptr) {
+    MetaspaceArena arena(sizeof(Loader));
+    loader = builtInLoaders[static_cast<int>(kind)] = new (arena.allocate(sizeof(Loader))) Loader(kind);
+    loader->adopt(arena);
+  } else {
+    loader = new Loader(kind);
+  }
   if (kind != Kind::kBoot) loader->keeperSlot_ = loader->addRoot(keeper);
   if (kind == Kind::kWeakHidden) loader->host_ = other;
   if (other != nullptr) {
@@ -179,6 +220,11 @@ Object* Loader::keeper() const { return isBuiltIn() ? nullptr : *keeperSlot_; }
 void* Loader::allocate(size_t bytes) {
   Locked locked(lock_);
   return allocateLocked(bytes);
+}
+
+std::string_view Loader::copyText(std::string_view text) {
+  auto* copy = static_cast<char*>(allocate(text.size() + 1));
+  return {copy, text.copy(copy, text.size())};
 }
 
 void* Loader::allocateLocked(size_t bytes) {

@@ -17,6 +17,7 @@
 namespace tosca {
 
 struct Class;
+struct LoaderModules;
 
 class Loader {
  public:
@@ -43,6 +44,8 @@ class Loader {
   // Zeroed Metaspace that lives as long as the loader. Any thread may call it, and it never collects. It may overdraw
   // -XX:MaxMetaspaceSize, which is enforced when a class is defined.
   void* allocate(size_t bytes);
+  // In such memory, and followed by a zero byte.
+  std::string_view copyText(std::string_view text);
 
   // A slot below 2 GB that follows `object` and keeps it alive as long as the loader lives. Never collects. Change the
   // slot only through setRoot(), since young collections skip the slots that are known to be old.
@@ -67,6 +70,8 @@ class Loader {
   void enterName(Class* type);
   // Makes `other` live as long as this loader.
   void keepAlive(Loader* other);
+
+  LoaderModules* modules = nullptr;  // private to linking/modules.cpp
 
  private:
   friend class LoaderList;

@@ -27,6 +27,11 @@ extern void (*forgetUnloadingClasses)();
 // Runs under a Mutex, which `action` must not need: it may list classes, but not make a loader.
 void forEachLoader(FunctionRef<void(Loader*)> action);
 
+// For the snapshot. The first makes the built-in loaders fit to be saved, and no longer usable; it fails if there are
+// others. The second revives them in the process that has mapped them.
+bool suspendLoaders();
+void resumeLoaders();
+
 // The Metaspace that loaders which may unload hold.
 size_t unloadableBytes();
 

@@ -54,6 +54,11 @@ class FreeSpace {
     if (wasWritten) clear(range, merged);
   }
 
+  uintptr_t highestTaken() {
+    Locked locked(lock_);
+    return endByBegin_.rbegin()->first;
+  }
+
   const bool isReserved;
   std::atomic<size_t> takenBytes = 0;
 
@@ -97,6 +102,17 @@ FreeSpace& freeSpace() {
 
 bool reserveMetaspace() { return freeSpace().isReserved; }
 size_t metaspaceCommittedBytes() { return freeSpace().takenBytes; }
+
+AddressRange metaspaceInUse() { return {kMetaspaceRange.begin, pageAbove(freeSpace().highestTaken())}; }
+
+void mapIntoMetaspace(int file, size_t offset, size_t bytes) {
+  void* place = reinterpret_cast<void*>(freeSpace().take(bytes));
+  freeSpace().takenBytes -= bytes;
+  if (lowAddress(place) != kMetaspaceRange.begin) fatal("Metaspace was used before the snapshot was mapped");
+  if (mmap(place, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, static_cast<off_t>(offset)) != place) {
+    fatal("the snapshot cannot be mapped; -Xshare:off does without it");
+  }
+}
 
 struct MetaspaceArena::Chunk {
   Low<Chunk> next;

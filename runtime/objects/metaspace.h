@@ -7,6 +7,7 @@
 
 #include <cstddef>
 
+#include "runtime/base/address_map.h"
 #include "runtime/base/arena.h"
 
 namespace tosca {
@@ -14,6 +15,12 @@ namespace tosca {
 // False if the address range is taken.
 bool reserveMetaspace();
 size_t metaspaceCommittedBytes();
+
+// The whole pages that hold all that has been handed out.
+AddressRange metaspaceInUse();
+// Makes a copy of those pages the start of a Metaspace that is still empty. They are never freed, and as they are
+// mostly shared with other processes, they do not count as committed.
+void mapIntoMetaspace(int file, size_t offset, size_t bytes);
 
 class MetaspaceArena final : public Arena {
  public:
