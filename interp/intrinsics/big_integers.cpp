@@ -72,8 +72,9 @@ Array* tryAllocateWords(int32_t length) {
 }
 
 bool isBelow(const Limb* x, const Limb* y, int32_t count) {
-  while (--count > 0 && x[count] == y[count]) continue;
-  return x[count] < y[count];
+  int32_t highest = count - 1;
+  while (highest > 0 && x[highest] == y[highest]) highest--;
+  return x[highest] < y[highest];
 }
 
 // x -= y. Returns the borrow.
