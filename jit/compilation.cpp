@@ -1,5 +1,6 @@
 #include "jit/compilation.h"
 
+#include "interp/profile.h"
 #include "runtime/base/flags.h"
 #include "runtime/objects/loader.h"
 
@@ -14,7 +15,10 @@ constexpr uint32_t kMostWrongGuesses = 12;
 
 bool Compilation::mayGuess(const MethodRecord& record, uint32_t bci, Reason reason) const {
   if (record.hasTrapped(bci, reason)) return false;
-  bool isPatient = flags::UseInterpreter && job.record->wrongGuesses < kMostWrongGuesses;
+  const interp::Profile* profile = interp::Profile::of(method());
+  bool hasRun =
+      job.listing == nullptr || (profile != nullptr && profile->calls + profile->backEdges >= flags::CompileThreshold);
+  bool isPatient = flags::UseInterpreter && hasRun && job.record->wrongGuesses < kMostWrongGuesses;
   switch (reason) {
     case Reason::kUnresolved: return isPatient;
     case Reason::kUnreached: return isPatient && flags::PruneUnreachedCode;

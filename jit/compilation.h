@@ -1,9 +1,8 @@
 // One run of the compiler: what it was asked for, and what the code will depend on.
 #pragma once
 
-#include <string>
-
 #include "jit/graph/graph.h"
+#include "jit/listing.h"
 #include "jit/method_record.h"
 
 namespace tosca {
@@ -18,6 +17,7 @@ struct Job {
   MethodRecord* record = nullptr;
   int32_t entryBci = kMethodEntry;  // or the loop at which an interpreted frame will enter
   uint32_t heldLocks = 0;           // by that frame
+  Listing* listing = nullptr;       // if set, this is all that is wanted
 };
 
 // Something that is true now, and that loading a class or changing a call site could make false.
@@ -69,7 +69,7 @@ class Compilation {
   size_t interpretedBytes = 0;  // the most stack that deoptimising a frame can take
   uint32_t inlinedBytes = 0;
   uint32_t parsedBytes = 0;
-  std::string inliningLog;
+  Listing* listing = nullptr;  // if anyone wants one
 };
 
 }  // namespace tosca::jit

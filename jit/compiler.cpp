@@ -63,6 +63,26 @@ class Policy final : public interp::Compiler, public Observer {
     return code != nullptr && here - code->stackBytes > thread->stackLimit ? code->entry() : nullptr;
   }
 
+  Listing list(Thread* thread, Method* method) {
+    Listing listing;
+    if (method->kind != MethodKind::kBytecode || method->holder->state == ClassState::kLoaded) {
+      listing.failure = method->kind != MethodKind::kBytecode ? "it has no bytecode" : "its class is not linked";
+      return listing;
+    }
+    listing.failure = "the compiler's thread cannot start";
+    if (!startCompilerThread(thread)) return listing;
+    Handle<> keeper(thread, method->holder->loader->keeper());
+    Job job{.record = &MethodRecord::of(method), .listing = &listing};
+    {
+      Locked locked(compilerLock);
+      queue_.push_back(job);
+    }
+    work_.signal();
+    waitUntil(thread,
+              [&] { return current_.listing != &listing && std::ranges::count(queue_, &listing, &Job::listing) == 0; });
+    return listing;
+  }
+
   void visitStrongRoots(gc::CollectionKind /*kind*/, gc::RootVisitor& visitor) override {
     visitCompilationRoots(visitor);
   }
@@ -115,12 +135,18 @@ class Policy final : public interp::Compiler, public Observer {
       if (!std::exchange(queuedFlagOf(job), true)) queue_.push_back(job);
     }
     work_.signal();
-    while (!flags::BackgroundCompilation || !flags::UseInterpreter) {
+    if (!flags::BackgroundCompilation || !flags::UseInterpreter) waitUntil(thread, [&] { return !queuedFlagOf(job); });
+  }
+
+  void waitUntil(Thread* thread, FunctionRef<bool()> isDone) {
+    waiters_++;
+    while (true) {
       uint32_t finished = finishedJobs_;
-      if (Locked locked(compilerLock); !queuedFlagOf(job)) return;
+      if (Locked locked(compilerLock); isDone()) break;
       SafeScope safe(thread);
       futexWait(finishedJobs_, finished);
     }
+    waiters_--;
   }
 
   // Once the cache has been full, compiling waits until a good part of it is free again.
@@ -128,7 +154,7 @@ class Policy final : public interp::Compiler, public Observer {
 
   bool startCompilerThread(Thread* thread) {
     if (isStarted_.exchange(true)) return true;
-    auto body = [](Thread* own, void* policy) { static_cast<Policy*>(policy)->serve(own); };
+    auto body = [](Thread* own, void* self) { static_cast<Policy*>(self)->serve(own); };
     return isStarted_ = startThread(thread, nullptr, "Compiler Thread", kCompilerStackBytes, body, this) != nullptr;
   }
 
@@ -137,12 +163,12 @@ class Policy final : public interp::Compiler, public Observer {
     Locked locked(compilerLock);
     if (queue_.empty()) return {};
     auto hottest = std::ranges::max_element(queue_, {}, [](const Job& job) {
-      const Profile& profile = *Profile::of(job.record->method);
-      return profile.calls + profile.backEdges / kBackEdgesPerCall;
+      const Profile* profile = Profile::of(job.record->method);
+      return job.listing != nullptr ? UINT32_MAX : profile->calls + profile->backEdges / kBackEdgesPerCall;
     });
-    Job job = std::exchange(*hottest, queue_.back());
+    current_ = std::exchange(*hottest, queue_.back());
     queue_.pop_back();
-    return job;
+    return current_;
   }
 
   [[noreturn]] void serve(Thread* thread) {
@@ -154,14 +180,16 @@ class Policy final : public interp::Compiler, public Observer {
         continue;
       }
       Handle<> keeper(thread, job.record->method->holder->loader->keeper());
-      Outcome outcome = hasRoom() && job.record->whyNotCompilable == nullptr ? attempt(thread, job) : Outcome::kFailed;
+      bool isWanted = job.listing != nullptr || (hasRoom() && job.record->whyNotCompilable == nullptr);
+      Outcome outcome = isWanted ? attempt(thread, job) : Outcome::kFailed;
       {
         Locked locked(compilerLock);
-        queuedFlagOf(job) = false;
+        current_ = {};
+        if (job.listing == nullptr) queuedFlagOf(job) = false;
         if (outcome == Outcome::kInstalled && !std::exchange(job.record->hasRunCompiled, true)) compiledMethods_++;
       }
       finishedJobs_++;
-      if (!flags::BackgroundCompilation || !flags::UseInterpreter) futexWakeAll(finishedJobs_);
+      if (waiters_ != 0) futexWakeAll(finishedJobs_);
     }
   }
 
@@ -179,7 +207,9 @@ class Policy final : public interp::Compiler, public Observer {
     return outcome;
   }
 
-  std::vector<Job> queue_;  // under compilerLock
+  std::vector<Job> queue_;  // these two are under compilerLock
+  Job current_;
+  std::atomic<uint32_t> waiters_ = 0;
   Event work_;
   std::atomic<uint32_t> finishedJobs_ = 0;
   std::atomic<bool> isStarted_ = false;
@@ -188,11 +218,18 @@ class Policy final : public interp::Compiler, public Observer {
   uint32_t compiledMethods_ = 0;
 };
 
+Policy* policy = nullptr;
+
 }  // namespace
+
+Listing listMethod(Thread* thread, Method* method) {
+  return policy != nullptr ? policy->list(thread, method)
+                           : Listing{.code = {}, .inlining = {}, .failure = "the compiler is off"};
+}
 
 void install() {
   if (*flags::CompileCommand != '\0') printOutput(compileCommands().parse(flags::CompileCommand));
-  auto* policy = new Policy;
+  policy = new Policy;
   addObserver(&codeCacheObserver());  // first, since it needs the records of the methods that are unloading
   addObserver(policy);
   interp::setCompiler(policy);

@@ -15,20 +15,9 @@ namespace tosca::jit {
 
 namespace {
 
-enum Phase : uint8_t {
-  kParse,
-  kCleanUp,
-  kEscapes,
-  kLoops,
-  kLower,
-  kLifetimes,
-  kRegisters,
-  kEmit,
-  kInstall,
-  kPhaseCount
-};
-constexpr const char* kPhaseNames[] = {"Parse",     "Clean up", "Escape analysis", "Loops", "Lower", "Lifetimes",
-                                       "Registers", "Emit",     "Install"};
+enum Phase : uint8_t { kParse, kCleanUp, kLower, kLifetimes, kRegisters, kEmit, kInstall, kFirstPass };
+constexpr const char* kPhaseNames[] = {"Parse", "Clean up", "Lower", "Lifetimes", "Registers", "Emit", "Install"};
+constexpr size_t kPhaseCount = kFirstPass + std::size(kPasses);
 
 struct Totals {
   int64_t nanos[kPhaseCount];
@@ -47,7 +36,7 @@ uint32_t lastId = 0;
 // The thread's own time, so that other work on the processor does not count.
 class PhaseClock {
  public:
-  void end(Phase phase) {
+  void end(size_t phase) {
     int64_t start = std::exchange(last_, now());
     totals.nanos[phase] += last_ - start;
   }
@@ -70,25 +59,23 @@ void buildGraph(Compilation& compilation, PhaseClock& clock) {
   Parser(compilation).parseMethod();
   clock.end(kParse);
   printGraph(compilation, "as parsed");
-  cleanUp(graph);
-  findLoops(graph);
-  clock.end(kCleanUp);
-  // An object that was read out of a removed one may go in a second round.
-  for (int round = 0; round < 2 && flags::DoEscapeAnalysis && replaceScalars(graph); round++) cleanUp(graph);
-  clock.end(kEscapes);
-  optimizeLoops(compilation);
-  if (!graph.loops.empty()) cleanUp(graph);
-  clock.end(kLoops);
+  auto tidy = [&] {
+    cleanUp(graph);
+    findLoops(graph);
+    clock.end(kCleanUp);
+  };
+  tidy();
+  for (size_t i = 0; i < std::size(kPasses); i++) {
+    bool hasChanged = *kPasses[i].isOn && kPasses[i].run(compilation);
+    clock.end(kFirstPass + i);
+    if (hasChanged) tidy();
+  }
 }
 
 // This part does not, so collections need not wait for it.
 bool generateCode(Compilation& compilation, CompiledCode& code, BitSet usedObjects, PhaseClock& clock) {
   SafeScope safe(compilation.thread);
   Graph& graph = compilation.graph;
-  if (flags::UseConditionalMoves && convertBranches(graph)) {
-    cleanUp(graph);
-    findLoops(graph);
-  }
   lower(graph);
   printGraph(compilation, "optimised");
   clock.end(kLower);
@@ -113,24 +100,46 @@ void count(const Compilation& compilation, const CompiledCode& code) {
       std::span(metadata.sites).size_bytes() + std::span(metadata.states).size_bytes() + metadata.stream.size();
 }
 
+void print(const Listing& listing, const CompiledCode& code) {
+  std::string text;
+  for (const Listing::Inlining& call :
+       flags::PrintInlining ? std::span(listing.inlining) : std::span<const Listing::Inlining>()) {
+    uint32_t bytes = call.callee->kind == MethodKind::kBytecode ? call.callee->code().size() : 0;
+    text += fmt::format("{:{}}@ {}   {} ({} bytes)   {}\n", "", 28 + 2 * call.depth, call.bci, logNameOf(call.callee),
+                        bytes, call.reason);
+  }
+  if (flags::PrintAssembly || code.job.record->isPrinted) {
+    text += fmt::format("Compiled method {}\n", code.nameAt(code.begin));
+    for (const Listing::Stretch& stretch : listing.code) text += stretch.comment + stretch.text;
+  }
+  printOutput(text);
+}
+
 Outcome run(Compilation& compilation, uint32_t id, PhaseClock& clock) {
+  Listing ownListing;
+  Listing* wanted = compilation.job.listing;
+  if (wanted != nullptr) *wanted = {};
+  bool isPrinted = flags::PrintInlining || flags::PrintAssembly || compilation.job.record->isPrinted;
+  compilation.listing = wanted == nullptr && isPrinted ? &ownListing : wanted;
   try {
     buildGraph(compilation, clock);
   } catch (const Bailout& bailout) {
     bailout.culprit->whyNotCompilable = bailout.reason;
+    if (wanted != nullptr) wanted->failure = bailout.reason;
     if (flags::PrintCompilation)
       printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(compilation.job, id), bailout.reason));
     return bailout.culprit == compilation.job.record ? Outcome::kFailed : Outcome::kTryAgain;
   }
-  if (flags::PrintInlining) printOutput(compilation.inliningLog);
 
   CompiledCode* code = CompiledCode::create(compilation.job, id, compilation.objects.size());
-  if (code == nullptr) return Outcome::kNoRoom;
   BitSet usedObjects(compilation.objects.size());
-  if (!generateCode(compilation, *code, usedObjects, clock)) {
-    code->destroy();
-    return Outcome::kNoRoom;
+  bool fits = code != nullptr && generateCode(compilation, *code, usedObjects, clock);
+  if (!fits || wanted != nullptr) {
+    if (code != nullptr) code->destroy();
+    if (!fits && wanted != nullptr) wanted->failure = "the code cache is full";
+    return fits ? Outcome::kListed : Outcome::kNoRoom;
   }
+  if (isPrinted) print(ownListing, *code);
   for (uint32_t index : compilation.watchedObjects) usedObjects.add(index);
   usedObjects.forEach([&](uint32_t index) { code->objects()[index] = compilation.objects[index]; });
   code->assumptions.assign(compilation.assumptions.begin(), compilation.assumptions.end());
@@ -155,7 +164,7 @@ Outcome compile(Thread* thread, const Job& job) {
     underWay = nullptr;
   }
   clock.end(kInstall);
-  (outcome == Outcome::kInstalled ? compilerTotals.compiled : compilerTotals.failed)++;
+  if (job.listing == nullptr) (outcome == Outcome::kInstalled ? compilerTotals.compiled : compilerTotals.failed)++;
   compilerTotals.nanos += monotonicNanos() - start;
   return outcome;
 }
@@ -168,9 +177,10 @@ void visitCompilationRoots(gc::RootVisitor& visitor) {
 std::string describeCompilerTimes() {
   std::string phases;
   double seconds = 0;
-  for (int phase = 0; phase < kPhaseCount; phase++) {
+  for (size_t phase = 0; phase < kPhaseCount; phase++) {
     double own = static_cast<double>(totals.nanos[phase]) / kNanosPerSecond;
-    phases += fmt::format("    {:<22}: {:7.3f} s\n", kPhaseNames[phase], own);
+    phases += fmt::format("    {:<22}: {:7.3f} s\n",
+                          phase < kFirstPass ? kPhaseNames[phase] : kPasses[phase - kFirstPass].name, own);
     seconds += own;
   }
   return fmt::format(
@@ -180,7 +190,7 @@ std::string describeCompilerTimes() {
       "    On stack replacement  : {:8} methods\n    Invalidated           : {:8} methods\n    Failed                : "
       "{:8} methods\n"
       "  Total compiled bytecodes: {:8} bytes\n    Not pruned            : {:8} bytes\n"
-      "  Average compilation speed: {:7.0f} bytes/s\n\n"
+      "  Average compilation speed : {:7.0f} bytes/s\n\n"
       "  nmethod code size       : {:8} bytes\n  nmethod total size      : {:8} bytes\n",
       seconds, phases, totals.methods + totals.loopEntries, totals.methods, totals.loopEntries,
       compilerTotals.invalidated, compilerTotals.failed, totals.bytecodes, totals.parsedBytecodes,

@@ -10,6 +10,7 @@ namespace tosca::jit {
 
 enum class Outcome : uint8_t {
   kInstalled,
+  kListed,
   kTryAgain,  // something changed meanwhile
   kNoRoom,
   kFailed,  // the method's record says why

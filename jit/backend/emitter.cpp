@@ -8,9 +8,7 @@
 #include "interp/templates/objects.h"
 #include "interp/tiering.h"
 #include "jit/backend/machine_code.h"
-#include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
-#include "runtime/threads/log.h"
 
 namespace tosca::jit {
 
@@ -33,8 +31,7 @@ Emitter::Emitter(const Compilation& compilation, const Plan& plan, CompiledCode&
       code_(code),
       usedObjects_(usedObjects),
       labels_(makeArray<Label>(plan.graph.blocks.size())),
-      destinations_(makeArray<const Block*>(plan.graph.blocks.size())),
-      isListed_(flags::PrintAssembly || compilation.job.record->isPrinted) {}
+      destinations_(makeArray<const Block*>(plan.graph.blocks.size())) {}
 
 bool Emitter::run() {
   code_.frameBytes = (plan_.slotCount * sizeof(Value) + 15) & ~15U;
@@ -54,17 +51,14 @@ bool Emitter::run() {
   for (uint32_t i = 0; i < order.size(); i++) {
     const Block* block = order[i];
     next_ = i + 1 < order.size() ? order[i + 1] : nullptr;
-    constexpr float kRoundsToAlign = 4;
-    const Loop* loop = block->loop;
-    if (loop != nullptr && !isAligned.contains(loop->index)) {
-      isAligned.add(loop->index);
-      bool isBusy = loop->header->frequency > kRoundsToAlign * loop->preheader()->frequency && !block->isCold;
-      if (isBusy && plan_.of(loop).firstCall == UINT32_MAX) as_.align(asmjit::AlignMode::kCode, 16);
+    if (block->loop != nullptr && !isAligned.contains(block->loop->index)) {
+      isAligned.add(block->loop->index);
+      alignLoop(block, order[i - 1]);
     }
     emitBlock(block);
     if (!block->isCold) code_.hotBytes = as_.offset();
   }
-  if (isListed_) comments_.add({static_cast<uint32_t>(as_.offset()), nullptr});
+  if (compilation_.listing != nullptr) comments_.add({static_cast<uint32_t>(as_.offset()), nullptr});
   for (const Detour& detour : detours_) emitDetour(detour);
   padForPatch();
   as_.int3();
@@ -78,7 +72,7 @@ bool Emitter::run() {
   as_.finish(memory);
   registerCode(&code_, memory, memory + bytes);
   code_.instructionBytes = instructionBytes;
-  if (isListed_) printOutput(listing());
+  if (compilation_.listing != nullptr) fillListing(*compilation_.listing);
   return true;
 }
 
@@ -117,11 +111,21 @@ void Emitter::jumpTo(const Block* block) {
   if (destinations_[block->id] != next_) as_.jmp(labelOf(block));
 }
 
+// Padding costs nothing after a jump, and little if it runs much less often than the loop.
+void Emitter::alignLoop(const Block* first, const Block* previous) {
+  constexpr float kRoundsToAlign = 8;
+  if (first->isCold || plan_.of(first->loop).firstCall != UINT32_MAX) return;
+  auto isFirst = [&](const Block* next) { return destinations_[next->id] == first; };
+  if (std::ranges::none_of(previous->successors, isFirst) || first->frequency > kRoundsToAlign * previous->frequency) {
+    as_.align(asmjit::AlignMode::kCode, 16);
+  }
+}
+
 void Emitter::emitBlock(const Block* block) {
   as_.bind(labelOf(block));
   for (const Node* phi : block->phis) storeIfWanted(phi);
   for (const Node* node : block->nodes) {
-    if (isListed_) comments_.add({static_cast<uint32_t>(as_.offset()), node});
+    if (compilation_.listing != nullptr) comments_.add({static_cast<uint32_t>(as_.offset()), node});
     for (const Move& move : plan_.of(node).moves) {
       if (!isNeeded(move)) continue;
       transfer(move.source, placeOf(move.source, move.from),
@@ -153,7 +157,11 @@ void Emitter::emitControl(const Node* node) {
     case Op::kBranch: {
       bool firstFollows = destinations_[successors[0]->id] == next_;
       bool secondFollows = destinations_[successors[1]->id] == next_;
-      bool outcome = !firstFollows && (secondFollows || successors[0]->frequency > successors[1]->frequency);
+      // If neither follows, one side takes two jumps: not the one that stays in the loop, nor else the likelier.
+      bool prefersFirst = successors[0]->loop != successors[1]->loop
+                              ? successors[0]->loop == node->block->loop
+                              : successors[0]->frequency > successors[1]->frequency;
+      bool outcome = !firstFollows && (secondFollows || prefersFirst);
       jumpIf(node, outcome, labelOf(successors[outcome ? 0 : 1]));
       return jumpTo(successors[outcome ? 1 : 0]);
     }
@@ -258,28 +266,33 @@ void Emitter::emitTables() {
   }
 }
 
-std::string Emitter::listing() const {
-  const Comment* comment = comments_.begin();
-  auto annotate = [&](uintptr_t address) {
-    std::string text;
-    for (; comment != comments_.end() && code_.begin + comment->offset <= address; comment++) {
-      const Node* node = comment->node;
-      if (node == nullptr) return text + "; slow paths and exits\n";
-      if (node == node->block->nodes[0])
-        text += fmt::format("; B{}, frequency {:.3g}\n", node->block->id, node->block->frequency);
-      if (node->op == Op::kGoto) continue;
-      text += ";   " + describe(*node);
-      if (const Method* method = node->origin.method) {
-        classfile::Instruction bytecode(method->code(), node->origin.bci);
-        text += fmt::format("   {}@{} {}", logNameOf(method), bytecode.bci(),
-                            bytecode.toString(method->holder->file->pool));
-      }
-      text += "\n";
-    }
-    return text;
+void Emitter::fillListing(Listing& listing) const {
+  listing.frameBytes = code_.frameBytes;
+  auto textOf = [&](uint32_t begin, uint32_t end) {
+    return interp::disassemble(code_.begin + begin, code_.begin + end);
   };
-  return fmt::format("Compiled method {}\n{}\n", code_.nameAt(code_.begin),
-                     interp::disassemble(code_.begin, code_.begin + code_.instructionBytes, annotate));
+  listing.code.push_back({-1, nullptr, textOf(0, comments_[0].offset), ""});
+  for (uint32_t i = 0; i + 1 < comments_.size(); i++) {
+    const Node* node = comments_[i].node;
+    const Block* block = node->block;
+    const Method* method = node->origin.method;
+    std::string comment =
+        node == block->nodes[0] ? fmt::format("; B{}, frequency {:.3g}\n", block->id, block->frequency) : "";
+    if (node->op != Op::kGoto) {
+      comment += ";   " + describe(*node);
+      if (method != nullptr) {
+        classfile::Instruction bytecode(method->code(), node->origin.bci);
+        comment += fmt::format("   {}@{} {}", logNameOf(method), bytecode.bci(),
+                               bytecode.toString(method->holder->file->pool));
+      }
+      comment += "\n";
+    }
+    listing.code.push_back({method != nullptr ? node->origin.outermostBci : -1,
+                            method != compilation_.method() ? method : nullptr,
+                            textOf(comments_[i].offset, comments_[i + 1].offset), comment});
+  }
+  listing.code.push_back(
+      {-1, nullptr, textOf(comments_.back().offset, code_.instructionBytes), "; slow paths and exits\n"});
 }
 
 }  // namespace tosca::jit

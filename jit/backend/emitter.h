@@ -49,6 +49,7 @@ class Emitter {
 
   bool needsFrame() const;
   void skipEmptyBlocks();
+  void alignLoop(const Block* first, const Block* previous);
   void emitBlock(const Block* block);
   void emitControl(const Node* node);
   Label labelOf(const Block* block);
@@ -57,7 +58,7 @@ class Emitter {
   void jumpIf(const Node* test, bool outcome, const Label& target);
   void emitSwitch(const Node* node, std::span<const SwitchRange> ranges, bool isLast);
   void emitTables();
-  std::string listing() const;
+  void fillListing(Listing& listing) const;
 
   // ---- Calls, slow paths and sites (emit_calls.cpp) ----
 
@@ -124,7 +125,6 @@ class Emitter {
     const Node* node;
   };
   List<Comment> comments_;
-  bool isListed_;
 };
 
 }  // namespace tosca::jit

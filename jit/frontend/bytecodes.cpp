@@ -28,7 +28,9 @@ Node* Parser::pop() {
 void Parser::beginInstruction(uint32_t bci) {
   Scope& scope = *scope_;
   scope.bci = bci;
-  origin_ = {scope.method, bci};
+  origin_.method = scope.method;
+  origin_.bci = bci;
+  if (scope.caller == nullptr) origin_.outermostBci = bci;
   scope.depthBefore = scope.frame.depth;
   scope.stateBefore = scope.stateDuring = nullptr;
 }

@@ -90,7 +90,7 @@ void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments argum
   }
   if (receiverCheck != nullptr) checkReceiver(receiver, receiverCheck);
   if (bound != nullptr) return callDirect(bound, arguments, outcomes);
-  logInlining(resolved, "virtual call");
+  logInlining(resolved, {false, "virtual call"});
   bool isInterface = resolved->vtableIndex == Method::kNoVtableIndex;
   emitCall(isInterface ? Dispatch::kInterface : Dispatch::kVirtual, resolved, arguments, classOf(receiver), outcomes);
 }
@@ -205,14 +205,14 @@ void Parser::callDirect(Method* method, Arguments arguments, Path*& outcomes) {
   MethodRecord& callee = MethodRecord::of(method);
   const interp::Intrinsic* intrinsic = interp::intrinsicOf(method);
   if (callee.builtin != Builtin::kNone && callBuiltin(callee.builtin, method, arguments, outcomes)) {
-    return logInlining(method, "(intrinsic)");
+    return logInlining(method, {true, "(intrinsic)"});
   }
   if (intrinsic != nullptr) {
-    logInlining(method, "(intrinsic)");
+    logInlining(method, {true, "(intrinsic)"});
     if (callIntrinsic(*intrinsic, method, arguments, outcomes)) return;
   } else {
     Verdict verdict = judgeInlining(callee, path_.block->frequency);
-    logInlining(method, verdict.reason);
+    logInlining(method, verdict);
     if (verdict.inlines) return inlineMethod(callee, arguments, outcomes);
   }
   emitCall(Dispatch::kDirect, method, arguments, nullptr, outcomes);

@@ -1,7 +1,5 @@
 // Which calls are inlined. The decision is made when the parser gets to the call, from the callee's size and from how
 // often the call has run.
-#include <fmt/core.h>
-
 #include "interp/tiering.h"
 #include "jit/frontend/parser.h"
 #include "runtime/base/flags.h"
@@ -58,11 +56,9 @@ Parser::Verdict Parser::judgeInlining(MethodRecord& callee, float frequency) con
   return callee.flow().problem == nullptr ? verdict : Verdict{false, callee.flow().problem};
 }
 
-void Parser::logInlining(const Method* callee, const char* reason) {
-  if (!flags::PrintInlining) return;
-  uint32_t bytes = callee->kind == MethodKind::kBytecode ? callee->code().size() : 0;
-  compilation_.inliningLog += fmt::format("{:{}}@ {}   {} ({} bytes)   {}\n", "", 28 + 2 * nesting_, scope_->bci,
-                                          logNameOf(callee), bytes, reason);
+void Parser::logInlining(const Method* callee, Verdict verdict) {
+  if (compilation_.listing == nullptr) return;
+  compilation_.listing->inlining.push_back({scope_->bci, nesting_, callee, verdict.inlines, verdict.reason});
 }
 
 void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes) {
@@ -80,6 +76,8 @@ void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outc
   parseBlocks(0, scope.flow.blocks().size());
   nesting_--;
   scope_ = scope.caller;
+  origin_.method = scope_->method;
+  origin_.bci = scope_->bci;
   interpretedBytes_ -= frameBytes;
 
   // A state inside the callee is larger than a new one would be.

@@ -158,7 +158,7 @@ class Parser : private Builder {
     const char* reason;
   };
   Verdict judgeInlining(MethodRecord& callee, float frequency) const;
-  void logInlining(const Method* callee, const char* reason);
+  void logInlining(const Method* callee, Verdict verdict);
   void inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes);
 
   // ---- Methods that the compiler knows (builtins.cpp, intrinsics.cpp). False means: call it after all. ----

@@ -158,7 +158,8 @@ struct SwitchRange {
 // The bytecode that a node was made for.
 struct Origin {
   Low<Method> method;
-  uint32_t bci = 0;
+  uint16_t bci = 0;
+  uint16_t outermostBci = 0;  // in the compiled method
 };
 
 struct Node {

@@ -72,7 +72,8 @@ bool tryConverting(Graph& graph, Block* block) {
 
 }  // namespace
 
-bool convertBranches(Graph& graph) {
+bool convertBranches(Compilation& compilation) {
+  Graph& graph = compilation.graph;
   bool changed = false;
   for (uint32_t id = graph.blocks.size(); id-- > 0;) changed |= tryConverting(graph, graph.blocks[id]);
   if (!changed) return false;

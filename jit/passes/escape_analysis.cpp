@@ -45,6 +45,11 @@ class ScalarReplacer {
     return true;
   }
 
+  bool hasKeptContents() const {
+    auto keepsOne = [](const Candidate* object) { return std::ranges::any_of(object->contents, &Candidate::escapes); };
+    return std::ranges::any_of(objects_, keepsOne);
+  }
+
  private:
   // For each object, the values of its fields, or null where it does not exist. Both levels are copied before a change.
   using Heap = Node***;
@@ -272,6 +277,15 @@ class ScalarReplacer {
 
 }  // namespace
 
-bool replaceScalars(Graph& graph) { return ScalarReplacer(graph).run(); }
+bool replaceScalars(Compilation& compilation) {
+  ScalarReplacer first(compilation.graph);
+  if (!first.run()) return false;
+  // An object that was read out of a removed one may go in a second round.
+  if (first.hasKeptContents()) {
+    cleanUp(compilation.graph);
+    ScalarReplacer(compilation.graph).run();
+  }
+  return true;
+}
 
 }  // namespace tosca::jit

@@ -277,15 +277,20 @@ class LoopOptimizer : private Builder {
 
 }  // namespace
 
-void optimizeLoops(Compilation& compilation) {
-  if (!compilation.graph.loops.empty()) {
+bool optimizeLoops(Compilation& compilation) {
+  const Graph& graph = compilation.graph;
+  if (!graph.loops.empty()) {
     LoopOptimizer optimizer(compilation);
-    for (Loop* loop : compilation.graph.loops) optimizer.optimize(*loop);
+    for (Loop* loop : graph.loops) optimizer.optimize(*loop);
   }
-  for (Block* block : compilation.graph.blocks) {
+  bool hadEntries = false;
+  for (Block* block : graph.blocks) {
     if (block->last()->op != Op::kGoto) continue;
+    uint32_t before = block->nodes.size();
     block->nodes.removeIf([](const Node* node) { return node->op == Op::kLoopEntry; });
+    hadEntries |= block->nodes.size() != before;
   }
+  return hadEntries;
 }
 
 }  // namespace tosca::jit
