@@ -37,7 +37,9 @@ def time_starts(class_path: str) -> None:
     vms = [tosca(), tosca().using("-XX:-UsePerfData", "-XX:+DisableAttachMechanism")]
     pairs = [[1000 * vm.run("-cp", class_path, "Patient", "exit").seconds for vm in vms] for _ in range(STARTS)]
     print_row("Start-up, median ms", "default", "invisible", "difference")
-    print_row("Tosca", *map(statistics.median, zip(*pairs)), statistics.median(on - off for on, off in pairs))
+    default, invisible = ([pair[side] for pair in pairs] for side in (0, 1))
+    print_row("Tosca", statistics.median(default), statistics.median(invisible),
+              statistics.median(on - off for on, off in pairs))
 
 
 def main() -> None:

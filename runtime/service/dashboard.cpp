@@ -78,7 +78,7 @@ std::string describeForDashboard(Thread* thread, std::string_view chosen) {
              field(nameOf(obstacle.owner)), deadlocked.contains(other));
     }
     if (chosen != std::to_string(id)) return;
-    forEachStackLine(other, locks, [&](const std::string& line) { append(text, "stack\t{}\n", field(line)); });
+    StackPrinter(locks).forEachLine(other, [&](const std::string& line) { append(text, "stack\t{}\n", field(line)); });
   });
   return text;
 }

@@ -109,7 +109,7 @@ class Dumper {
   }
 
   void addStack(Thread* thread) {
-    forEachStackLine(thread, locks_, [&](const std::string& line) { append(text_, "\t{}\n", line); });
+    stacks_.forEachLine(thread, [&](const std::string& line) { text_.append("\t").append(line).append("\n"); });
   }
 
   void addGlobalReferences() {
@@ -148,25 +148,30 @@ class Dumper {
   const ThreadDumpOptions options_;
   const int64_t now_ = uptimeNanos();
   const LockGraph locks_;
+  StackPrinter stacks_{locks_};
   OwnedSynchronizers synchronizers_;
 };
 
 }  // namespace
 
-void forEachStackLine(Thread* thread, const LockGraph& locks, FunctionRef<void(const std::string&)> action) {
+const std::string& StackPrinter::lineFor(Activation frame) {
+  std::string& line = lines_[uint64_t{lowAddress(frame.method)} << 32 | static_cast<uint32_t>(frame.bci)];
+  if (line.empty()) appendFrame(line = "at ", frame);
+  return line;
+}
+
+void StackPrinter::forEachLine(Thread* thread, FunctionRef<void(const std::string&)> action) {
   const StackSnapshot stack =
       snapshotStack(thread, flags::MaxJavaStackTraceDepth != 0 ? flags::MaxJavaStackTraceDepth : kAllFrames);
-  const Obstacle obstacle = locks.obstacleOf(thread);
+  const Obstacle obstacle = locks_.obstacleOf(thread);
   auto monitor = stack.monitors.begin();
   const auto showMonitorsAt = [&](int32_t depth) {
     for (; monitor != stack.monitors.end() && monitor->depth == depth; ++monitor) {
       action(describeLock("locked ", monitor->object));
     }
   };
-  std::string line;
   for (int32_t depth = 0; depth < std::ssize(stack.frames); depth++) {
-    appendFrame(line = "at ", stack.frames[depth]);
-    action(line);
+    action(lineFor(stack.frames[depth]));
     if (depth == 0 && obstacle.kind != Kind::kNone) action(describeLock(wordsFor(obstacle.kind), obstacle.object));
     showMonitorsAt(depth);
   }

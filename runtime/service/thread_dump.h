@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 
 #include "runtime/threads/thread.h"
 
@@ -19,7 +20,19 @@ std::string dumpThreads(Thread* thread, ThreadDumpOptions options);
 // For SIGQUIT: the threads and a summary of the heap, on standard output.
 void printThreadDump(Thread* thread);
 
-// A thread's frames, each followed by the locks that it wants and holds. The world is stopped.
-void forEachStackLine(Thread* thread, const LockGraph& locks, FunctionRef<void(const std::string&)> action);
+// Lasts for one stop of the world.
+class StackPrinter {
+ public:
+  explicit StackPrinter(const LockGraph& locks) : locks_(locks) {}
+
+  // A thread's frames, each followed by the locks that it wants and holds.
+  void forEachLine(Thread* thread, FunctionRef<void(const std::string&)> action);
+
+ private:
+  const std::string& lineFor(Activation frame);
+
+  const LockGraph& locks_;
+  std::unordered_map<uint64_t, std::string> lines_;  // the threads of a pool all stand in the same few places
+};
 
 }  // namespace tosca::service

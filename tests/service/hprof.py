@@ -104,7 +104,7 @@ class Dump:
         _, mirror, length = self._read("IQI")
         end = self._position + length
         self.types[address] = self.class_names[mirror]
-        values = {}
+        values: dict[str, int] = {}
         while mirror:
             values |= {name: self._read_value(address, kind) for name, kind in self._fields[mirror]}
             mirror = self._supers[mirror]
