@@ -58,7 +58,7 @@ def pauses(vm: list[str]) -> Figures:
         figures[f"{live} MB live: young, median in steady state"] = statistics.median(times["steady", "Young"])
         figures[f"{live} MB live: young, longest"] = max(young)
         figures[f"{live} MB live: full, median"] = statistics.median(times["full", "Full"])
-        figures[f"{live} MB live: all pauses together"] = sum(map(sum, times.values()))
+        figures[f"{live} MB live: all pauses together"] = sum(sum(some) for some in times.values())
     return figures
 
 

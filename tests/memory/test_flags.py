@@ -13,7 +13,7 @@ PAUSE = STAMP + r"\[gc\] GC\((\d+)\) Pause (Young|Full) \((.*)\) (\d+)M->(\d+)M\
 
 def probe(options: str, steps: str, before: str = "") -> str:
     """Runs MemoryProbe after the shell command `before`."""
-    command = [BUILD / "image/bin/tosca", *options.split(), "-cp", BUILD / "java_tests/classes", "MemoryProbe"]
+    command = [f"{BUILD}/image/bin/tosca", *options.split(), "-cp", f"{BUILD}/java_tests/classes", "MemoryProbe"]
     return subprocess.run(["sh", "-ec", f'{before}\nexec "$@"', "sh", *command, *steps.split()], check=True,
                           stdout=subprocess.PIPE, text=True, timeout=120).stdout
 
