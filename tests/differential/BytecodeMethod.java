@@ -38,6 +38,9 @@ final class BytecodeMethod {
     private final List<Label> marks = new ArrayList<>();
     /** HotSpot refuses a subroutine that is called at two depths, so they form a chain or do not nest. */
     private final boolean nestsSubroutines;
+    /** The compiler declines irreducible loops, so most methods have only one loop over all blocks and one inside. */
+    private final boolean isReducible;
+    private int innerHead, innerEnd;
     private int calls;
 
     BytecodeMethod(Choices choose, MethodVisitor code, Signature signature, List<Signature> callees) {
@@ -46,11 +49,16 @@ final class BytecodeMethod {
         this.signature = signature;
         this.callees = callees;
         nestsSubroutines = choose.oneIn(2);
+        isReducible = !choose.oneIn(3);
         steps = new BytecodeSteps(choose, code);
     }
 
     void write(int blockCount, boolean mayUseSubroutines) {
-        for (int k = 0; k < blockCount; k++) blocks.add(anyBlock(k == 0 && blockCount > 1 || choose.oneIn(3)));
+        innerHead = choose.below(blockCount);
+        innerEnd = choose.between(innerHead, blockCount - 1);
+        for (int k = 0; k < blockCount; k++) {
+            blocks.add(anyBlock(blockCount > 1 && (k == 0 || k == innerHead || !isReducible && choose.oneIn(3))));
+        }
         for (int k = mayUseSubroutines ? choose.below(3) : 0; k > 0; k--) subroutines.add(anyBlock(false));
         for (int k = 0; k < 2 * blockCount + 1; k++) marks.add(new Label());
         List<Label> handlers = new ArrayList<>();
@@ -58,11 +66,11 @@ final class BytecodeMethod {
 
         declareLocals();
         // A second way into the loops that follow.
-        choose.part(() -> branch(-1));
+        if (!isReducible) choose.part(() -> branch(-1));
         choose.isolated(() -> conform(blocks.get(0)));
         for (int k = 0; k < blockCount; k++) block(k);
-        for (Label handler : handlers) handler(handler, handler == handlers.get(0));
-        if (handlers.isEmpty()) code.visitLabel(marks.get(2 * blockCount));
+        if (handlers.isEmpty() || isReducible) code.visitLabel(marks.get(2 * blockCount));
+        for (Label handler : handlers) handler(handler, !isReducible && handler == handlers.get(0));
         for (int k = 0; k < subroutines.size(); k++) subroutine(k);
         code.visitMaxs(0, 0);
     }
@@ -170,6 +178,8 @@ final class BytecodeMethod {
     private Block target(int from) {
         List<Block> allowed = new ArrayList<>(blocks.subList(from + 1, blocks.size()));
         blocks.subList(0, from + 1).stream().filter(Block::burnsFuel).forEach(allowed::add);
+        if (isReducible && from < innerHead) allowed.removeAll(blocks.subList(innerHead + 1, innerEnd + 1));
+        if (isReducible && from > innerEnd && innerHead > 0) allowed.remove(blocks.get(innerHead));
         return allowed.isEmpty() ? null : choose.among(allowed);
     }
 
@@ -280,7 +290,11 @@ final class BytecodeMethod {
         choose.part(steps::step);
         if (isCovered) code.visitLabel(marks.get(marks.size() - 1));
         choose.isolated(() -> {
-            Block target = choose.among(blocks);
+            if (blocks.size() == 1) {
+                leave();
+                return;
+            }
+            Block target = isReducible ? blocks.get(0) : choose.among(blocks);
             conform(target);
             code.visitJumpInsn(GOTO, target.label);
         });

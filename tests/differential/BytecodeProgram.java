@@ -37,7 +37,7 @@ final class BytecodeProgram {
 
         int warmUp = choose.warmUpRounds();
         entry(writer, "step", methods.get(methods.size() - 1), 4);
-        entry(writer, "spin", methods.get(methods.size() - 1), warmUp > 1000 ? 12000 : 400);
+        entry(writer, "spin", methods.get(methods.size() - 1), warmUp > 1000 ? 12000 : 800);
         MethodVisitor code = writer.visitMethod(0, "warmUpRounds", "()I", null, null);
         code.visitLdcInsn(warmUp);
         code.visitInsn(IRETURN);
