@@ -21,6 +21,7 @@ tosca_part(interp SOURCES interp SEES gc runtime interp LINKS tosca_runtime tosc
 tosca_part(jit SOURCES jit SEES gc runtime interp jit LINKS tosca_interp)
 
 include(cmake/image.cmake)
+include(cmake/snapshot.cmake)
 include(cmake/lab.cmake)
 include(cmake/tests.cmake)
 include(cmake/java_tests.cmake)

@@ -1,5 +1,6 @@
 #include "gc/heap.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <ctime>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "gc/compaction.h"
 #include "gc/generations.h"
@@ -96,6 +98,7 @@ class Heap::Implementation {
     const bool fullIsDue = generations.old.used() > sizing->oldLimit() || !generations.canPromoteEverything();
     if (kind == CollectionKind::kYoung && fullIsDue) kind = CollectionKind::kFull;
     client.retireBuffers();
+    recordStartsOfImage();
     if (config.verify) verify();
     const Usage before = usage();
     noteAllocation(before.used() - usedAfterCollection_);
@@ -156,8 +159,20 @@ class Heap::Implementation {
   std::optional<Sizing> sizing;
   size_t bufferCap = kLargestBuffer;
   CollectionTotals youngTotals, fullTotals;
+  char* unwalkedEnd = nullptr;  // of the objects that were read from a file, until the first collection
 
  private:
+  // Most short runs never collect, and so never need this walk.
+  void recordStartsOfImage() {
+    char* const end = std::exchange(unwalkedEnd, nullptr);
+    for (char* from = generations.old.start; from < end;) {
+      Object* object = objectAt(from);
+      char* next =
+          from + (object->shapeAddress != 0 ? sizeOf(object) : (object->status + size_t{1}) * kObjectAlignment);
+      generations.starts.record(std::exchange(from, next), next);
+    }
+  }
+
   // A pointer that was kept from the collector then fails at its first use, instead of finding a stale copy.
   void poisonVacated(std::span<const Space> formerSpaces) const {
     for (const Space& space : formerSpaces) {
@@ -212,6 +227,24 @@ void Heap::setReferenceLayout(const ReferenceLayout& layout) { implementation_->
 
 Object* Heap::refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
   return implementation_->refillAndAllocate(buffer, bytes);
+}
+
+std::span<char> Heap::oldObjects() const {
+  const Space& old = implementation_->generations.old;
+  return {old.start, old.used()};
+}
+
+bool Heap::readOldObjects(std::span<char> place, int file, size_t offset) {
+  Space& old = implementation_->generations.old;
+  if (place.data() != old.start || place.size() > std::min(old.available() / 4, maxBytes() / 8)) return false;
+  madvise(place.data(), place.size(), MADV_POPULATE_WRITE);  // one fault instead of hundreds
+  if (pread(file, place.data(), place.size(), static_cast<off_t>(offset)) != std::ssize(place)) {
+    std::memset(place.data(), 0, place.size());
+    return false;
+  }
+  old.top += place.size();
+  implementation_->unwalkedEnd = old.top;
+  return true;
 }
 
 void Heap::retire(ThreadBuffer& buffer) {

@@ -150,6 +150,12 @@ class Heap {
   // Must be called before the first instance of java.lang.ref.Reference exists, unless Config had the layout.
   void setReferenceLayout(const ReferenceLayout& layout);
 
+  // The old generation. After a full collection it holds every object, and so is an image of the heap.
+  std::span<char> oldObjects() const;
+  // Before anything is allocated: reads such an image from a file, to where it was. False, with the heap still empty,
+  // if it lay elsewhere, would crowd this heap, or cannot be read.
+  bool readOldObjects(std::span<char> place, int file, size_t offset);
+
   // ---- Any thread, while the world runs ----
 
   // Returns zeroed memory, or null if a collection is needed. `bytes` is a multiple of kObjectAlignment. The caller

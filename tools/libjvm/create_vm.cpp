@@ -11,9 +11,9 @@
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/jni/invocation.h"
-#include "runtime/linking/loading.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/service/service.h"
+#include "runtime/snapshot/snapshot.h"
 #include "tools/libjvm/explain.h"
 #include "tools/libjvm/java_home.h"
 
@@ -50,8 +50,7 @@ Thread* startVm() {
   installSignalHandlers();
   Thread* thread = attachThread();
   if (thread == nullptr) failInitialization("Could not attach the main thread: its stack may be too small");
-  require(loadCoreClasses(thread, home));
-  bootJava(thread, home);
+  snapshot::bootVm(thread, home);
   return thread;
 }
 

@@ -1,0 +1,155 @@
+#include "runtime/snapshot/cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <vector>
+
+#include "runtime/jdk/boot.h"
+#include "runtime/objects/name_hash.h"
+#include "runtime/threads/observer.h"
+
+namespace tosca::snapshot {
+namespace {
+
+constexpr const char* kPathVariable = "TOSCA_SNAPSHOT_TO_MAKE";
+constexpr std::string_view kSuffix = ".snapshot";
+// Beside a snapshot that is being made. If making it fails, this keeps the next runs from trying again at once.
+constexpr const char* kClaimSuffix = ".claim";
+constexpr time_t kClaimSeconds = 600;
+constexpr size_t kMostCachedSnapshots = 4;
+
+std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+// The command and the whole environment of the process that makes a snapshot.
+struct Maker {
+  Maker(const std::string& home, const std::string& path)
+      : launcher(home + "/bin/tosca"), setting(fmt::format("{}={}", kPathVariable, path)) {}
+
+  char* const* arguments() const { return const_cast<char* const*>(argumentList); }
+  char* const* environment() const { return const_cast<char* const*>(environmentList); }
+
+  const std::string launcher;
+  const std::string setting;
+  const char* const argumentList[8] = {launcher.c_str(),   "-Xshare:dump", "-Xint",   "-Xrs",
+                                       "-XX:-UsePerfData", "-Xmx128m",     "-Xmn64m", nullptr};
+  const char* const environmentList[2] = {setting.c_str(), nullptr};
+};
+
+// Nothing is left in a folder that is someone else's, as the user's is under sudo.
+bool makeCacheFolder(const std::string& path) {
+  auto isOwn = [](const std::string& folder) {
+    struct stat status{};
+    return stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid();
+  };
+  const std::string folder = folderOf(path);
+  for (const std::string& each : {folderOf(folder), folder}) {
+    if (isOwn(folderOf(each))) mkdir(each.c_str(), S_IRWXU);
+  }
+  return isOwn(folder);
+}
+
+bool claim(const std::string& path) {
+  const std::string name = path + kClaimSuffix;
+  struct stat status{};
+  if (lstat(name.c_str(), &status) == 0 && std::abs(time(nullptr) - status.st_mtime) > kClaimSeconds)
+    unlink(name.c_str());
+  const int file = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  return file >= 0 && close(file) == 0;
+}
+
+// At exit, the maker takes no processor from the program, which never sees it as a child either.
+class MakerStarter final : public Observer {
+ public:
+  MakerStarter(const std::string& home, const std::string& path) : maker_(home, path), path_(path) {}
+
+  void vmExiting() override {
+    if (!makeCacheFolder(path_) || !claim(path_)) return;
+    // It holds none of this process's files, so nobody who reads them waits for it.
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    }
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    posix_spawn_file_actions_addchdir_np(&files, "/");
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawn(nullptr, maker_.launcher.c_str(), &files, &attributes, maker_.arguments(), maker_.environment());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+  }
+
+ private:
+  Maker maker_;
+  std::string path_;
+};
+
+// Keeps the newest snapshots, and drops what makers that were killed have left.
+void prune(const std::string& folder) {
+  DIR* listing = opendir(folder.c_str());
+  if (listing == nullptr) return;
+  std::vector<std::pair<double, std::string>> snapshots;
+  while (const dirent* entry = readdir(listing)) {
+    const std::string path = folder + '/' + entry->d_name;
+    struct stat status{};
+    if (std::strstr(entry->d_name, kSuffix.data()) == nullptr || lstat(path.c_str(), &status) != 0) continue;
+    if (path.ends_with(kSuffix)) {
+      snapshots.emplace_back(static_cast<double>(status.st_mtime) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9,
+                             path);
+    } else if (time(nullptr) - status.st_mtime > kClaimSeconds) {
+      unlink(path.c_str());
+    }
+  }
+  closedir(listing);
+  std::ranges::sort(snapshots, std::greater<>());
+  for (size_t i = kMostCachedSnapshots; i < snapshots.size(); i++) unlink(snapshots[i].second.c_str());
+}
+
+}  // namespace
+
+std::string pathInImage(const std::string& home) { return fmt::format("{}/lib/server/boot{}", home, kSuffix); }
+
+std::string pathInCache(const std::string& home) {
+  auto absolute = [](const char* variable) {
+    const char* value = secure_getenv(variable);
+    return std::string(value != nullptr && value[0] == '/' ? value : "");
+  };
+  std::string caches = absolute("XDG_CACHE_HOME");
+  if (caches.empty() && !absolute("HOME").empty()) caches = absolute("HOME") + "/.cache";
+  return caches.empty() ? "" : fmt::format("{}/tosca/{:08x}{}", caches, hashName(home), kSuffix);
+}
+
+void makeAfterExit(const std::string& home) {
+  const std::string path = pathInCache(home);
+  if (!path.empty() && access((home + "/bin/tosca").c_str(), X_OK) == 0) addObserver(new MakerStarter(home, path));
+}
+
+std::string becomeMaker(const std::string& home) {
+  if (const char* path = std::getenv(kPathVariable); path != nullptr && environ[1] == nullptr) return path;
+  std::string path = pathInImage(home);
+  if (access(folderOf(path).c_str(), W_OK) != 0 && ((path = pathInCache(home)).empty() || !makeCacheFolder(path))) {
+    failInitialization("Unable to make the snapshot: neither the image nor a cache folder can be written");
+  }
+  for (Observer* observer : observers()) observer->vmExiting();
+  const Maker maker(home, path);
+  if (chdir("/") == 0) execve(maker.launcher.c_str(), maker.arguments(), maker.environment());
+  failInitialization(fmt::format("Unable to make the snapshot: {}: {}", maker.launcher, strerrordesc_np(errno)));
+}
+
+void noteMade(const std::string& path) {
+  unlink((path + kClaimSuffix).c_str());
+  if (folderOf(path).ends_with("/tosca")) prune(folderOf(path));
+}
+
+}  // namespace tosca::snapshot

@@ -1,0 +1,21 @@
+// Where snapshots are kept. The build puts one in the image. If that does not fit, as after an update of the JDK, a VM
+// that exits leaves a process behind that makes one in the user's cache folder.
+#pragma once
+
+#include <string>
+
+namespace tosca::snapshot {
+
+std::string pathInImage(const std::string& home);
+// One for each image, so that a new build replaces the old one's. Empty if the user has no cache folder.
+std::string pathInCache(const std::string& home);
+
+void makeAfterExit(const std::string& home);
+
+// For -Xshare:dump. Starts the process afresh, unless that has been done, so that no option, environment variable or
+// folder of the user's has a part in the snapshot. Returns the path to write.
+std::string becomeMaker(const std::string& home);
+// Tidies the cache folder, if `path` is in it.
+void noteMade(const std::string& path);
+
+}  // namespace tosca::snapshot

@@ -1,0 +1,188 @@
+#include "runtime/snapshot/file.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <vector>
+
+#include "gc/barrier.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/string_table.h"
+#include "runtime/memory/strings.h"
+#include "runtime/objects/metaspace.h"
+#include "runtime/objects/method.h"
+#include "runtime/objects/name_hash.h"
+#include "runtime/snapshot/saving.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker names these
+extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
+extern "C" [[gnu::visibility("hidden")]] char __start_tosca_saved[], __stop_tosca_saved[];
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace tosca::snapshot {
+namespace {
+
+std::span<char> savedVariables() { return {__start_tosca_saved, __stop_tosca_saved}; }
+
+// The linker's hash of libjvm.so.
+void copyBuildId(std::span<uint8_t> id) {
+  auto padded = [](size_t bytes) { return (bytes + 3) & ~size_t{3}; };
+  const auto* library = reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(&__ehdr_start));
+  const auto* segments = reinterpret_cast<const Elf64_Phdr*>(library + __ehdr_start.e_phoff);
+  for (const Elf64_Phdr& segment : std::span(segments, __ehdr_start.e_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    for (const char* at = library + segment.p_vaddr; at < library + segment.p_vaddr + segment.p_memsz;) {
+      const auto* note = reinterpret_cast<const Elf64_Nhdr*>(at);
+      const char* contents = at + sizeof *note + padded(note->n_namesz);
+      if (note->n_type == NT_GNU_BUILD_ID)
+        std::memcpy(id.data(), contents, std::min<size_t>(note->n_descsz, id.size()));
+      at = contents + padded(note->n_descsz);
+    }
+  }
+}
+
+std::vector<gc::Reference> internedStrings() {
+  struct Lister final : gc::RootVisitor {
+    void visit(Object** slot) override { strings.push_back(gc::encode(*slot)); }
+    std::vector<gc::Reference> strings;
+  } lister;
+  stringTable().visit(gc::CollectionKind::kFull, lister);
+  return lister.strings;
+}
+
+// Libraries, stacks and the C heap lie elsewhere in each process. Whoever makes a saved structure point at them finds
+// out here, and not from a crash in the next run. Null if there is no such pointer.
+const void* findForeignPointer(std::span<const char> memory) {
+  for (size_t offset = 0; offset + sizeof(uintptr_t) <= memory.size(); offset += sizeof(uintptr_t)) {
+    uintptr_t word = 0;
+    std::memcpy(&word, &memory[offset], sizeof word);
+    constexpr uintptr_t kUserAddresses = uintptr_t{1} << 47;
+    if (word < gc::kHeapHighest || word >= kUserAddresses) continue;
+    unsigned char state = 0;
+    const bool isMapped = mincore(reinterpret_cast<void*>(word & ~(kPageBytes - 1)), kPageBytes, &state) == 0;
+    if (isMapped && (state & 1) != 0) return &memory[offset];
+  }
+  return nullptr;
+}
+
+bool writeAt(int descriptor, std::span<const std::byte> bytes, size_t offset) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count <= 0) return false;
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+  return true;
+}
+
+bool readAt(int descriptor, std::span<std::byte> bytes, size_t offset) {
+  return pread(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset)) == std::ssize(bytes);
+}
+
+}  // namespace
+
+uint64_t File::Header::computeChecksum() const {
+  return hashName({reinterpret_cast<const char*>(this), offsetof(Header, checksum)});
+}
+
+size_t File::Header::heapOffset() const {
+  return sizeof(Header) + savedVariables().size() + stringCount * sizeof(gc::Reference);
+}
+
+size_t File::Header::metaspaceOffset() const { return (heapOffset() + heapBytes + kPageBytes - 1) & ~(kPageBytes - 1); }
+
+File::File(const std::string& home) : home_(home) {
+  std::memcpy(key_.magic, "Tosca\0\0", sizeof key_.magic);
+  copyBuildId(key_.buildId);
+  struct stat modules{};
+  stat((home + "/lib/modules").c_str(), &modules);
+  key_.modulesBytes = modules.st_size;
+  key_.modulesSeconds = modules.st_mtim.tv_sec;
+  key_.modulesNanos = modules.st_mtim.tv_nsec;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool File::isTrusted() const {
+  struct stat file{};
+  if (fstat(descriptor_, &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+    return false;
+  if (static_cast<size_t>(file.st_size) != header_.metaspaceOffset() + header_.metaspaceBytes) return false;
+  if (file.st_uid == geteuid() || file.st_uid == 0) return true;
+  struct stat library{};
+  return stat((home_ + "/lib/server/libjvm.so").c_str(), &library) == 0 && library.st_uid == file.st_uid;
+}
+
+bool File::open(const std::string& path) {
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);  // a pipe must not make the VM wait
+  return descriptor_ >= 0 && readAt(descriptor_, std::as_writable_bytes(std::span(&header_, 1)), 0) &&
+         header_.key == key_ && header_.checksum == header_.computeChecksum() && isTrusted();
+}
+
+std::string File::restore(Thread* thread) {
+  if (!reserveMetaspace()) return "the address space of Metaspace is taken";
+  std::vector<char> variables(savedVariables().size());
+  std::vector<gc::Reference> strings(header_.stringCount);
+  if (!readAt(descriptor_, std::as_writable_bytes(std::span(variables)), sizeof(Header)) ||
+      !readAt(descriptor_, std::as_writable_bytes(std::span(strings)), sizeof(Header) + variables.size())) {
+    return "it cannot be read";
+  }
+  const std::span objects(reinterpret_cast<char*>(header_.heapAddress), header_.heapBytes);
+  if (!heap().readOldObjects(objects, descriptor_, header_.heapOffset())) return "its objects do not fit this heap";
+
+  mapIntoMetaspace(descriptor_, header_.metaspaceOffset(), header_.metaspaceBytes);
+  std::ranges::copy(variables, savedVariables().begin());
+  for (gc::Reference string : strings) internString(thread, gc::decode(string));
+  // Slow, since it writes to every page, but only flags that change the interpreter's first stubs need it.
+  if (header_.threadedEntry != initialEntries.threaded ||
+      header_.compiledEntry != reinterpret_cast<uintptr_t>(initialEntries.compiled)) {
+    resetMethods();
+  }
+  return {};
+}
+
+std::string File::write(const std::string& path) {
+  const std::vector<gc::Reference> strings = internedStrings();
+  const std::span<const char> objects = heap().oldObjects();
+  const std::span metaspace(reinterpret_cast<const char*>(kMetaspaceRange.begin), metaspaceInUse().size());
+  for (std::span<const char> memory : {std::span<const char>(savedVariables()), objects, metaspace}) {
+    if (const void* place = findForeignPointer(memory))
+      return fmt::format("the word at {} points into this process", place);
+  }
+  header_ = {.key = key_,
+             .threadedEntry = initialEntries.threaded,
+             .compiledEntry = reinterpret_cast<uintptr_t>(initialEntries.compiled),
+             .heapAddress = reinterpret_cast<uintptr_t>(objects.data()),
+             .heapBytes = objects.size(),
+             .stringCount = strings.size(),
+             .metaspaceBytes = metaspace.size(),
+             .checksum = 0};
+  header_.checksum = header_.computeChecksum();
+
+  // Under a name of its own until it is whole and on the disk, since others may be making or reading one just now.
+  std::string draft = path + ".XXXXXX";
+  descriptor_ = mkostemp(draft.data(), O_CLOEXEC);
+  const bool isWritten =
+      descriptor_ >= 0 && writeAt(descriptor_, std::as_bytes(std::span(&header_, 1)), 0) &&
+      writeAt(descriptor_, std::as_bytes(savedVariables()), sizeof(Header)) &&
+      writeAt(descriptor_, std::as_bytes(std::span(strings)), sizeof(Header) + savedVariables().size()) &&
+      writeAt(descriptor_, std::as_bytes(objects), header_.heapOffset()) &&
+      writeAt(descriptor_, std::as_bytes(metaspace), header_.metaspaceOffset()) &&
+      fchmod(descriptor_, S_IRUSR | S_IRGRP | S_IROTH) == 0 && fdatasync(descriptor_) == 0 &&
+      rename(draft.c_str(), path.c_str()) == 0;
+  if (isWritten) return {};
+  std::string error = fmt::format("cannot write {}: {}", path, strerrordesc_np(errno));
+  if (descriptor_ >= 0) unlink(draft.c_str());
+  return error;
+}
+
+}  // namespace tosca::snapshot

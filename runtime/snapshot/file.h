@@ -1,0 +1,67 @@
+// A snapshot on disk:  | header | saved variables | interned strings | heap | Metaspace, from a page boundary on |
+//
+// It is trusted like libjvm.so itself, so it must belong to someone who could replace that anyway, or to the user. It
+// appears whole or not at all, and is never written again.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace tosca {
+class Thread;
+}
+
+namespace tosca::snapshot {
+
+class File {
+ public:
+  explicit File(const std::string& home);
+  ~File();
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  // False unless the path leads to a whole snapshot, of this build and this JDK, that nobody else can have changed.
+  bool open(const std::string& path);
+  // Fills the empty heap and Metaspace from it. Returns why it could not, having changed nothing.
+  std::string restore(Thread* thread);
+
+  // Saves this VM, which has no young objects. Returns an error message, or nothing.
+  std::string write(const std::string& path);
+
+ private:
+  // All that a snapshot's contents depend on.
+  struct Key {
+    char magic[8];
+    uint8_t buildId[32];  // of libjvm.so
+    int64_t modulesBytes;
+    int64_t modulesSeconds;
+    int64_t modulesNanos;
+
+    bool operator==(const Key&) const = default;
+  };
+
+  struct Header {
+    Key key;
+    uint64_t threadedEntry;  // every method holds these two
+    uint64_t compiledEntry;
+    uint64_t heapAddress;
+    uint64_t heapBytes;
+    uint64_t stringCount;
+    uint64_t metaspaceBytes;
+    uint64_t checksum;  // of the above
+
+    uint64_t computeChecksum() const;
+    size_t heapOffset() const;
+    size_t metaspaceOffset() const;
+  };
+
+  bool isTrusted() const;
+
+  std::string home_;
+  Key key_{};
+  Header header_{};
+  int descriptor_ = -1;
+};
+
+}  // namespace tosca::snapshot

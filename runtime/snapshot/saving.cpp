@@ -1,0 +1,170 @@
+#include "runtime/snapshot/saving.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "runtime/jdk/boot.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/native_binding.h"
+#include "runtime/linking/calls.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/method_handles.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/collection.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/loaders.h"
+#include "runtime/snapshot/cache.h"
+#include "runtime/snapshot/file.h"
+#include "runtime/snapshot/run_state.h"
+
+namespace tosca::snapshot {
+namespace {
+
+constexpr const char* kMethodType = "java/lang/invoke/MethodType";
+constinit KnownClass methodTypeClass{kMethodType};
+constinit KnownField<Object*> returnType{kMethodType, "rtype"};
+constinit KnownField<Array*> parameterTypes{kMethodType, "ptypes"};
+constinit KnownMethod methodTypeOf{kMethodType, "methodType", "(Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+constinit KnownMethod newLoader{"java/security/SecureClassLoader", "<init>", "(Ljava/lang/ClassLoader;)V"};
+constinit KnownMethod handleReferences{"java/lang/ref/Reference", "processPendingReferences", "()V"};
+constinit KnownMethod commonCleaner{"jdk/internal/ref/CleanerFactory", "cleaner", "()Ljava/lang/ref/Cleaner;"};
+constinit KnownField<Object*> cleanerImplementation{"java/lang/ref/Cleaner", "impl"};
+constinit KnownField<Object*> cleanerQueue{"jdk/internal/ref/CleanerImpl", "queue"};
+constinit KnownMethod pollQueue{"java/lang/ref/ReferenceQueue", "poll", "()Ljava/lang/ref/Reference;"};
+constinit KnownMethod clean{"jdk/internal/ref/PhantomCleanable", "clean", "()V"};
+
+[[noreturn]] void fail(std::string_view reason) {
+  failInitialization(fmt::format("Unable to make the snapshot: {}", reason));
+}
+
+// Empty if it cannot be read.
+std::string contentsOf(const std::string& path) {
+  std::string contents;
+  FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return contents;
+  for (int byte = 0; (byte = std::getc(file)) != EOF;) contents += static_cast<char>(byte);
+  std::fclose(file);
+  return contents;
+}
+
+void forEachObject(FunctionRef<void(Object*)> action) {
+  struct Visitor final : gc::ObjectVisitor {
+    explicit Visitor(FunctionRef<void(Object*)> visitAction) : action(visitAction) {}
+    void visit(Object* object) override { action(object); }
+    FunctionRef<void(Object*)> action;
+  } visitor(action);
+  heap().forEachObject(visitor);
+}
+
+// In a loader of its own, so that it leaves nothing behind but what the library has learnt from it.
+void rehearse(Thread* thread, const std::string& home) {
+  const std::string path = home + "/lib/server/Rehearsal.class";
+  const std::string bytes = contentsOf(path);
+  if (bytes.empty()) fail("cannot read " + path);
+  const Handle<> loader(thread, newLoader.construct(thread, {static_cast<Object*>(nullptr)}));
+  checkBoot(thread);
+  Class* type = defineClass(thread, {.name = "Rehearsal",
+                                     .bytes = {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()},
+                                     .loader = loaderOf(loader)});
+  checkBoot(thread, type != nullptr && initializeClass(thread, type));
+}
+
+// The JDK lists the classes that programs commonly start with. They are saved as they are after loading.
+void loadListedClasses(Thread* thread, const std::string& home) {
+  const std::string list = contentsOf(home + "/lib/classlist");
+  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find('\n', begin), list.size());
+    if (list[begin] != '#' && list[begin] != '@')
+      findBootClass(thread, std::string_view(list).substr(begin, end - begin));
+    checkBoot(thread);
+  }
+}
+
+// java.lang.invoke caches the code that it has generated on MethodTypes, and those it holds only weakly.
+void keepMethodTypes() {
+  auto isOfJdk = [](Object* mirror) { return classFromMirror(mirror)->loader == Loader::boot(); };
+  forEachObject([&](Object* object) {
+    if (classOf(object) != methodTypeClass.peek() || !isOfJdk(returnType.get(object))) return;
+    Array* parameters = parameterTypes.get(object);
+    for (int32_t i = 0; i < parameters->length; i++) {
+      if (!isOfJdk(elementAt(parameters, i))) return;
+    }
+    // The others were only made to look one up.
+    if (KnownField<Object*>(kMethodType, "form").get(object) != nullptr) Loader::boot()->addRoot(object);
+  });
+}
+
+// Does the work of the threads that have not been started, or every run would begin with it.
+void collectUntilQuiet(Thread* thread) {
+  for (;;) {
+    collectGarbage(thread, gc::CollectionKind::kFull, "Snapshot");
+    if (!hasPendingReferences()) return;
+    handleReferences.call(thread);
+    checkBoot(thread);
+    methodTypeOf.call(thread, {core.object->mirror()});  // which drops the dead ones from its table
+    checkBoot(thread);
+    const Handle<> queue(thread, cleanerQueue.get(cleanerImplementation.get(commonCleaner.call(thread).asObject())));
+    while (Object* cleanable = pollQueue.call(thread, {queue.get()}).asObject()) {
+      clean.call(thread, {cleanable});
+      checkBoot(thread);
+    }
+  }
+}
+
+// The holes between objects still hold what died there. Zeros are holes too.
+void checkAndScrubHeap() {
+  char* previousEnd = heap().oldObjects().data();
+  forEachObject([&](Object* object) {
+    const Class* type = classOf(object);
+    if (heap().isYoung(object)) fail("the collector has left an object young");
+    if (!type->isInitialized()) fail(fmt::format("an instance of {} is still in use", type->externalName()));
+    std::memset(previousEnd, 0, reinterpret_cast<char*>(object) - previousEnd);
+    previousEnd = reinterpret_cast<char*>(object) + gc::sizeOf(object);
+  });
+}
+
+}  // namespace
+
+void resetMethods() {
+  auto reset = [](Method* method) {
+    method->threadedEntry = initialEntries.threaded;
+    method->compiledEntry = initialEntries.compiled;
+    method->interpreterState = nullptr;
+    if (method->nativeFunction != nullptr) registerNative(method, nullptr);  // or the binding would keep its function
+    method->nativeFunction = nullptr;
+    method->isVmNative = false;
+  };
+  Loader::boot()->forEachClass([&](Class* type) {
+    for (Method& method : type->methods) reset(&method);
+  });
+  forEachMethodHandlePrimitive(reset);
+}
+
+void saveAndExit(Thread* thread, const std::string& home, const std::string& path) {
+  deferThreads();
+  if (std::string error = loadCoreClasses(thread, home); !error.empty()) fail(error);
+  openLibrary(home);
+  initializeFirstClasses(thread);
+  startSystem(thread);
+  startModules(thread);
+  rehearse(thread, home);
+  loadListedClasses(thread, home);
+
+  keepMethodTypes();
+  forgetRunState(thread);
+  collectUntilQuiet(thread);
+  suspendMainThread(thread);
+  collectGarbage(thread, gc::CollectionKind::kFull, "Snapshot");
+  checkAndScrubHeap();
+  resetMethods();
+  if (!suspendLoaders()) fail("the rehearsal's class loader is still in use");
+  if (std::string error = File(home).write(path); !error.empty()) fail(error);
+  noteMade(path);
+  _exit(0);
+}
+
+}  // namespace tosca::snapshot
