@@ -68,14 +68,16 @@ std::string describe(const FrameKind& kind, const Thread* thread) {
   return json + "}";
 }
 
-// A program may also throw the error itself, or throw it again further up.
-bool hasOverflowed(Thread* thread, const Frame& innermost) {
+// A program may also throw the error itself; and it is unwound anew after a `finally`, or a stretch of C++.
+bool hasJustOverflowed(Thread* thread, const Frame& innermost) {
   if (!pendingIs(thread, "java/lang/StackOverflowError")) return false;
+  static thread_local const Object* lastError = nullptr;
+  if (std::exchange(lastError, thread->pendingException) == thread->pendingException) return false;
+  // An interpreted call may have failed for a very large frame. Anything else fails only at the stack's very end.
   const Translation* translation = translationOf(innermost);
-  if (translation != nullptr && translation->siteAt(innermost.pc()).handler->form.action == Action::kThrow)
-    return false;
-  constexpr size_t kLargestFrameBytes = size_t{2} * UINT16_MAX * kSlotBytes;
-  return reinterpret_cast<uintptr_t>(innermost.callee) < thread->stackLimit + kLargestFrameBytes;
+  if (translation != nullptr && translation->siteAt(innermost.pc()).handler->form.action == Action::kCall) return true;
+  constexpr size_t kNearBytes = size_t{32} << 10;
+  return reinterpret_cast<uintptr_t>(innermost.callee) < thread->stackLimit + kNearBytes;
 }
 
 }  // namespace
@@ -83,7 +85,7 @@ bool hasOverflowed(Thread* thread, const Frame& innermost) {
 void reportIfOverflow(Thread* thread) {
   static std::atomic<int> reports = 0;
   FrameWalker frames(thread);
-  if (frames.done() || !hasOverflowed(thread, frames.frame()) || reports >= kMostReports) return;
+  if (frames.done() || !hasJustOverflowed(thread, frames.frame()) || reports >= kMostReports) return;
 
   std::map<uintptr_t, FrameKind> kinds;
   for (uintptr_t bottom = 0; !frames.done(); frames.next()) {

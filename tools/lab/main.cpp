@@ -3,6 +3,7 @@
 #include <clocale>
 #include <cstdio>
 
+#include "tools/lab/experiment_commands.h"
 #include "tools/lab/explain.h"
 #include "tools/lab/top.h"
 #include "tools/lab/trace.h"
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
   tosca-lab top 4711                                   watch a running VM
 
 Each command has its own --help.)");
+  tosca::lab::addExperimentCommands(app, {argv, argv + argc});
   tosca::lab::addTraceCommand(app);
   tosca::lab::addExplainCommand(app);
   tosca::lab::addTopCommand(app);
