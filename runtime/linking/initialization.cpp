@@ -101,15 +101,21 @@ void markErroneous(Thread* thread, Class* type) {
   setClassState(type, ClassState::kErroneous);
 }
 
+bool hasErroneousSupertype(const Class* type) {
+  bool found = false;
+  type->forEachSupertype([&](const Class* supertype) { found = found || supertype->state == ClassState::kErroneous; });
+  return found;
+}
+
 bool runInitialization(Thread* thread, Class* type) {
-  if (!assignConstantValues(thread, type)) {
-    // The heap is full, and nothing has run: a later attempt may succeed.
+  if (!assignConstantValues(thread, type) || (!initializeSupertypes(thread, type) && !hasErroneousSupertype(type))) {
+    // The heap or the stack is full, but no initialiser has failed: a later attempt may succeed.
     type->initializingThread = nullptr;
     setClassState(type, ClassState::kLinked);
     return false;
   }
   Method* initializer = type->findDeclaredMethod("<clinit>", "()V");
-  if (initializeSupertypes(thread, type) && initializer != nullptr && initializer->isStatic()) {
+  if (!thread->hasException() && initializer != nullptr && initializer->isStatic()) {
     callMethod(thread, initializer, {});
   }
   if (!thread->hasException()) {

@@ -38,6 +38,7 @@ final class Rehearsal {
 
     /** The shapes differ in what is captured, and in the kind and signature of the method that is called. */
     private void lambdas(String s, String t, int i, long l, double d) {
+        // clang-format off: it cannot read a cast before a lambda
         keep((Runnable) () -> {}, (Runnable) () -> s.length(), (Runnable) () -> s.concat(t),
              (Runnable) () -> keep(), (Runnable) () -> keep(s), (Runnable) () -> keep(s, t),
              (Runnable) () -> s.charAt(i), (Runnable) () -> Math.abs(i), (Runnable) () -> keep(i));
@@ -45,7 +46,8 @@ final class Rehearsal {
              (Supplier<List<String>>) ArrayList::new, (IntSupplier) () -> 1, (IntSupplier) () -> i);
         keep((Consumer<String>) x -> {}, (Consumer<String>) x -> s.concat(x), (Consumer<String>) s::concat,
              (Consumer<String>) new ArrayList<String>()::add, (Consumer<List<String>>) List::clear);
-        keep((Function<String, String>) x -> x, (Function<String, String>) x -> s, (Function<String, String>) String::trim,
+        keep((Function<String, String>) x -> x, (Function<String, String>) x -> s,
+             (Function<String, String>) String::trim,
              (Function<String, Integer>) x -> i, (Function<String, Integer>) Integer::parseInt,
              (Function<List<String>, Integer>) List::size, (Function<String, StringBuilder>) StringBuilder::new);
         keep((BiFunction<String, String, String>) (x, y) -> x, (BiFunction<String, String, String>) String::concat,
@@ -53,10 +55,12 @@ final class Rehearsal {
         keep((IntUnaryOperator) x -> x, (IntUnaryOperator) x -> i, (IntBinaryOperator) (x, y) -> x,
              (IntFunction<String[]>) String[]::new, (LongUnaryOperator) x -> x, (LongUnaryOperator) x -> l,
              (DoubleUnaryOperator) x -> x, (DoubleUnaryOperator) x -> d, (DoubleBinaryOperator) (x, y) -> x);
+        // clang-format on
     }
 
     private void concatenations(String s, Object o, int i, long l, double d, float f, char c, boolean b) {
-        keep("<" + s, "<" + o, "<" + i, "<" + l, "<" + d, "<" + f, "<" + c, "<" + b, s + ">", i + ">", l + ">", d + ">");
+        keep("<" + s, "<" + o, "<" + i, "<" + l, "<" + d, "<" + f, "<" + c, "<" + b, s + ">", i + ">", l + ">",
+             d + ">");
         keep("<" + s + ">", "<" + o + ">", "<" + i + ">", "<" + l + ">", "<" + d + ">", "<" + c + ">", "<" + b + ">");
         keep(s + s, s + o, s + i, s + l, s + d, s + c, i + s, c + s);
         keep(s + "," + s, s + "," + o, s + "," + i, s + "," + l, s + "," + d, s + "," + b, i + "," + s, i + "," + i,
@@ -73,17 +77,13 @@ final class Rehearsal {
              words.stream().collect(Collectors.groupingBy(String::length, Collectors.counting())),
              words.stream().collect(Collectors.toMap(Function.identity(), String::length)),
              words.stream().sorted(Comparator.comparing(String::length)).findFirst(),
-             words.stream().max(Comparator.comparingInt(String::length)),
-             words.stream().reduce("", String::concat),
-             words.stream().anyMatch(String::isEmpty),
-             words.stream().count(),
-             words.stream().mapToInt(String::length).sum(),
-             words.stream().mapToLong(String::length).sum(),
+             words.stream().max(Comparator.comparingInt(String::length)), words.stream().reduce("", String::concat),
+             words.stream().anyMatch(String::isEmpty), words.stream().count(),
+             words.stream().mapToInt(String::length).sum(), words.stream().mapToLong(String::length).sum(),
              words.stream().mapToDouble(String::length).sum());
         keep(IntStream.range(0, 3).filter(x -> x > 0).map(x -> x * x).sum(),
              IntStream.rangeClosed(1, 3).mapToObj(Integer::toString).toArray(),
-             Arrays.stream(new int[] {1, 2}).boxed().toList(),
-             IntStream.of(1, 2).average(), IntStream.of(1, 2).max());
+             Arrays.stream(new int[] {1, 2}).boxed().toList(), IntStream.of(1, 2).average(), IntStream.of(1, 2).max());
         Map<String, Integer> counts = new HashMap<>();
         words.stream().forEach(word -> counts.merge(word, 1, Integer::sum));
         counts.forEach((word, count) -> {});

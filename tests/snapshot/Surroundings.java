@@ -32,17 +32,17 @@ public class Surroundings {
             if (!key.equals("java.vm.info")) System.out.println(key + "=" + value);
         });
         for (Object fact : List.of(
-                new TreeMap<>(System.getenv()), Locale.getDefault(), "title".toUpperCase(), Charset.defaultCharset(),
-                "\u00e9\u20ac", String.format("%,.1f%n", 1234.5), new File("here").getAbsolutePath(),
-                Surroundings.class.getResource("Surroundings.class"), Surroundings.class.desiredAssertionStatus(),
-                Thread.currentThread(), Thread.currentThread().getContextClassLoader().getName(), Thread.activeCount(),
-                Integer.valueOf(1000) == Integer.valueOf(1000), "java.base" == Object.class.getModule().getName(),
-                ModuleLayer.boot().modules().stream().map(Module::getName).sorted().collect(Collectors.joining(" ")),
-                Object.class.getModule().isOpen("java.lang", Surroundings.class.getModule()),
-                staticField(ConcurrentHashMap.class, "NCPU"), staticField(Arrays.class, "$assertionsDisabled"),
-                staticField(Class.forName("jdk.internal.misc.VM"), "directMemory"),
-                staticField(Class.forName("jdk.internal.loader.BootLoader"), "JAVA_HOME"),
-                staticField(Class.forName("java.util.Arrays$LegacyMergeSort"), "userRequested"))) {
+                 new TreeMap<>(System.getenv()), Locale.getDefault(), "title".toUpperCase(), Charset.defaultCharset(),
+                 "\u00e9\u20ac", String.format("%,.1f%n", 1234.5), new File("here").getAbsolutePath(),
+                 Surroundings.class.getResource("Surroundings.class"), Surroundings.class.desiredAssertionStatus(),
+                 Thread.currentThread(), Thread.currentThread().getContextClassLoader().getName(), Thread.activeCount(),
+                 Integer.valueOf(1000) == Integer.valueOf(1000), "java.base" == Object.class.getModule().getName(),
+                 ModuleLayer.boot().modules().stream().map(Module::getName).sorted().collect(Collectors.joining(" ")),
+                 Object.class.getModule().isOpen("java.lang", Surroundings.class.getModule()),
+                 staticField(ConcurrentHashMap.class, "NCPU"), staticField(Arrays.class, "$assertionsDisabled"),
+                 staticField(Class.forName("jdk.internal.misc.VM"), "directMemory"),
+                 staticField(Class.forName("jdk.internal.loader.BootLoader"), "JAVA_HOME"),
+                 staticField(Class.forName("java.util.Arrays$LegacyMergeSort"), "userRequested"))) {
             System.out.println(fact);
         }
         System.gc();

@@ -182,7 +182,7 @@ class RunTest(ImageTest):
 
     def test_a_run_sees_its_own_settings(self) -> None:
         for options in (
-            [],
+            ["-Dplain=1"],
             ["-Duser.language=tr", "-Duser.country=TR", "-Dfile.encoding=ISO-8859-1", "-Dline.separator=|"],
             ["-Duser.dir=/usr", "-Duser.home=/nowhere", "-Djava.io.tmpdir=/usr", "-Djava.library.path=/usr"],
             ["-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=3m", "-ea", "-Xrs", "--add-modules=ALL-DEFAULT"],
