@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "interp/tracing/frame_reader.h"
 #include "interp/translator/translator.h"
+#include "jit/listing.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
 #include "tools/libjvm/explain_report.h"
@@ -131,15 +133,52 @@ Column threadedCode(Method* method, const MethodSnapshot& snapshot, bool hasRegi
   return column;
 }
 
+void addMachineCode(Column& column, const jit::Listing& listing) {
+  bool isEntry = true;
+  const Method* inlined = nullptr;
+  size_t count = 0;
+  for (const jit::Listing::Stretch& stretch : listing.code) {
+    isEntry = isEntry && stretch.bci < 0;
+    int32_t bci = isEntry ? Column::kEntry : stretch.bci < 0 ? Column::kOutOfLine : stretch.bci;
+    if (stretch.text.empty()) continue;
+    if (std::exchange(inlined, stretch.inlined) != stretch.inlined && inlined != nullptr) {
+      column.rows.push_back({bci, "; inlined from " + shortName(inlined)});
+    }
+    for (auto line : std::views::split(stretch.text, '\n')) {
+      std::string text(line.begin(), line.end());
+      if (text.empty()) continue;
+      column.rows.push_back({bci, text.substr(text.find_first_not_of(' '))});
+      count++;
+    }
+  }
+  column.note = fmt::format("{} instructions, a frame of {} bytes", count, listing.frameBytes);
+}
+
 }  // namespace
 
-void describeCode(Thread* /*thread*/, Method* method, Subject& subject) {
+void describeCode(Thread* thread, Method* method, Subject& subject) {
   MethodSnapshot snapshot(method);
   Column bytecode{"Bytecode", fmt::format("{} instructions, {} bytes", snapshot.code.size(), method->code().size())};
   for (const MethodSnapshot::Bytecode& each : snapshot.code)
     bytecode.rows.push_back({static_cast<int32_t>(each.bci), each.text});
 
-  subject.columns = {bytecode, threadedCode(method, snapshot, false), threadedCode(method, snapshot, true)};
+  jit::Listing listing;
+  listing.failure = "the compiler is off";
+  if (flags::UseCompiler) listing = jit::listMethod(thread, method);
+  Column compiled{"Compiled", "not compiled: " + listing.failure};
+  if (listing.failure.empty()) addMachineCode(compiled, listing);
+  subject.columns = {bytecode, threadedCode(method, snapshot, false), threadedCode(method, snapshot, true), compiled};
+
+  Table inlining{"Inlining",
+                 "What the compiler decided, with the profile that the run left.",
+                 {"bci", "callee", "inlined", "why"}};
+  for (const jit::Listing::Inlining& decision : listing.inlining) {
+    std::string indent;
+    for (uint32_t level = 0; level < decision.depth; level++) indent += "· ";
+    inlining.rows.push_back({indent + std::to_string(decision.bci), indent + shortName(decision.callee),
+                             decision.isInlined ? "yes" : "no", decision.reason});
+  }
+  subject.tables.push_back(inlining);
 }
 
 }  // namespace tosca::explain
