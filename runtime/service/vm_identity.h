@@ -6,14 +6,9 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
+#include "runtime/jdk/boot.h"
 
 namespace tosca::service {
-
-constexpr const char* kVmName = "Tosca 64-Bit Server VM";
-
-inline const char* executionMode() {
-  return !flags::UseCompiler ? "interpreted mode" : flags::UseInterpreter ? "mixed mode" : "compiled mode";
-}
 
 // As it was at start-up. Empty if it was not set.
 inline std::string initialProperty(std::string_view key) {
