@@ -169,6 +169,9 @@ public class ManagementBeans {
     static void flags() {
         HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         print("heap", vm.getVMOption("MaxHeapSize").getValue() + " " + vm.getVMOption("MaxHeapSize").getOrigin());
+        for (String name : List.of("UseCompressedOops", "UseCompressedClassPointers", "ObjectAlignmentInBytes")) {
+            print(name, vm.getVMOption(name).getValue());
+        }
         vm.setVMOption("HeapDumpPath", "some where");
         vm.setVMOption("HeapDumpOnOutOfMemoryError", "true");
         print("path", vm.getVMOption("HeapDumpPath"));

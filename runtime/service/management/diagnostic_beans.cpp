@@ -76,6 +76,25 @@ FlagDescription describe(const NativeEntry& thread, const Flag& flag) {
   return result;
 }
 
+// Libraries that estimate the sizes of objects ask for three flags of HotSpot's, which here are fixed facts.
+FlagDescription describeNamed(const NativeEntry& thread, Object* name) {
+  const std::string text = toUtf8(name);
+  if (const Flag* flag = flags::find(text)) return describe(thread, *flag);
+  FlagDescription result{};
+  if (text == "UseCompressedOops" || text == "UseCompressedClassPointers") {
+    result.type = FlagDescription::kBoolean;
+    result.value.z = JNI_TRUE;
+  } else if (text == "ObjectAlignmentInBytes") {
+    result.type = FlagDescription::kLong;
+    result.value.j = gc::kObjectAlignment;
+  } else {
+    return result;
+  }
+  result.origin = kOriginCodes[static_cast<int>(Flag::Origin::kDefault)];
+  result.name = thread.local<jstring>(name);
+  return result;
+}
+
 const Command* commandNamed(Thread* thread, Object* name) {
   if (!isPresent(thread, name)) return nullptr;
   const Command* command = findCommand(toUtf8(name));
@@ -118,14 +137,13 @@ jint getFlags(JNIEnv* env, jobjectArray names, FlagDescription* results, jint ro
   const jint count = std::min<jint>(room, names != nullptr ? unwrapArray(names)->length : flags::all().size());
   jint found = 0;
   for (jint index = 0; index < count && !thread->hasException(); index++) {
-    const Flag* flag = nullptr;
+    results[index] = {};
     if (names == nullptr) {
-      flag = &flags::all()[index];
+      results[index] = describe(thread, flags::all()[index]);
     } else if (Object* name = elementAt(unwrapArray(names), index); isPresent(thread, name)) {
-      flag = flags::find(toUtf8(name));
+      results[index] = describeNamed(thread, name);
     }
-    results[index] = flag != nullptr ? describe(thread, *flag) : FlagDescription{};
-    if (flag != nullptr) found++;
+    if (results[index].name != nullptr) found++;
   }
   return thread->hasException() ? 0 : found;
 }
