@@ -62,15 +62,11 @@ void Generations::placeEden(size_t bytes, size_t survivorBytes) {
   untouchedEnd_ = std::min(untouchedEnd_, eden.start);
 }
 
-std::span<char> Generations::allocateYoung(size_t needed, size_t wanted) {
+std::span<char> Generations::claimEden(size_t needed, size_t wanted) {
   const std::span<char> piece = eden.claim(needed, wanted);
   if (piece.empty()) return piece;
   char* last = piece.data() + piece.size();
-  if (last > untouchedEdenEnd_) {
-    std::memset(piece.data(), 0, piece.size());
-  } else if (piece.size() >= kPieceWorthPopulating) {
-    populatePages(piece.data(), last);
-  }
+  if (last <= untouchedEdenEnd_ && piece.size() >= kPieceWorthPopulating) populatePages(piece.data(), last);
   prepareForPromotion(piece);
   return piece;
 }

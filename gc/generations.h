@@ -78,8 +78,12 @@ class Generations {
   // Makes an empty eden, and lets the next young collection keep up to `survivorBytes` young.
   void placeEden(size_t bytes, size_t survivorBytes);
 
-  // Like Space::claim, but the memory is zeroed. Safe on any thread.
-  std::span<char> allocateYoung(size_t needed, size_t wanted);
+  // Space::claim, and preparing the pages. Safe on any thread.
+  std::span<char> claimEden(size_t needed, size_t wanted);
+  // Zeroes claimed memory that holds no object, and at most a hole that starts at `from`.
+  void zeroEden(char* from, const char* to) const {
+    std::memset(from, 0, to > untouchedEdenEnd_ ? to - from : sizeof(Object));
+  }
   // Returns zeroed memory, or null if the old generation would grow beyond `oldLimit` bytes. Safe on any thread.
   Object* allocateOld(size_t bytes, size_t oldLimit);
 

@@ -17,6 +17,7 @@
 #include "gc/sizing.h"
 #include "gc/verification.h"
 #include "gc/young_collection.h"
+#include "gc/zeroing.h"
 
 namespace tosca::gc {
 namespace {
@@ -24,10 +25,10 @@ namespace {
 constexpr size_t kSmallestHeap = 2 * kMegabyte;
 constexpr size_t kLargestHeap = kHeapHighest - kHeapLowest;
 
-// A thread's buffers double in size, so that it never holds much more than it has used since the last collection. The
-// largest still fits in the first-level cache, where zeroing leaves it for the objects to come.
+// A thread's buffers double in size, so that it never holds much more than it has used since the last collection.
 constexpr size_t kSmallestBuffer = 512;
-constexpr size_t kLargestBuffer = 32 * kKilobyte;
+constexpr size_t kLargestBuffer = 128 * kKilobyte;
+constexpr size_t kLargestWaste = 4 * kKilobyte;  // of a buffer that is given up
 
 // Only a program that has allocated this much is likely to run long enough to repay huge pages.
 constexpr uint64_t kAllocationWorthHugePages = 1024 * kMegabyte;
@@ -76,20 +77,37 @@ class Heap::Implementation {
       return object;
     }
 
-    // An object that would take much of a buffer gets a piece of its own, and the buffer stays in use.
-    const bool alone = bytes > kLargestBuffer / 8;
-    const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, kLargestBuffer);
-    const std::span<char> piece =
-        generations.allocateYoung(bytes, bytes + (alone ? 0 : std::min(refillBytes, bufferCap)));
-    if (piece.empty()) return nullptr;
-    buffer.takenBytes += piece.size();
-    if (!alone) {
+    // What the thread has claimed of eden but not yet zeroed is a hole at the buffer's end, of one word at least.
+    char* limit =
+        buffer.end != nullptr ? buffer.end + size_t{objectAt(buffer.end)->status} * kObjectAlignment : nullptr;
+    if (bytes > static_cast<size_t>(limit - buffer.top)) {
+      if (bytes > kLargestWaste) return allocateAlone(buffer, bytes);
+      const size_t largest = std::min(kLargestBuffer, roundUp(generations.eden.capacity() / 32, kPageBytes));
+      const size_t refillBytes = std::min(std::max(2 * buffer.refillBytes, kSmallestBuffer), largest);
+      const size_t needed = bytes + sizeof(Object);
+      const std::span<char> piece = generations.claimEden(needed, needed + std::min(refillBytes, bufferCap));
+      if (piece.empty()) return nullptr;
       retire(buffer);
-      buffer.top = piece.data() + bytes;
-      buffer.end = piece.data() + piece.size();
+      buffer.top = buffer.end = piece.data();
+      limit = piece.data() + piece.size() - sizeof(Object);
       buffer.refillBytes = refillBytes;
     }
-    return objectAt(piece.data());
+    Object* object = objectAt(std::exchange(buffer.top, buffer.top + bytes));
+    char* end = std::min(buffer.top + kZeroingStepBytes, limit);
+    generations.zeroEden(buffer.end, end);
+    makeHole(end, limit + sizeof(Object));
+    buffer.takenBytes += end - buffer.end;
+    buffer.end = end;
+    return object;
+  }
+
+  // The object gets a piece of its own, and the buffer stays in use.
+  Object* allocateAlone(ThreadBuffer& buffer, size_t bytes) {
+    char* first = generations.claimEden(bytes, bytes).data();
+    if (first == nullptr) return nullptr;
+    generations.zeroEden(first, first + bytes);
+    buffer.takenBytes += bytes;
+    return objectAt(first);
   }
 
   // Returns the kind that it came to. `pendingBytes` is the allocation that is waiting, if any.

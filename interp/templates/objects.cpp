@@ -1,6 +1,7 @@
 #include "interp/templates/objects.h"
 
 #include "gc/barrier.h"
+#include "gc/zeroing.h"
 #include "interp/templates/arithmetic.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/thread.h"
@@ -40,6 +41,7 @@ void claim(MacroAssembler& as, const Gp& result, const Gp& newTop, const Operand
   as.ja(slow);
   as.mov(MEMBER(kThread, Thread, buffer.top), newTop.r64());
   as.emit(Inst::kIdMov, classField(result), as32(type));
+  as.prefetcht1(x86::ptr(result.r64(), gc::kZeroingStepBytes));
 }
 
 constexpr int32_t kRecordBytes = sizeof(LockRecord);
