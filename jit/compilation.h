@@ -36,7 +36,7 @@ struct Assumption {
 // Thrown to abandon a compilation.
 struct Bailout {
   const char* reason;
-  MethodRecord* culprit;  // the method, perhaps an inlined one, that cannot be compiled
+  MethodRecord* culprit;  // the inlined method that cannot be compiled, or else the compiled one or null
 };
 
 class Compilation {

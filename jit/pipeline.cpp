@@ -124,11 +124,12 @@ Outcome run(Compilation& compilation, uint32_t id, PhaseClock& clock) {
   try {
     buildGraph(compilation, clock);
   } catch (const Bailout& bailout) {
-    bailout.culprit->whyNotCompilable = bailout.reason;
+    MethodRecord* culprit = bailout.culprit != nullptr ? bailout.culprit : compilation.job.record;
+    culprit->whyNotCompilable = bailout.reason;
     if (wanted != nullptr) wanted->failure = bailout.reason;
     if (flags::PrintCompilation)
       printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(compilation.job, id), bailout.reason));
-    return bailout.culprit == compilation.job.record ? Outcome::kFailed : Outcome::kTryAgain;
+    return culprit == compilation.job.record ? Outcome::kFailed : Outcome::kTryAgain;
   }
 
   CompiledCode* code = CompiledCode::create(compilation.job, id, compilation.objects.size());

@@ -11,9 +11,9 @@ using interp::kCallee;
 
 namespace {
 
-// A call's last input arrives here, and on the way to an interface's method its class is in the other.
+// A call's last input arrives in one of these.
 constexpr x86::Gpq kTarget = x86::r10;
-constexpr x86::Gpq kReceiverClass = x86::r11;
+constexpr x86::Gpq kReceiverClass = x86::gpq(kClassRegister);
 
 Mem extraArgument(size_t index) {
   return MEMBER(kThread, Thread, extraArguments[0]).cloneAdjusted(index * sizeof(Value));
@@ -29,7 +29,7 @@ void Emitter::passArguments(const Node* node, uint32_t firstRegister, bool hasTa
     int32_t from = placeOf(value, plan_.of(node).inputs[i]);
     if (hasTarget && i + 1 == node->inputs.size()) {
       transfers.add({value, from,
-                     static_cast<int32_t>((node->dispatch == Dispatch::kInterface ? kReceiverClass : kTarget).id())});
+                     static_cast<int32_t>((node->dispatch <= Dispatch::kInterface ? kReceiverClass : kTarget).id())});
     } else if (firstRegister + i < interp::kArgumentRegisters) {
       transfers.add({value, from, kArgumentOrder[firstRegister + i]});
     } else {
@@ -44,10 +44,16 @@ void Emitter::passArguments(const Node* node, uint32_t firstRegister, bool hasTa
   transferAll(transfers);
 }
 
-void Emitter::selectInInterface(const Node* call, const Operand& method) {
-  Detour missing = addDetour(call);
-  templates::lookUpInterface(as_, kCallee, kReceiverClass, method, missing.entry, x86::rbx);
-  as_.bind(missing.resume);
+// The first probe nearly always hits, so only that is in line.
+void Emitter::probeInterface(const Node* call) {
+  Detour missed = addDetour(call);
+  as_.mov(kCallee.r32(), MEMBER(kReceiverClass, Class, itable.mask));
+  as_.mov(kTarget.r32(), MEMBER(kReceiverClass, Class, itable.entries));
+  as_.and_(kCallee.r32(), call->method->selector);
+  as_.cmp(x86::dword_ptr(kTarget, kCallee, 3, offsetof(ItableEntry, interfaceMethod)), lowAddress(call->method));
+  as_.jne(missed.entry);
+  as_.mov(kCallee.r32(), x86::dword_ptr(kTarget, kCallee, 3, offsetof(ItableEntry, target)));
+  as_.bind(missed.resume);
 }
 
 void Emitter::emitCall(const Node* node) {
@@ -59,24 +65,22 @@ void Emitter::emitCall(const Node* node) {
       as_.mov(x86::rax, Imm(node->function));
       as_.callAddress(interp::stubs().callRuntime);
       return addSite(node, SiteKind::kContinues);
-    case Dispatch::kVirtual: templates::lookUpVirtual(as_, kCallee, kTarget, Imm(node->method->vtableIndex)); break;
-    case Dispatch::kInterface: selectInInterface(node, Imm(lowAddress(node->method))); break;
+    case Dispatch::kVirtual:
+      templates::lookUpVirtual(as_, kCallee, kReceiverClass, Imm(node->method->vtableIndex));
+      break;
+    case Dispatch::kInterface: probeInterface(node); break;
     case Dispatch::kMethod: as_.mov(kCallee.r32(), kTarget.r32()); break;
     case Dispatch::kHandle: templates::loadHandleTarget(as_, kCallee, kTarget); break;
     case Dispatch::kMember: templates::loadMemberTarget(as_, kCallee, kTarget); break;
     case Dispatch::kSelectedMember: {
-      Label inInterface = as_.newLabel();
-      Label selected = as_.newLabel();
+      Detour inInterface = addDetour(node);
       templates::loadMemberTarget(as_, kTarget, kTarget);
       as_.mov(kReceiverClass.r32(), templates::classField(interp::kArguments[0]));
       as_.mov(kCallee.r32(), MEMBER(kTarget, Method, vtableIndex));
       as_.test(kCallee.r32(), kCallee.r32());
-      as_.short_().js(inInterface);
+      as_.js(inInterface.entry);
       templates::lookUpVirtual(as_, kCallee, kReceiverClass, kCallee);
-      as_.short_().jmp(selected);
-      as_.bind(inInterface);
-      selectInInterface(node, kTarget);
-      as_.bind(selected);
+      as_.bind(inInterface.resume);
     }
   }
   constexpr uint32_t kIndirectCallBytes = 2;
@@ -112,17 +116,15 @@ void Emitter::emitDetour(const Detour& detour) {
   switch (node->op) {
     case Op::kGuard: as_.callAddress(stubs_.deoptimize); return addSite(node, SiteKind::kGuard);
     case Op::kNew:
-    case Op::kBox: callSlowPath(node, SlowPath::kNew, Imm(lowAddress(node->allocated))); break;
-    case Op::kNewArray:
-      callSlowPath(node, SlowPath::kNewArray, Imm(lowAddress(node->allocated)), input(node, 0));
-      break;
+    case Op::kBox: callSlowPath(node, SlowPath::kNew, classOperand(node)); break;
+    case Op::kNewArray: callSlowPath(node, SlowPath::kNewArray, classOperand(node), input(node, 0)); break;
     case Op::kLock: callSlowPath(node, SlowPath::kLock, input(node, 0), kFrame); break;
     case Op::kUnlock: callSlowPath(node, SlowPath::kUnlock, input(node, 0)); break;
     case Op::kPoll: callSlowPath(node, SlowPath::kPoll); break;
     case Op::kCheckReservedZone: callSlowPath(node, SlowPath::kReservedZone); break;
     default:
       if (node->dispatch == Dispatch::kInterface) as_.mov(kTarget.r32(), lowAddress(node->method));
-      as_.mov(kCallee.r32(), stubs_.selectingMethod);
+      as_.callAddress(stubs_.searchItable);
   }
   as_.jmp(detour.resume);
 }

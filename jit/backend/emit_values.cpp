@@ -3,6 +3,7 @@
 #include "interp/templates/intrinsics.h"
 #include "interp/templates/objects.h"
 #include "jit/backend/emitter.h"
+#include "runtime/base/flags.h"
 
 namespace tosca::jit {
 
@@ -49,6 +50,8 @@ void Emitter::emitValue(const Node* node) {
     emit(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
   } else if (node->op == Op::kCheckReservedZone) {
     templates::checkReservedZone(as_, slow.entry);
+  } else if (flags::DeoptimizeALot) {
+    as_.jmp(slow.entry);
   } else {
     templates::poll(as_, slow.entry);
   }
@@ -153,10 +156,15 @@ void Emitter::emitStore(const Node* node) {
   if (node->is(Node::kFenced)) templates::storeLoadFence(as_);
 }
 
+Operand Emitter::classOperand(const Node* allocation) {
+  bool isInput = allocation->op == Op::kNewArray && allocation->inputs.size() == 2;
+  return isInput ? input(allocation, 1) : Imm(lowAddress(allocation->allocated));
+}
+
 void Emitter::emitAllocation(const Node* node) {
   Gp object = result(node).as<Gp>();
   Gp scratch = temporary(node, 0);
-  Imm type(lowAddress(node->allocated));
+  Operand type = classOperand(node);
   const Detour slow = addDetour(node);
   Label done;
   if (node->op == Op::kBox) {

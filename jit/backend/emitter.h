@@ -64,7 +64,7 @@ class Emitter {
 
   void emitCall(const Node* node);
   void passArguments(const Node* node, uint32_t firstRegister, bool hasTarget);
-  void selectInInterface(const Node* call, const Operand& method);
+  void probeInterface(const Node* call);
   Detour& addDetour(const Node* node);
   void emitDetour(const Detour& detour);
   void callSlowPath(const Node* node, SlowPath path, const Operand& first = {}, const Operand& second = {});
@@ -81,6 +81,7 @@ class Emitter {
   void emitSelect(const Node* node);
   void emitIntrinsic(const Node* node);
   void emitStore(const Node* node);
+  Operand classOperand(const Node* allocation);
   void emitAllocation(const Node* node);
 
   // ---- Operands and moves (emit_moves.cpp) ----

@@ -97,6 +97,8 @@ class LifetimeFinder {
       value.uses = make<Use>(position_, isCall ? 0 : block_->frequency, value.uses);
       if (isFloating(input->type)) continue;
       if (isCall && firstArgument + i < std::size(kArgumentOrder)) value.hint = kArgumentOrder[firstArgument + i];
+      bool dispatches = node->dispatch == Dispatch::kVirtual || node->dispatch == Dispatch::kInterface;
+      if (dispatches && i + 1 == node->inputs.size()) value.hint = kClassRegister;
       if (node->op == Op::kReturn) value.hint = kRax;
     }
     if (isCall) noteCall(node->op == Op::kCall ? block_->frequency : block_->frequency / 2);

@@ -11,6 +11,10 @@ void MetadataWriter::writeValue(const Node* value) {
   auto writeTag = [&](ValueKind kind, uint64_t payload) { write(payload << kValueKindBits | static_cast<int>(kind)); };
   if (value == nullptr || value->isConstant(0)) return writeTag(ValueKind::kDead, 0);
   if (value->is(Node::kVirtual)) return writeTag(ValueKind::kVirtual, value->id);
+  if (value->op == Op::kUnallocated) {
+    writeTag(ValueKind::kUnallocated, value->id);
+    return write(lowAddress(value->allocated));
+  }
   if (value->op == Op::kObject) {
     usedObjects_.add(value->bits);
     return writeTag(ValueKind::kObject, value->bits);

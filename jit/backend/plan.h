@@ -18,6 +18,7 @@ constexpr int kRegisterCount = 32;
 constexpr Register kInMemory = -1;  // in its stack slot, or a constant
 constexpr Register kRax = 0;
 constexpr Register kRdx = 2;
+constexpr Register kClassRegister = 11;  // of the receiver, at a virtual call
 constexpr Register kFirstVector = 16;
 constexpr Register kArgumentOrder[] = {7, 6, 2, 1, 8, 9};
 

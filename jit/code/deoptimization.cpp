@@ -24,6 +24,7 @@ namespace {
 struct Reading {
   ValueKind kind = ValueKind::kDead;
   Value value;
+  Class* unallocated = nullptr;  // for a virtual object that has no fields yet
 
   bool isReference() const { return kind == ValueKind::kReference || kind == ValueKind::kObject; }
 };
@@ -56,6 +57,8 @@ class FrameReader {
     auto kind = static_cast<ValueKind>(tag & ((1U << kValueKindBits) - 1));
     uint64_t payload = tag >> kValueKindBits;
     if (kind == ValueKind::kObject) return {kind, code_.objects()[payload]};
+    if (kind == ValueKind::kUnallocated)
+      return {ValueKind::kVirtual, static_cast<int64_t>(payload), fromLowAddress<Class>(stream.next())};
     if (kind < ValueKind::kNarrow)
       return {kind, static_cast<int64_t>(kind == ValueKind::kConstant ? stream.next() : payload)};
     int32_t slot = static_cast<int32_t>(stream.next()) - 1;
@@ -142,6 +145,9 @@ class Deoptimizer {
   };
 
   Slot keep(Reading reading) {
+    if (reading.unallocated != nullptr && std::ranges::count(removed_, reading.value.bits, &Removed::number) == 0) {
+      removed_.push_back({reading.value.bits, reading.unallocated, 0, {}, {}, nullptr});
+    }
     Object* object = reading.isReference() ? reading.value.asObject() : nullptr;
     return {reading, object != nullptr ? thread_->localReferences.push(object) : nullptr};
   }
@@ -265,21 +271,16 @@ void deoptimizeAtSite(Thread* thread) {
 
 bool deoptimizeToThrow(Thread* thread, const Frame& frame) { return Deoptimizer(thread, frame).run(); }
 
-// Asking for the next poll keeps them all coming here. The gaps grow, so that programs still finish.
+// With the flag, every poll comes here. The gaps grow, so that programs still finish.
 void deoptimizeNowAndThen(Thread* thread) {
   if (!flags::DeoptimizeALot) return;
-  thread_local uint32_t gap = 1;
-  thread_local uint32_t polls = 0;
-  if (++polls < gap) {
-    thread->pollRequested = 1;
-    return;
-  }
+  thread_local uint64_t gap = 1;
+  thread_local uint64_t polls = 0;
+  if (++polls < gap) return;
   polls = 0;
-  gap += 1 + gap / 128;
+  gap += 1 + gap / 32;
   StoppedWorld stopped(thread);
   invalidateFramesOf(thread);
-  constexpr uint32_t kLongestGap = 1 << 16;
-  thread->pollRequested = gap < kLongestGap ? 1 : 0;
 }
 
 Object* readReferenceLocal(CompiledCode& code, const Frame& frame, const State& state, uint32_t index) {

@@ -9,7 +9,7 @@
 //                       if it traps:       method, bci, reason
 //                       then:              count, (register, value number)...
 //   a state's values:   locals, stack, locks, the values, count, virtual objects
-//   a value:            payload << 3 | kind; a constant's bits follow, and any other's slot plus one
+//   a value:            payload << 3 | kind; then a constant's bits, an unallocated object's class, or a slot plus one
 //   a virtual object:   number, class, length, the cache if it is a box, count, (offset, type, value)...
 #pragma once
 
@@ -53,7 +53,7 @@ struct State {
   bool hasHandlers : 1;     // it or a caller does
 };
 
-enum class ValueKind : uint8_t { kDead, kConstant, kObject, kVirtual, kNarrow, kWide, kReference };
+enum class ValueKind : uint8_t { kDead, kConstant, kObject, kVirtual, kUnallocated, kNarrow, kWide, kReference };
 constexpr int kValueKindBits = 3;
 
 struct Metadata {

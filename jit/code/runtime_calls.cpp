@@ -8,6 +8,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/linking/operations.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/objects/access.h"
 #include "runtime/threads/safepoint.h"
 
 namespace tosca::jit {
@@ -133,6 +134,8 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
   Object** appendix = resolveCall(thread, method, bci).appendix;
   return appendix != nullptr ? *appendix : nullptr;
 }
+
+Value identityHashOf(Object* object) { return object != nullptr ? identityHash(object) : 0; }
 
 uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex) {
   std::string_view name = from->file->pool.className(classIndex);

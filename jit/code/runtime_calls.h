@@ -18,6 +18,9 @@ Method* linkCallSite(Thread* thread, Method* method, uint32_t bci, Object* recei
 // Of a call that is linked; null if it has none.
 Object* appendixAt(Thread* thread, Method* method, uint32_t bci);
 
+// A leaf: System.identityHashCode.
+Value identityHashOf(Object* object);
+
 // A leaf: whether the exception has a superclass with the name of that unresolved class.
 uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex);
 

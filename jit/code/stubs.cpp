@@ -1,14 +1,18 @@
 #include "jit/code/stubs.h"
 
 #include "interp/stubs.h"
+#include "interp/templates/calls.h"
+#include "interp/templates/intrinsics.h"
 #include "interp/templates/objects.h"
 #include "jit/backend/plan.h"
 #include "jit/code/deoptimization.h"
+#include "jit/code/runtime_calls.h"
 #include "runtime/base/fatal.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/memory/allocation.h"
+#include "runtime/objects/known.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
 
@@ -77,6 +81,20 @@ void generateSelect(MacroAssembler& as) {
   as.callAddress(stubs().callRuntime);
 }
 
+// Object.hashCode() is native, so a virtual call would otherwise go through the interpreter.
+void generateHashCode(MacroAssembler& as, const Intrinsic& intrinsic) {
+  Label hasNone = as.newLabel();
+  const Gp arguments[] = {kArguments[0]};
+  templates::integerIntrinsic(as, intrinsic, kResult, arguments, hasNone);
+  as.ret();
+  as.bind(hasNone);
+  as.push(kFrame);
+  as.mov(kFrame, x86::rsp);
+  as.callFunction(reinterpret_cast<const void*>(identityHashOf));
+  as.pop(kFrame);
+  as.ret();
+}
+
 void pollOrDeoptimize(Thread* thread) {
   answerPoll(thread);
   deoptimizeNowAndThen(thread);
@@ -98,12 +116,22 @@ CompilerStubs generate() {
                                                                as.sub(x86::qword_ptr(x86::rsp), kCallBytes);
                                                                generateDeoptimize(as);
                                                              }),
-                          .selectingMethod = 0};
+                          .searchItable = 0};
   char* method = allocateCode(CodeRegion::kThreaded, sizeof(uintptr_t));
   if (method == nullptr) fatal("no room for the compiler's stubs");
   static_assert(offsetof(Method, compiledEntry) == 0);
   *reinterpret_cast<uintptr_t*>(method) = generateStub("select an interface method", &generateSelect);
-  generated.selectingMethod = lowAddress(method);
+  generated.searchItable = generateStub("search an itable", [&](MacroAssembler& as) {
+    Label missing = as.newLabel();
+    templates::lookUpInterface(as, kCallee, x86::gpq(kClassRegister), x86::r10, missing, x86::rbx);
+    as.ret();
+    as.bind(missing);
+    as.mov(kCallee.r32(), lowAddress(method));
+    as.ret();
+  });
+  Method* hashCode = core.object->findDeclaredMethod("hashCode");
+  auto emitHashCode = [&](MacroAssembler& as) { generateHashCode(as, *intrinsicOf(hashCode)); };
+  hashCode->compiledEntry = reinterpret_cast<const void*>(generateStub("identity hash", emitHashCode));
   return generated;
 }
 

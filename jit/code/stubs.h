@@ -17,8 +17,9 @@ struct CompilerStubs {
   uintptr_t deoptimize;
   // A call to this is written over what follows a site, to deoptimise the frames that return there.
   uintptr_t deoptimizeOnReturn;
-  // Stands in for a Method that the itable lacks, with the interface's method in r10: only its entry is there.
-  uint32_t selectingMethod;
+  // Finds the Method, in rax, for the interface's method in r10 and the class in r11. If the itable lacks it, the
+  // answer is a stand-in whose entry selects, or throws, as a callee.
+  uintptr_t searchItable;
 };
 
 // Generated at the first request.

@@ -1,6 +1,6 @@
 #include "jit/frontend/builtins.h"
 
-#include "jit/code/runtime_calls.h"
+#include "interp/intrinsics/leaves.h"
 #include "jit/frontend/parser.h"
 #include "runtime/linking/operations.h"
 #include "runtime/objects/known.h"
@@ -77,13 +77,7 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
         result = number(result);
       }
       break;
-    case Builtin::kClone: {
-      KnownType known = typeOf(first);
-      result = callRuntime(addressOf(operations::clone), Type::kReference, {first});
-      result->knownClass = known.type;
-      result->flags |= Node::kNonNull | (known.isExact ? Node::kExact : 0);
-      break;
-    }
+    case Builtin::kClone: result = cloneObject(first); break;
     case Builtin::kMinimum:
     case Builtin::kMaximum:
       result = select({first, builtin == Builtin::kMinimum ? Condition::kLess : Condition::kGreater, arguments[1]},
@@ -190,11 +184,25 @@ bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outco
     }
     case Builtin::kNewArray: {
       Class* arrayClass = type != nullptr ? type->arrayClass.load(std::memory_order_acquire) : nullptr;
-      if (arrayClass == nullptr || !mayGuess(Reason::kIntrinsic)) return false;
+      if (!mayGuess(Reason::kIntrinsic)) return false;
       guess({arguments[1], Condition::kGreaterOrEqual, intConstant(0)}, Reason::kIntrinsic);
-      result = allocate(Op::kNewArray, arrayClass, {arguments[1]});
-      break;
+      if (arrayClass != nullptr) {
+        result = allocate(Op::kNewArray, arrayClass, {arguments[1]});
+        break;
+      }
+      // The first array of a class, and arrays of primitives, are left to the real method.
+      guess(!isNull(mirror), Reason::kIntrinsic);
+      Node* component = classNamedBy(mirror);
+      Node* known = load(component, nullptr, {kAnywhere, offsetof(Class, arrayClass), Type::kInt}, Node::kUnique);
+      Node* primitive = loadMetadata(component, offsetof(Class, primitiveType), Type::kByte);
+      Node* usable = select({primitive, Condition::kEqual, intConstant(static_cast<int>(Type::kReference))}, known,
+                            intConstant(0));
+      Path* isUnusual = forceBranch({usable, Condition::kEqual, intConstant(0)}, 0.005F);
+      suspend(outcomes, allocateLike(core.objectArray, usable, arguments[1]));
+      resume(*isUnusual);
+      return false;
     }
+
     default:
       if (type == nullptr || !type->isInitialized() || type->isAbstract() || type->file == nullptr ||
           type == core.mirror)
@@ -215,6 +223,30 @@ Node* Parser::box(Class* type, Node* value) {
   Node* node = allocate(Op::kBox, type, {value, cache, lengthOf(cache)});
   node->access = {lowAddress(field), static_cast<int32_t>(field->offset), field->type};
   return node;
+}
+
+Node* Parser::allocateLike(Class* supertype, Node* arrayClass, Node* length) {
+  if (arrayClass->op == Op::kConstant && arrayClass->bits != 0)
+    return allocate(Op::kNewArray, fromLowAddress<Class>(arrayClass->bits), {length});
+  Node* array = allocate(Op::kNewArray, supertype, {length, arrayClass});
+  array->flags &= ~Node::kExact;
+  return array;
+}
+
+Node* Parser::cloneObject(Node* original) {
+  KnownType known = typeOf(original);
+  if (known.type == nullptr || !known.type->isArray() || !mayGuess(Reason::kIntrinsic)) {
+    Node* copy = callRuntime(addressOf(operations::clone), Type::kReference, {original});
+    copy->knownClass = known.type;
+    copy->flags |= Node::kNonNull | (known.isExact ? Node::kExact : 0);
+    return copy;
+  }
+  Node* length = lengthOf(original);
+  Node* copy = allocateLike(known.type, classOf(original), length);
+  Node* arguments[] = {original, intConstant(0), copy, intConstant(0), length};
+  appendLeafCall(addressOf(interp::leaves::arrayCopy), Type::kVoid, arguments);
+  guess({path_.block->nodes.back(), Condition::kEqual, graph_.constant(Type::kLong, 0)}, Reason::kIntrinsic);
+  return copy;
 }
 
 void Parser::registerIfFinalizable(Node* object, Path*& outcomes) {

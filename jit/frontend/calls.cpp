@@ -26,6 +26,7 @@ Arguments Parser::popArguments(uint32_t count, Node* appendix) {
 }
 
 void Parser::parseInvoke(const Instruction& instruction) {
+  if (instruction.opcode() == Opcode::kInvokespecial) allocateReceiver(instruction);
   CallTarget target = peekCall(scope_->method, instruction.bci());
   Method* method = target.method;
   if (method == nullptr) return invokeUnlinked(instruction);
@@ -34,6 +35,14 @@ void Parser::parseInvoke(const Instruction& instruction) {
   Node* appendix = target.appendix != nullptr ? compilation_.objectConstant(*target.appendix) : nullptr;
   Arguments arguments = popArguments(method->argumentCount, appendix);
   if (opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic) checkNotNull(arguments[0]);
+
+  // A method of an array class is Object's, but the receiver is known to be an array, which cloning wants to know.
+  if (opcode == Opcode::kInvokevirtual && method->holder == core.object && method->name() == "clone") {
+    Class* named = peekClass(scope_->method->holder,
+                             scope_->method->holder->file->pool.member(instruction.poolIndex()).classIndex);
+    if (named != nullptr && named->isArray())
+      learnType(arguments[0], named->innermostElement()->isInterface() ? core.objectArray : named, false);
+  }
 
   Path* outcomes = nullptr;
   if (target.dispatch >= CallTarget::Dispatch::kVirtual) {
@@ -102,11 +111,8 @@ Method* Parser::bindByHierarchy(Method* resolved, Node* receiver) {
   if (type->isInterface() || (!type->isArray() && type->state == ClassState::kLoaded)) return nullptr;
   Method* selected = peekSelection(type, resolved);
   if (selected == nullptr || selected->kind > MethodKind::kNative) return nullptr;
-  if (isExact || selected->isFinal()) return selected;
-  // Through an interface, a subclass may select a method that does not override this one.
-  if (selected->isOverridden || selected->holder->isInterface() || !(selected->isPublic() || selected == resolved)) {
-    return isLeaf(type) ? selected : nullptr;
-  }
+  if (isExact || selected->isFinal() || type->isArray()) return selected;
+  if (selected->isOverridden) return isLeaf(type) ? selected : nullptr;
   compilation_.assume({Assumption::Kind::kNotOverridden, selected->holder, selected});
   return selected;
 }

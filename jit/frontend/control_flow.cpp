@@ -167,9 +167,11 @@ void Parser::parseLoop(uint32_t header) {
   Block* block = path_.block;
   const AbstractFrame before = scope.copyFrame();
   for (uint32_t slot = 0; slot < scope.code.maxLocals + before.depth; slot++) {
-    if (before.slots[slot] != nullptr && (slot >= scope.code.maxLocals || scope.flow.isAssignedInLoop(header, slot))) {
-      scope.frame.slots[slot] = newPhi(before.slots[slot]->type, 0);
-    }
+    const Node* value = before.slots[slot];
+    if (value == nullptr) continue;
+    bool mayChange =
+        slot < scope.code.maxLocals ? scope.flow.isAssignedInLoop(header, slot) : value->op != Op::kUnallocated;
+    if (mayChange) scope.frame.slots[slot] = newPhi(value->type, 0);
   }
   const AbstractFrame inside = scope.copyFrame();
   beginInstruction(scope.bci);
@@ -196,7 +198,13 @@ void Parser::parseLoop(uint32_t header) {
   }
   for (uint32_t slot = 0; slot < scope.slotCount; slot++) {
     Node* phi = inside.slots[slot];
-    if (phi == before.slots[slot]) continue;
+    if (phi == before.slots[slot]) {
+      bool isPromise = slot - scope.code.maxLocals < before.depth && phi != nullptr;
+      for (Path* path = backEdges; isPromise && path != nullptr; path = path->next) {
+        if (path->frame.slots[slot] != phi) bailOut("an uninitialised object is used");
+      }
+      continue;
+    }
     phi->inputs = {makeArray<Node*>(block->predecessors.size()), block->predecessors.size()};
     uint32_t index = 0;
     phi->inputs[index++] = before.slots[slot];

@@ -14,6 +14,7 @@ constexpr uint32_t kTrivialBytes = 10;  // no longer than the call itself
 constexpr uint32_t kDeepestNesting = 80;
 constexpr uint32_t kMostForcedBytes = 20'000;
 constexpr uint32_t kLargeCompiledBytes = 1500;
+constexpr int kDeepestRecursion = 1;
 // As shares of -XX:CompileThreshold: how often a call must have run to be frequent, and to matter at all.
 constexpr float kFrequent = 0.15F;
 constexpr float kRare = 0.005F;
@@ -41,7 +42,7 @@ Parser::Verdict Parser::judgeInlining(MethodRecord& callee, float frequency) con
     int recursion = 0;
     for (const Scope* scope = scope_; scope != nullptr; scope = scope->caller)
       recursion += scope->method == method ? 1 : 0;
-    if (recursion > 1) return {false, "recursive inlining is too deep"};
+    if (recursion > kDeepestRecursion) return {false, "recursive inlining is too deep"};
     if (scope_->level >= flags::MaxInlineLevel) return {false, "inlining too deep"};
     if (bytes > kTrivialBytes) {
       if (weight < kRare) return {false, "call site not reached"};

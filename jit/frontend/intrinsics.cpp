@@ -1,4 +1,5 @@
 // The intrinsics that all tiers share (interp/intrinsics/intrinsics.h), as nodes.
+#include "jit/code/runtime_calls.h"
 #include "jit/frontend/parser.h"
 
 namespace tosca::jit {
@@ -27,11 +28,11 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
       node->flags |= Node::kOrdered;
       forgetMemory();
     }
-    if (intrinsic.mayDecline()) {
-      Path* answered = forceBranch({result, Condition::kNotEqual, intConstant(0)}, 0.99F);
+    if (intrinsic.kind == IntrinsicKind::kIdentityHash) {
+      Path* answered = forceBranch({result, Condition::kNotEqual, intConstant(0)}, 0.995F);
       answered->value = result;
       answered->next = std::exchange(outcomes, answered);
-      return false;
+      result = appendLeafCall(addressOf(identityHashOf), Type::kInt, arguments);
     }
   }
   suspend(outcomes, type != Type::kVoid ? result : nullptr);

@@ -89,7 +89,8 @@ Node* Parser::readField(Node* holder, const Field* field) {
   if (object != nullptr &&
       (field->isStatic() ? field->holder->isInitialized() : tosca::isInstance(object, field->holder))) {
     bool isStable = field->info->has(classfile::VmAnnotation::kStable);
-    bool isTarget = field->name() == "target" && isBootClass(field->holder, "java/lang/invoke/CallSite");
+    bool isTarget = field->name() == "target" && isBootClass(field->holder, "java/lang/invoke/CallSite") &&
+                    mayGuess(Reason::kUnresolved);  // unless it keeps changing
     if (isStable || isTarget || isTrustedFinal(field)) {
       Node* value = constantAt(object, field->offset, field->type);
       if (value->op == Op::kObject && isStable) value->stableDimensions = field->descriptor().find_first_not_of('[');
@@ -190,7 +191,21 @@ void Parser::parseAllocation(const Instruction& instruction) {
   if (type == nullptr || type->isAbstract() || type->isInterface() || type == core.mirror) {
     return parseUnlinked(Type::kReference, 0);
   }
-  if (requireInitialized(type)) push(allocate(Op::kNew, type));
+  if (!requireInitialized(type)) return;
+  // Allocating waits for the constructor's arguments, so that the object is still young when they are stored in it.
+  compilation_.dependOn(type);
+  Node* promise = graph_.newNode(Op::kUnallocated, Type::kReference);
+  promise->allocated = promise->knownClass = type;
+  promise->flags = Node::kNonNull | Node::kExact | Node::kClassLookedUp;
+  push(promise);
+}
+
+void Parser::allocateReceiver(const Instruction& instruction) {
+  Scope& scope = *scope_;
+  classfile::MethodDescriptor descriptor(scope.method->holder->file->pool.descriptor(instruction.poolIndex()));
+  Node* promise = scope.stack(scope.frame.depth - descriptor.parameterWords() - 1);
+  if (promise->op != Op::kUnallocated) return;
+  std::replace(scope.frame.slots, &scope.stack(scope.frame.depth), promise, allocate(Op::kNew, promise->allocated));
 }
 
 Node* Parser::allocate(Op op, Class* type, std::initializer_list<Node*> inputs) {

@@ -128,6 +128,7 @@ class Parser : private Builder {
   void storeElement(Type type);
   void checkStorable(Node* array, Node* value);
   void parseAllocation(const Instruction& instruction);
+  void allocateReceiver(const Instruction& instruction);
   Node* allocate(Op op, Class* type, std::initializer_list<Node*> inputs = {});
   void parseTypeTest(const Instruction& instruction);
   const interp::TypeProfile* typeProfile() const;
@@ -167,6 +168,8 @@ class Parser : private Builder {
   bool callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outcomes);
   Class* classOfMirror(const Node* mirror) const;
   Node* box(Class* type, Node* value);
+  Node* allocateLike(Class* supertype, Node* arrayClass, Node* length);
+  Node* cloneObject(Node* original);
   void registerIfFinalizable(Node* object, Path*& outcomes);
   bool callIntrinsic(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);
   bool callLeaf(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);

@@ -68,7 +68,10 @@ void cleanUp(Graph& graph) {
       need(root);
       while (!work.empty()) {
         Node* node = work.pop();
-        for (Node*& input : node->inputs) use(input);
+        for (Node*& input : node->inputs) {
+          use(input);
+          if (input->op == Op::kUnallocated) throw Bailout{"an uninitialised object is used", nullptr};
+        }
         if (node->state != nullptr) node->state->forEachValue(needed, useInState);
         if (node->faultGuard != nullptr) node->faultGuard->state->forEachValue(needed, useInState);
       }

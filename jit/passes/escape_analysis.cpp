@@ -64,7 +64,8 @@ class ScalarReplacer {
 
   static bool mayBeReplaced(const Node* node) {
     if (node->op == Op::kNewArray) {
-      return node->inputs[0]->op == Op::kConstant && node->inputs[0]->range.isWithin({0, kLongestArray});
+      return node->inputs.size() == 1 && node->inputs[0]->op == Op::kConstant &&
+             node->inputs[0]->range.isWithin({0, kLongestArray});
     }
     return node->isAllocation() && node->allocated->kind == gc::Shape::Kind::kInstance &&
            !node->allocated->hasFinalizer;
