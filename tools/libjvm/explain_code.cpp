@@ -9,6 +9,7 @@
 #include "jit/listing.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
+#include "runtime/linking/loading.h"
 #include "tools/libjvm/explain_report.h"
 
 namespace tosca::explain {
@@ -133,7 +134,15 @@ Column threadedCode(Method* method, const MethodSnapshot& snapshot, bool hasRegi
   return column;
 }
 
+// Machine code names a class by its address, as the instruction's last operand.
+std::unordered_map<std::string, std::string> classNamesByOperand() {
+  std::unordered_map<std::string, std::string> names;
+  forEachLoadedClass([&](Class* type) { names[fmt::format("0x{:X}", lowAddress(type))] = type->externalName(); });
+  return names;
+}
+
 void addMachineCode(Column& column, const jit::Listing& listing) {
+  std::unordered_map<std::string, std::string> classNames = classNamesByOperand();
   bool isEntry = true;
   const Method* inlined = nullptr;
   size_t count = 0;
@@ -147,11 +156,14 @@ void addMachineCode(Column& column, const jit::Listing& listing) {
     for (auto line : std::views::split(stretch.text, '\n')) {
       std::string text(line.begin(), line.end());
       if (text.empty()) continue;
+      auto named = classNames.find(text.substr(text.rfind(' ') + 1));
+      if (named != classNames.end())
+        column.rows.push_back({bci, fmt::format("; {} is {}", named->first, named->second)});
       column.rows.push_back({bci, text.substr(text.find_first_not_of(' '))});
       count++;
     }
   }
-  column.note = fmt::format("{} instructions, a frame of {} bytes", count, listing.frameBytes);
+  column.note = fmt::format("{} instructions, {} bytes of stack slots", count, listing.frameBytes);
 }
 
 }  // namespace

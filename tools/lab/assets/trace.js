@@ -60,7 +60,7 @@ function goTo(step) {
 // Goes to the nearest step in that direction whose row passes the test, if there is one.
 function seek(direction, test) {
   for (let step = position + direction; step >= 0 && step < steps.length; step += direction) {
-    if (!test(rowOf(step))) continue;
+    if (!test(rowOf(step), step)) continue;
     goTo(step);
     return true;
   }
@@ -155,7 +155,8 @@ function drawSource({method, line}) {
   if (!sourceListings.has(method.source)) {
     const listing = element('div');
     sources[method.source].forEach((text, index) => listing.append(Object.assign(numberedRow(index + 1, text), {
-      onclick: () => runTo(row => row[LINE] === index + 1 && methods[row[METHOD]].source === method.source),
+      onclick: () => runTo((row, step) => row[LINE] === index + 1 && methods[row[METHOD]].source === method.source &&
+                           (earlierInCall[step] < 0 || rowOf(earlierInCall[step])[LINE] !== row[LINE])),
     })));
     sourceListings.set(method.source, listing);
   }
@@ -222,7 +223,7 @@ function drawFrame(frame, earlier) {
   const {method} = frame;
   const operands = frame.stack.map((cell, index) => cellRow(
       cell, earlier && earlier.stack[index], element('td', index === frame.stack.length - 1 ? 'top' : ''))).reverse();
-  fill('frame', frame.index === steps[position] ? `${method.name}; green has just changed` : `${method.name}, when last it ran`,
+  fill('frame', frame.index === steps[position] ? `${method.name}; green has just changed` : `${method.name}, as last seen`,
        heading('Local variables', method.isNative ? 'the arguments' : `max_locals = ${method.maxLocals}`),
        frame.locals.length === 0 ? note('None.') : withId('locals', tableOf(
            ['slot', 'name', 'type', 'value', 'where'],
@@ -238,7 +239,8 @@ function drawObjects(frame, earlier) {
   fill('objects', 'what this frame refers to; shared by all threads',
        frame.objects.length === 0 && note('No objects.'), frame.objects.map(object => {
          const before = earlier?.objects.find(other => other.title === object.title);
-         return element('div.object', element('div.title', element('b', object.title), element('span.faint', `  ${object.detail}`)),
+         return element(object.title.includes('[]') ? 'div.object.array' : 'div.object',
+                        element('div.title', element('b', object.title), element('span.faint', `  ${object.detail}`)),
                         object.rows.map((text, index) => element(before && before.rows[index] !== text ? 'div.changed' : 'div', text)));
        }));
 }
@@ -271,7 +273,7 @@ function drawThread(thread, shown) {
       rows.push(element('div.call.untraced', `⋮ ${count(top.depth - MOST_INNER_FRAMES - MOST_OUTER_FRAMES)} more frames`));
     }
   }
-  const state = step === position ? 'running' : step === stepsOfThread[thread].at(-1) ? 'at its last step' : 'when last it ran';
+  const state = step === position ? 'running' : step === stepsOfThread[thread].at(-1) ? 'at its last step' : 'as last seen';
   return [element('h3', recording.threads[thread], element('span.faint',
       `${state} · depth ${count(top.depth)} · ${count(top.stackBytes)} bytes of stack`)), ...rows];
 }
@@ -279,8 +281,8 @@ function drawThread(thread, shown) {
 function drawHandler({handler}) {
   if (!handler) return fill('handler', '', note('The runtime is unwinding the stack, so no handler runs.'));
   fill('handler', 'the handler of this instruction', element('pre', element('b', handler.name)), element('pre', shortAddresses(handler.code)),
-       note('rbp is fp, rsp the top of the operands in memory, and rsi the pc in threaded code. `jmp rax` is the dispatch: ' +
-            'it goes straight to the next handler.'));
+       note('rbp is fp, rsp the top of the operands in memory, and rsi the pc in threaded code. The cache is r8 and r9. ' +
+            'The jump through rax is the dispatch: it goes straight to the next handler.'));
 }
 
 function drawStory(frame) {
@@ -304,8 +306,9 @@ function draw(shown) {
   drawBytecode(shown);
   drawFrame(shown, earlier);
   drawObjects(shown, earlier);
-  const others = [...recording.threads.keys()].filter(thread => thread !== current.thread);
-  fill('threads', 'one for each thread, newest frame first', [current.thread, ...others].flatMap(thread => drawThread(thread, shown)));
+  fill('threads', 'one for each thread, newest frame first', recording.threads.flatMap((_, thread) => drawThread(thread, shown)));
+  const {body} = panels.threads, row = body.querySelector('.shown');
+  if (Math.abs(row.offsetTop - body.scrollTop - body.clientHeight / 2) > body.clientHeight / 2 - 24) body.scrollTop = row.offsetTop - 30;
   drawHandler(shown);
 }
 

@@ -1,0 +1,68 @@
+"""Runs every `sh` block of docs/course as written. Each line of a `text` block that follows must be in its output."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TOSCA_BUILD", ROOT / "build")).resolve()
+COURSE = ROOT / "docs/course"
+BLOCK = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+
+
+def run(script: str, folder: Path, path: str) -> str:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+        shell = subprocess.Popen(["bash", "-e", "-o", "pipefail", "-c", script], cwd=folder, start_new_session=True,
+                                 env={"PATH": path, "LC_ALL": "C.UTF-8"}, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        try:
+            status = shell.wait(timeout=300)
+        finally:
+            with contextlib.suppress(ProcessLookupError):  # what a failed block left running
+                os.killpg(shell.pid, signal.SIGTERM)
+        log.seek(0)
+        output = log.read()
+    assert status == 0, f"{script}\nexited with status {status}:\n{output}"
+    return output
+
+
+def pattern_of(line: str) -> str:
+    """Blanks match any run of blanks, and an ellipsis anything within the line."""
+    return ".*".join(" +".join(map(re.escape, part.split())) for part in line.split("…"))
+
+
+class Lessons(unittest.TestCase):
+    folder: Path
+    path: str
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        checkout = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="tosca course ")))
+        (checkout / "build").mkdir()
+        (checkout / "build/image").symlink_to(BUILD / "image")
+        (checkout / "examples").symlink_to(ROOT / "examples")
+        [(setup, _)] = BLOCK.findall((COURSE / "README.md").read_text())
+        *_, folder, cls.path = run(setup + 'pwd; echo "$PATH"', checkout, os.environ["PATH"]).splitlines()
+        cls.folder = Path(folder)
+
+    def follow(self, lesson: Path) -> None:
+        blocks = BLOCK.findall(lesson.read_text())
+        self.assertTrue(blocks)
+        self.assertIn(f"({lesson.name})", (COURSE / "README.md").read_text())
+        for script, excerpt in blocks:
+            output = run(script, self.folder, self.path)
+            for line in excerpt.splitlines():
+                self.assertTrue(re.search(pattern_of(line), output), f"no line like\n{line}\nin\n{output}")
+            for page in re.findall(r"--html (\S+)", script):
+                self.assertTrue((self.folder / page).is_file(), page)
+
+
+for file in sorted(COURSE.glob("[0-9]*.md")):
+    setattr(Lessons, "test_" + file.stem.replace("-", "_"), lambda self, lesson=file: self.follow(lesson))
+
+if __name__ == "__main__":
+    unittest.main()
