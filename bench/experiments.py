@@ -52,7 +52,7 @@ def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def chart(name: str, title: str, series: Sequence[str], groups: dict[str, list[float]], style: str) -> str:
     """Draws a group of bars for each key, and returns the Markdown that shows it."""
     left, width, bar = 160, 540, 11
-    largest = max(map(max, groups.values()))
+    largest = max(value for values in groups.values() for value in values)
     shapes = [f'<text x="8" y="20" font-size="14" font-weight="bold">{html.escape(title)}</text>']
     for index, label in enumerate(series):
         shapes.append(f'<rect x="{left + 125 * index}" y="32" width="10" height="10" fill="{COLOURS[index]}"/>'
@@ -75,7 +75,7 @@ def chart(name: str, title: str, series: Sequence[str], groups: dict[str, list[f
 def rewrite(section: str, content: str) -> None:
     page: Path = DOCS / "experiments.md"
     pattern = re.compile(rf"(?<=<!-- {section} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(pattern.sub(lambda _: content, page.read_text()))
+    page.write_text(pattern.sub(lambda _: content, page.read_text(), count=1))
     print(content)
 
 
@@ -93,17 +93,21 @@ def counts() -> None:
     def moves(engine: Any) -> float:
         """The share of dispatches that the register machine spends on copying."""
         copying = re.compile(r"[ilfda](load|store|const)(_.*)?$|[bs]ipush|dup.*|swap")
-        return float(sum(op["dispatches"] for op in engine["opcodes"] if copying.match(op["opcode"])) / engine["dispatches"])
+        copies = sum(row["dispatches"] for row in engine["opcodes"] if copying.match(row["opcode"]))
+        return float(copies / engine["dispatches"])
 
-    rows = [[name, f"{engines['stack']['bytecodes'] / 1e6:,.0f}", *(f"{ratio(engines, 'register', key) - 1:+.0%}" for key in keys),
+    rows = [[name, f"{engines['stack']['bytecodes'] / 1e6:,.0f}",
+             *(f"{ratio(engines, 'register', key) - 1:+.0%}" for key in keys),
              f"{moves(engines['stack']):.0%}", f"{moves(engines['register']):.0%}"] for name, engines in found.items()]
     rows.append(["geometric mean", "", *(f"{mean('register', key) - 1:+.1%}" for key in keys), "", ""])
-    rewrite("register", table(["workload", "bytecodes, millions", *titles, "moves, `stack`", "moves, `register`"], rows))
+    heading = ["workload", "bytecodes, millions", *titles, "moves, `stack`", "moves, `register`"]
+    rewrite("register", table(heading, rows))
 
     interpreters = [name for name, engine in next(iter(found.values())).items() if engine["bytecodes"] is not None]
-    rewrite("ladder", table(["engine", *titles], [[f"`{name}`", *(f"{mean(name, key):.2f}" for key in keys)] for name in interpreters])
-            + chart("dispatches", "Dispatches for each bytecode", RIVALS,
-                    {name: [ratio(engines, rival, "dispatches") for rival in RIVALS] for name, engines in found.items()}, ".2f"))
+    rows = [[f"`{name}`", *(f"{mean(name, key):.2f}" for key in keys)] for name in interpreters]
+    bars = {name: [ratio(engines, rival, "dispatches") for rival in RIVALS] for name, engines in found.items()}
+    rewrite("ladder", table(["engine", *titles], rows)
+            + chart("dispatches", "Dispatches for each bytecode", RIVALS, bars, ".2f"))
 
 
 def times(runs: int) -> None:
@@ -116,10 +120,13 @@ def times(runs: int) -> None:
         return f"{speedup:.2f}{margin}{'*' if engine['verdict'] == 'within noise' else ''}"
 
     rows = [[name, f"{1000 * engines['stack']['program_seconds']:,.0f}",
-             *(cell(engines[rival], speedup) for rival, speedup in zip(RIVALS[1:], speedups[name][1:]))] for name, engines in found.items()]
-    rows.append(["geometric mean", "", *(f"{statistics.geometric_mean(column):.2f}" for column in list(zip(*speedups.values()))[1:])])
+             *(cell(engines[rival], speedup) for rival, speedup in zip(RIVALS[1:], speedups[name][1:]))]
+            for name, engines in found.items()]
+    means = [statistics.geometric_mean(column) for column in zip(*speedups.values())]
+    rows.append(["geometric mean", "", *(f"{mean:.2f}" for mean in means[1:])])
     rewrite("times", table(["workload", "`stack`, ms", *(f"`{rival}`" for rival in RIVALS[1:])], rows)
-            + f"{runs} runs each on {host['processor']}, Linux {host['kernel']}; speculative store bypass: {host['store_bypass']}.\n\n"
+            + f"{runs} runs each on {host['processor']}, Linux {host['kernel']}; "
+            + f"speculative store bypass: {host['store_bypass']}.\n\n"
             + chart("times", "Times as fast as the plain stack machine", RIVALS, speedups, ".2f"))
 
 
@@ -135,22 +142,25 @@ def depths() -> None:
     error = max(abs(row["predicted"] / row["depth"] - 1) for row in rows.values() if row["predicted"])
     bars = [(engine, size) for engine in ("stack-tuned", "hotspot-int") for size in (256, 1024)]
     rewrite("depths", table(
-        ["recursion", "frame, bytes", "256 KB", "1 MB", "`jit`, 1 MB", "HotSpot `-Xint`, 256 KB", "HotSpot `-Xint`, 1 MB", "HotSpot, 1 MB"],
+        ["recursion", "frame, bytes", "256 KB", "1 MB", "`jit`, 1 MB", "HotSpot `-Xint`, 256 KB",
+         "HotSpot `-Xint`, 1 MB", "HotSpot, 1 MB"],
         [[program, str(rows[program, "stack-tuned", 256]["frame_bytes"]),
-          *(span(program, *column) for column in [*bars[:2], ("jit", 1024), *bars[2:], ("hotspot", 1024)])] for program in programs])
+          *(span(program, *column) for column in [*bars[:2], ("jit", 1024), *bars[2:], ("hotspot", 1024)])]
+         for program in programs])
         + f"On the seven interpreters, the predicted depth is at most {error:.2%} from the measured one.\n\n"
-        + chart("depths", "Depth at overflow, interpreted", ["Tosca, 256 KB", "Tosca, 1 MB", "HotSpot, 256 KB", "HotSpot, 1 MB"],
+        + chart("depths", "Depth at overflow, interpreted",
+                ["Tosca, 256 KB", "Tosca, 1 MB", "HotSpot, 256 KB", "HotSpot, 1 MB"],
                 {program: [rows[program, *bar]["depth"] for bar in bars] for program in programs}, ","))
     rewrite("threads", table(
         ["VM", "stack, KB", "reserved, MB", "resident, MB", "threads in 512 MB of addresses"],
-        [[costs["engine"], f"{costs['stack_bytes'] >> 10:,}", f"{costs['reserved_bytes'] >> 20:,}", f"{costs['resident_bytes'] >> 20:,}",
-          f"{costs['threads_before_oom']:,}"] for costs in results["threads"]]))
+        [[costs["engine"], f"{costs['stack_bytes'] >> 10:,}", f"{costs['reserved_bytes'] >> 20:,}",
+          f"{costs['resident_bytes'] >> 20:,}", f"{costs['threads_before_oom']:,}"] for costs in results["threads"]]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("experiment", choices=["counts", "times", "depths"])
-    parser.add_argument("--runs", type=int, default=4, help="timed runs of each workload on each engine (default 4)")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs on each engine (default 5)")
     options = parser.parse_args()
     if options.experiment == "times":
         times(options.runs)

@@ -94,7 +94,7 @@ void HandlerGenerator::emitCount() {
 
 // Once nothing can make the call start again. Its probe's payload ends where it begins. Uses rax and rcx.
 void HandlerGenerator::countCall(bool hasFrame) {
-  auto inProbe = [](Mem member) { return member.cloneAdjusted(-static_cast<int64_t>(sizeof(CountPayload))); };
+  auto inProbe = [](const Mem& member) { return member.cloneAdjusted(-static_cast<int64_t>(sizeof(CountPayload))); };
   bool usesTable = form_.dispatch > Dispatch::kInlineCache;
   int counter = hasFrame ? kFramedCalls : kFramelessCalls;
   if (usesTable) counter = kTableCalls;

@@ -20,7 +20,8 @@ FOLDER = Path(SCRATCH.name)
 def setUpModule() -> None:
     # A frame of 3,000 slots is probed page by page, and so few fit that a prediction has to be exact.
     names = ", ".join(f"a{i}" for i in range(3000))
-    (FOLDER / "Huge.java").write_text(f"class Huge {{ public static void main(String[] x) {{ int {names}; main(x); }} }}")
+    source = f"class Huge {{ public static void main(String[] x) {{ int {names}; main(x); }} }}"
+    (FOLDER / "Huge.java").write_text(source)
     subprocess.run([BUILD / "image/jdk/bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", FOLDER, FOLDER / "Huge.java",
                     *HERE.glob("*.java")], check=True)
 
@@ -47,7 +48,8 @@ class Counts(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.engines = {engine["name"]: engine for engine in results("compare", "--runs", "0", "--", "Counted")["engines"]}
+        found = results("compare", "--runs", "0", "--", "Counted")
+        cls.engines = {engine["name"]: engine for engine in found["engines"]}
 
     def method(self, engine: str, name: str) -> Any:
         [found] = [item for item in self.engines[engine]["methods"] if item["method"].startswith(f"Counted.{name}(")]
@@ -111,7 +113,8 @@ class Counts(unittest.TestCase):
         self.assertIsNone(self.engines["jit"]["dispatches"])
 
     def test_a_pattern_limits_the_counts(self) -> None:
-        [engine] = results("compare", "--runs", "0", "--engines", "stack", "--methods", "Counted.su?", "--", "Counted")["engines"]
+        [engine] = results("compare", "--runs", "0", "--engines", "stack", "--methods", "Counted.su?",
+                           "--", "Counted")["engines"]
         self.assertEqual(engine["bytecodes"], 9009)
         self.assertEqual(engine["pairs"][0], {"pair": "iload_0 if_icmpge", "bytecodes": 1001})
 
@@ -132,9 +135,10 @@ class Tags(HTMLParser):
 
 class Compare(unittest.TestCase):
     def test_times_a_source_file_and_writes_every_format(self) -> None:
-        (FOLDER / "any name.java").write_text("package p; public class Hello { public static void main(String[] x) {} }")
-        found = results("compare", "--runs", "2", "--engines", "stack,register,jit", "--csv", "r.csv", "--html", "r.html",
-                        "--", "any name.java")
+        source = "package p; public class Hello { public static void main(String[] x) {} }"
+        (FOLDER / "any name.java").write_text(source)
+        found = results("compare", "--runs", "2", "--engines", "stack,register,jit", "--csv", "r.csv",
+                        "--html", "r.html", "--", "any name.java")
         stack = found["engines"][0]
         self.assertEqual((found["format"], found["program"], stack["user"]["bytecodes"]), (1, "p.Hello", 1))
         self.assertLess(stack["bytecodes"], 100_000)  # so javac has not run in it
@@ -146,8 +150,10 @@ class Compare(unittest.TestCase):
 
     def test_names_stay_text(self) -> None:
         name = '=<b>,"&'  # as long as "Subject", so the class file stays whole
-        (FOLDER / f"{name}.class").write_bytes((FOLDER / "Subject.class").read_bytes().replace(b"Subject", name.encode()))
-        lab("compare", "--runs", "0", "--engines", "stack", "--methods-csv", "m.csv", "--html", "c.html", "--", name, "bounded", "9")
+        renamed = (FOLDER / "Subject.class").read_bytes().replace(b"Subject", name.encode())
+        (FOLDER / f"{name}.class").write_bytes(renamed)
+        lab("compare", "--runs", "0", "--engines", "stack", "--methods-csv", "m.csv", "--html", "c.html",
+            "--", name, "bounded", "9")
         methods = [row["method"] for row in csv.DictReader((FOLDER / "m.csv").read_text().splitlines())]
         self.assertIn(f"'{name}.bounded(I)I", methods)
         lab("depth", "--engines", "stack", "--no-threads", "--html", "d.html", "--", name, "mutual")
@@ -162,7 +168,7 @@ class Compare(unittest.TestCase):
     def test_says_what_went_wrong(self) -> None:
         differing = ["--engine", "other=-Xint -Dword=1", "--", "Subject", "property"]
         for arguments, message in [
-            (["--", "Subject", "unknown"], "Subject on stack failed: it exited with status 1:\n.*IllegalArgumentException"),
+            (["--", "Subject", "unknown"], "Subject on stack failed: it exited with status 1:\n.*IllegalArgument"),
             (["--timeout", "0.5", "--", "Subject", "hang"], "timed out"),
             (differing, "differs.*\n  on stack: null\n  on other: 1"),
             (["--methods", "Nothing.*", "--", "Subject", "property"], "no method that ran matches"),
@@ -194,17 +200,19 @@ class Depth(unittest.TestCase):
             self.assertTrue(0 < row["depth_min"] <= row["depth"] <= row["depth_max"] and row["predicted"] is None, row)
         for costs in found["threads"][:2]:
             self.assertAlmostEqual(costs["reserved_bytes"] / 1024 / costs["stack_bytes"], 1, delta=0.1)
-            self.assertAlmostEqual(costs["threads_before_oom"] * costs["stack_bytes"] / costs["headroom_bytes"], 1, delta=0.1)
+            self.assertAlmostEqual(costs["threads_before_oom"] * costs["stack_bytes"] / (512 << 20), 1, delta=0.1)
 
     def test_predicts_the_users_recursions(self) -> None:
         for program in (["Subject", "mutual"], ["Subject", "formatting"], ["Subject", "reflective"], ["Huge"]):
             with self.subTest(program):
-                rows = results("depth", "--engines", "stack,stack-tuned,register", "--no-threads", "--", *program)["rows"]
+                rows = results("depth", "--engines", "stack,stack-tuned,register", "--no-threads",
+                               "--", *program)["rows"]
                 self.assertEqual(len(rows), 3 * 2)
                 self.check_predictions(rows)
 
     def test_a_program_may_overflow_only_the_smaller_stack(self) -> None:
-        small, large = results("depth", "--engines", "stack", "--no-threads", "--", "Subject", "bounded", "10000")["rows"]
+        small, large = results("depth", "--engines", "stack", "--no-threads",
+                               "--", "Subject", "bounded", "10000")["rows"]
         # The argument, the link, and the 1 that waits to be added.
         self.assertEqual((small["stack_bytes"], small["frame_bytes"]), (256 << 10, 8 + 16 + 8))
         self.assertEqual((large["depth"], large["note"]), (None, "did not overflow"))
