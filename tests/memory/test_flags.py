@@ -1,5 +1,6 @@
 """The memory flags and logs, as a user sees them."""
 
+import json
 import os
 import re
 import subprocess
@@ -49,6 +50,18 @@ class FlagsTest(unittest.TestCase):
         self.assertRegex(log, STAMP + r"\[class,load\] MemoryProbe source: file:")
         self.assertEqual(log.count("[class,load] MemoryProbe$Guest "), 2)
         self.assertEqual(re.findall(r"\[class,unload\] unloading class (\S+)", log), ["MemoryProbe$Guest"])
+
+    def test_dead_classes_take_their_code_along(self) -> None:
+        growths = []
+        for options in ("-Xint", "-Xbatch -XX:CompileThreshold=2"):
+            before, loaded, unloaded = json.loads(probe(options, "code code").splitlines()[1])
+            self.assertLess(unloaded - before, (loaded - before) / 10)
+            growths.append(loaded - before)
+        self.assertGreater(growths[1], 2 * growths[0], "most of it should have been compiled code")
+
+    def test_a_full_code_cache_only_stops_the_compiler(self) -> None:
+        output = probe("-Xbatch -XX:CompileThreshold=2 -XX:ReservedCodeCacheSize=1m", "code code")
+        self.assertEqual(output.count("CodeCache is full"), 1)
 
     def test_the_heap_grows_and_shrinks(self) -> None:
         start, full, end = heap_and_resident("-Xmx512m")

@@ -1,7 +1,11 @@
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
@@ -9,7 +13,14 @@ import java.util.concurrent.Semaphore;
 public class MemoryProbe {
     static volatile Object kept;
 
-    public static class Guest {}
+    public static class Guest {
+        @Override
+        public int hashCode() {
+            int hash = 0;
+            for (int i = 0; i < 20; i++) hash += Integer.toHexString(i).concat(Long.toString(i)).hashCode();
+            return hash;
+        }
+    }
 
     static long residentMegabytes() throws IOException {
         return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) / 256;
@@ -46,13 +57,35 @@ public class MemoryProbe {
         for (Thread thread : threads) thread.join();
     }
 
-    static void defineAndDrop() throws IOException {
-        byte[] bytes = Guest.class.getResourceAsStream("MemoryProbe$Guest.class").readAllBytes();
-        new ClassLoader() {
-            {
-                defineClass(null, bytes, 0, bytes.length);
+    static class GuestLoader extends ClassLoader {
+        Class<?> define(byte[] bytes) { return defineClass(null, bytes, 0, bytes.length); }
+    }
+
+    static Class<?> defineGuest() throws IOException {
+        try (InputStream in = Guest.class.getResourceAsStream("MemoryProbe$Guest.class")) {
+            return new GuestLoader().define(in.readAllBytes());
+        }
+    }
+
+    static long codeKilobytes() {
+        for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+            if (pool.getName().equals("CodeCache")) return pool.getUsage().getUsed() >> 10;
+        }
+        throw new AssertionError("no code cache");
+    }
+
+    static void runGuestsAndUnload() throws Exception {
+        long[] sizes = {codeKilobytes(), 0, 0};
+        for (int i = 0; i < 500; i++) {
+            Object guest = defineGuest().getConstructor().newInstance();
+            for (int call = 0; call < 5; call++) {
+                if (guest.hashCode() != new Guest().hashCode()) throw new AssertionError();
             }
-        };
+        }
+        sizes[1] = codeKilobytes();
+        System.gc();
+        sizes[2] = codeKilobytes();
+        System.out.println(Arrays.toString(sizes));
     }
 
     public static void main(String[] args) throws Exception {
@@ -60,7 +93,8 @@ public class MemoryProbe {
             switch (step) {
                 case "sizes" -> growAndShrink();
                 case "threads" -> exhaustThreads();
-                case "define" -> defineAndDrop();
+                case "define" -> defineGuest();
+                case "code" -> runGuestsAndUnload();
                 case "gc" -> System.gc();
                 case "garbage" -> {
                     for (int i = 0; i < 10_000; i++) kept = new byte[2000];
