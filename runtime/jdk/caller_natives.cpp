@@ -1,6 +1,7 @@
 // Who is calling: for caller-sensitive methods, serialization and the security manager.
 #include <vector>
 
+#include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_entry.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
@@ -55,20 +56,30 @@ Array* newArrayOf(Thread* thread, std::string_view arrayName, const std::vector<
 
 Object* domainOf(const Class* type) { return protectionDomain.get(type->mirror()); }
 
-}  // namespace
-
-TOSCA_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) {
-  NativeEntry thread(env);
-  JavaWalker frame(static_cast<Thread*>(thread));
+Object* callerClass(Thread* thread) {
+  JavaWalker frame(thread);
   if (!frame.done()) frame.next();  // Reflection.getCallerClass
   if (frame.done()) return nullptr;
   if (!frame.method()->has(classfile::VmAnnotation::kCallerSensitive)) {
     return throwNew(thread, "java/lang/InternalError", "CallerSensitive annotation expected at frame 1");
   }
   for (frame.next(); !frame.done(); frame.next()) {
-    if (!isGoBetween(frame.method())) return thread.local<jclass>(frame.method()->holder->mirror());
+    if (!isGoBetween(frame.method())) return frame.method()->holder->mirror();
   }
   return nullptr;
+}
+
+// Every reflective call and field access asks, so this is worth keeping away from JNI.
+constexpr VmNativeEntry kReflection[] = {
+    {"getCallerClass", nullptr, [](Thread* thread, Arguments /*arguments*/) -> Value { return callerClass(thread); }}};
+
+}  // namespace
+
+const VmNativeTable callerNatives{"jdk/internal/reflect/Reflection", kReflection};
+
+TOSCA_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) {
+  NativeEntry thread(env);
+  return thread.local<jclass>(callerClass(thread));
 }
 
 TOSCA_EXPORT jobjectArray JVM_GetClassContext(JNIEnv* env) {

@@ -17,9 +17,10 @@ namespace tosca {
 namespace {
 
 constexpr const VmNativeTable* kTables[] = {
-    &objectNatives,       &classNatives,        &systemNatives,     &threadFastPaths,     &throwableNatives,
-    &floatNatives,        &doubleNatives,       &arrayNatives,      &unsafeAccessNatives, &unsafeNatives,
-    &scopedMemoryNatives, &methodHandleNatives, &methodHandleStubs, &perfNatives,         &vectorNatives,
+    &objectNatives,       &classNatives,  &systemNatives,       &threadFastPaths,
+    &throwableNatives,    &floatNatives,  &doubleNatives,       &arrayNatives,
+    &unsafeAccessNatives, &unsafeNatives, &scopedMemoryNatives, &methodHandleNatives,
+    &methodHandleStubs,   &perfNatives,   &vectorNatives,       &callerNatives,
 };
 
 void* javaLibrary = nullptr;

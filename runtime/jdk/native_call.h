@@ -38,6 +38,7 @@ struct VmNativeTable {
 
 extern const VmNativeTable objectNatives;
 extern const VmNativeTable classNatives;
+extern const VmNativeTable callerNatives;
 extern const VmNativeTable systemNatives;
 extern const VmNativeTable threadFastPaths;
 extern const VmNativeTable throwableNatives;

@@ -10,7 +10,7 @@ namespace tosca {
 
 TOSCA_SAVED uint32_t mirrorClassOffset = 0;
 
-bool Class::hasSecondarySupertype(const Class* other) const {
+[[gnu::target("popcnt")]] bool Class::hasSecondarySupertype(const Class* other) const {
   uint64_t bit = uint64_t{1} << other->secondaryBit;
   if ((secondaryBits & bit) == 0) return false;
   Low<Class>* entry = static_cast<Low<Class>*>(secondarySupertypes) + std::popcount(secondaryBits & (bit - 1));

@@ -10,6 +10,7 @@
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
 #include "runtime/threads/clock.h"
 
 namespace tosca::snapshot {
@@ -51,9 +52,12 @@ constexpr std::pair<const char*, const char*> kClearedStatics[] = {
     {"java/nio/charset/Charset", "cache2"},
 };
 
-// Their initialisers have had libjava bind their natives, which lie elsewhere in each process.
-constexpr const char* kRegisteringClasses[] = {"java/lang/System", "java/lang/Class", "java/lang/ClassLoader",
-                                               "java/lang/Thread"};
+// Natives with which initialisers have had libjava bind other natives, which lie elsewhere in each process.
+constexpr std::pair<const char*, const char*> kRepeatedNatives[] = {{"java/lang/System", "registerNatives"},
+                                                                    {"java/lang/Class", "registerNatives"},
+                                                                    {"java/lang/ClassLoader", "registerNatives"},
+                                                                    {"java/lang/Thread", "registerNatives"},
+                                                                    {"jdk/internal/misc/VM", "initialize"}};
 
 constexpr const char* kBuiltInLoader = "jdk/internal/loader/BuiltinClassLoader";
 constinit KnownField<Object*> loaderClassPath{kBuiltInLoader, "ucp"};
@@ -99,6 +103,18 @@ void shuffleImmutableCollections() {
   setStatic("java/util/ImmutableCollections", "REVERSE", (salt & 1) == 0);
 }
 
+// A JNI function that takes and gives nothing can only have set up its library, and the next process has a fresh one.
+void checkNativesAreRepeated(Class* type) {
+  for (const Method& method : type->methods) {
+    bool wasCalled = method.interpreterState != nullptr && method.kind == MethodKind::kNative && !method.isVmNative;
+    if (!wasCalled || !type->isInitialized() || !method.isStatic() || method.descriptor() != "()V") continue;
+    auto isThis = [&](auto known) { return type->name == known.first && method.name() == known.second; };
+    if (std::ranges::none_of(kRepeatedNatives, isThis)) {
+      failInitialization("Unable to make the snapshot: a run would miss the effect of " + method.externalName());
+    }
+  }
+}
+
 }  // namespace
 
 std::string findConflictingOption() {
@@ -130,6 +146,7 @@ void forgetRunState(Thread* thread) {
     }
     type->state = ClassState::kLinked;
   }
+  Loader::boot()->forEachClass(&checkNativesAreRepeated);
   for (auto [className, name] : kClearedStatics) setStatic(className, name, int64_t{0});
   loaderClassPath.set(applicationLoader(), nullptr);
   threadLocals.set(thread->javaThread, nullptr);
@@ -139,8 +156,8 @@ void renewRunState(Thread* thread) {
   setStatic("java/util/concurrent/ConcurrentHashMap", "NCPU", activeProcessorCount());
   shuffleImmutableCollections();
   resumeMainThread(thread);
-  for (const char* name : kRegisteringClasses) {
-    KnownMethod(name, "registerNatives", "()V").call(thread);
+  for (auto [className, name] : kRepeatedNatives) {
+    KnownMethod(className, name, "()V").call(thread);
     checkBoot(thread);
   }
   startDeferredThreads(thread);

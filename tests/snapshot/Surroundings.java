@@ -36,6 +36,7 @@ public class Surroundings {
                  "\u00e9\u20ac", String.format("%,.1f%n", 1234.5), new File("here").getAbsolutePath(),
                  Surroundings.class.getResource("Surroundings.class"), Surroundings.class.desiredAssertionStatus(),
                  Thread.currentThread(), Thread.currentThread().getContextClassLoader().getName(), Thread.activeCount(),
+                 java.time.Instant.now().isAfter(java.time.Instant.EPOCH),
                  Integer.valueOf(1000) == Integer.valueOf(1000), "java.base" == Object.class.getModule().getName(),
                  ModuleLayer.boot().modules().stream().map(Module::getName).sorted().collect(Collectors.joining(" ")),
                  Object.class.getModule().isOpen("java.lang", Surroundings.class.getModule()),
