@@ -1,7 +1,7 @@
 // tosca-lab trace: step through a program's bytecode. The VM records (interp/tracing/); this shows.
 #pragma once
 
-namespace CLI {
+namespace CLI {  // NOLINT(readability-identifier-naming): the library's
 class App;
 }
 
