@@ -92,12 +92,19 @@ jobject allocObject(JNIEnv* env, jclass mirror) {
 
 // ---- Members ----
 
+// Null after throwing. A null class is what is left when native code does not check the result of FindClass.
+Class* initializedClass(Thread* thread, jclass mirror) {
+  if (mirror == nullptr) return throwNew(thread, "java/lang/NullPointerException", "class is null");
+  Class* type = classFromMirror(unwrap(mirror));
+  return initializeClass(thread, type) ? type : nullptr;
+}
+
 template <bool kIsStatic>
 jmethodID getMethodId(JNIEnv* env, jclass mirror, const char* name, const char* descriptor) {
   NativeEntry thread(env);
-  Class* type = unwrapClass(mirror);
+  Class* type = initializedClass(thread, mirror);
+  if (type == nullptr) return nullptr;
   if (name == nullptr) name = "<init>";
-  if (!initializeClass(thread, type)) return nullptr;
   Method* method = type->isPrimitive() ? nullptr : lookUpMethod(type, name, descriptor);
   bool isInherited = method != nullptr && method->holder != type;
   if (method == nullptr || method->isStatic() != kIsStatic || (name[0] == '<' && isInherited)) {
@@ -109,8 +116,8 @@ jmethodID getMethodId(JNIEnv* env, jclass mirror, const char* name, const char* 
 template <bool kIsStatic>
 jfieldID getFieldId(JNIEnv* env, jclass mirror, const char* name, const char* descriptor) {
   NativeEntry thread(env);
-  Class* type = unwrapClass(mirror);
-  if (!initializeClass(thread, type)) return nullptr;
+  Class* type = initializedClass(thread, mirror);
+  if (type == nullptr) return nullptr;
   // A field of the other sort does not hide the one that is asked for.
   for (Class* from = type; from != nullptr; from = from->super) {
     Field* field = lookUpField(from, name, descriptor);
