@@ -60,11 +60,10 @@ uint32_t MetadataWriter::addState(FrameState* state) {
 
 void MetadataWriter::writeRegisters(const Node* node) {
   const List<Held>& held = plan_.of(node).held;
-  write(held.size());
-  for (const Held& each : held) {
-    write(each.reg);
-    write(plan_.of(each.value).index);
-  }
+  RegisterSet registers = 0;
+  for (const Held& each : held) registers |= setOf(each.reg);
+  write(registers);
+  for (const Held& each : held) write(plan_.of(each.value).index);
 }
 
 void MetadataWriter::addSafepoint(uint32_t pcOffset, const Node* node, uint32_t landingPad) {

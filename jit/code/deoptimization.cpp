@@ -44,10 +44,7 @@ class FrameReader {
       trap.reason = static_cast<Reason>(details.next());
     }
     std::ranges::fill(held_, UINT64_MAX);
-    for (uint64_t count = details.next(); count > 0; count--) {
-      uint64_t reg = details.next();
-      held_[reg] = details.next();
-    }
+    forEachBit(details.next(), [&](int reg) { held_[reg] = details.next(); });
   }
 
   const Site& site() const { return site_; }

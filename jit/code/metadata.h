@@ -7,7 +7,7 @@
 //   a site's details:   if it can resume:  result type, landing pad, registers with references, count, slots with
 //   references
 //                       if it traps:       method, bci, reason
-//                       then:              count, (register, value number)...
+//                       then:              a set of registers, and the number of the value in each
 //   a state's values:   locals, stack, locks, the values, count, virtual objects
 //   a value:            payload << 3 | kind; then a constant's bits, an unallocated object's class, or a slot plus one
 //   a virtual object:   number, class, length, the cache if it is a box, count, (offset, type, value)...

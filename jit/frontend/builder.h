@@ -106,6 +106,8 @@ class Builder {
   std::optional<bool> decide(const Comparison& comparison);
   void learn(const Comparison& comparison);
   void learnType(Node* object, Class* type, bool isExact);
+  // Of a type that only the verifier has checked; null if it is not loaded.
+  void learnVerifiedType(Node* object, Class* type);
   Range rangeOf(const Node* node) const;
   bool isNonNull(const Node* node) const;
   KnownType typeOf(Node* object);

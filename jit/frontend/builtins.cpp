@@ -37,6 +37,7 @@ constexpr Row kRows[] = {
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", Builtin::kProfileBoolean},
     {"java/lang/StringUTF16", "getChar", "([BI)", Builtin::kGetChar},
     {"java/lang/StringUTF16", "putChar", "([BII)", Builtin::kPutChar},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "()", Builtin::kGetCallerClass},
     {"java/lang/Class", "isInstance", "", Builtin::kIsInstance},
     {"java/lang/Class", "cast", "", Builtin::kCast},
     {"java/lang/Class", "isAssignableFrom", "", Builtin::kIsAssignableFrom},
@@ -48,6 +49,18 @@ constexpr Row kRows[] = {
 };
 
 constexpr Access kCharInBytes{locationOf(Type::kByte), gc::kElementsOffset, Type::kChar, 1};
+
+constexpr uint32_t kLargestClonedBytes = 128;
+
+// Reflection and method handles call on behalf of someone else.
+bool mayBeSkippedAsCaller(const Method* method) {
+  const Class* holder = method->holder;
+  auto isReflective = [](const Class* type) {
+    return type->name.starts_with("jdk/internal/reflect/") || type->name.starts_with("java/lang/reflect/");
+  };
+  return method->has(classfile::VmAnnotation::kCompiledLambdaForm) || isReflective(holder) ||
+         (holder->super != nullptr && isReflective(holder->super));
+}
 
 }  // namespace
 
@@ -63,7 +76,7 @@ Builtin builtinOf(const Method* method) {
 }
 
 bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, Path*& outcomes) {
-  Node* first = arguments[0];
+  Node* first = arguments.empty() ? nullptr : arguments[0];
   Node* result = nullptr;
   switch (builtin) {
     case Builtin::kObjectInit: registerIfFinalizable(first, outcomes); break;
@@ -107,6 +120,12 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
     case Builtin::kPutChar:
       checkNotNull(first);
       store(first, arguments[1], kCharInBytes, arguments[2], Node::kUnique);
+      break;
+    case Builtin::kGetCallerClass:
+      if (scope_->caller == nullptr || !scope_->method->has(classfile::VmAnnotation::kCallerSensitive) ||
+          mayBeSkippedAsCaller(scope_->caller->method))
+        return false;
+      result = mirrorOf(scope_->caller->method->holder);
       break;
     default: return callClassBuiltin(builtin, arguments, outcomes);
   }
@@ -221,7 +240,7 @@ Node* Parser::box(Class* type, Node* value) {
   Node* cache = readField(mirrorOf(holder), holder->findDeclaredField("cache"));
   const Field* field = type->findDeclaredField("value");
   Node* node = allocate(Op::kBox, type, {value, cache, lengthOf(cache)});
-  node->access = {lowAddress(field), static_cast<int32_t>(field->offset), field->type};
+  node->access = accessOf(field);
   return node;
 }
 
@@ -235,6 +254,17 @@ Node* Parser::allocateLike(Class* supertype, Node* arrayClass, Node* length) {
 
 Node* Parser::cloneObject(Node* original) {
   KnownType known = typeOf(original);
+  Class* type = known.type;
+  if (type != nullptr && type->kind == gc::Shape::Kind::kInstance && type->isSubtypeOf(core.cloneable) &&
+      !type->hasFinalizer && type->instanceBytes <= kLargestClonedBytes && (known.isExact || isLeaf(type))) {
+    Node* copy = allocate(Op::kNew, type);
+    for (; type != nullptr; type = type->super) {
+      for (const Field& field : type->fields) {
+        if (!field.isStatic()) store(copy, nullptr, accessOf(&field), load(original, nullptr, accessOf(&field)));
+      }
+    }
+    return copy;
+  }
   if (known.type == nullptr || !known.type->isArray() || !mayGuess(Reason::kIntrinsic)) {
     Node* copy = callRuntime(addressOf(operations::clone), Type::kReference, {original});
     copy->knownClass = known.type;

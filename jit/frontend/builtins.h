@@ -24,6 +24,7 @@ enum class Builtin : uint8_t {
   kProfileBoolean,
   kGetChar,
   kPutChar,
+  kGetCallerClass,
   // These have a java.lang.Class among their arguments.
   kIsInstance,
   kCast,

@@ -36,12 +36,10 @@ void Parser::parseInvoke(const Instruction& instruction) {
   Arguments arguments = popArguments(method->argumentCount, appendix);
   if (opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic) checkNotNull(arguments[0]);
 
-  // A method of an array class is Object's, but the receiver is known to be an array, which cloning wants to know.
-  if (opcode == Opcode::kInvokevirtual && method->holder == core.object && method->name() == "clone") {
-    Class* named = peekClass(scope_->method->holder,
-                             scope_->method->holder->file->pool.member(instruction.poolIndex()).classIndex);
-    if (named != nullptr && named->isArray())
-      learnType(arguments[0], named->innermostElement()->isInterface() ? core.objectArray : named, false);
+  // The verifier has checked the receiver against the class that the call names, which a loop's phi may have forgotten.
+  if (opcode == Opcode::kInvokevirtual && target.dispatch >= CallTarget::Dispatch::kVirtual) {
+    Class* from = scope_->method->holder;
+    learnVerifiedType(arguments[0], peekClass(from, from->file->pool.member(instruction.poolIndex()).classIndex));
   }
 
   Path* outcomes = nullptr;

@@ -13,7 +13,7 @@ namespace tosca::jit {
 namespace {
 
 // A branch that ran less often than this has not shown which way it never goes.
-constexpr uint32_t kLeastRunsToPrune = 16;
+constexpr uint32_t kLeastRunsToPrune = 8;
 constexpr float kRoundsWithoutProfile = 10;
 constexpr uint32_t kMostNodes = 60'000;
 

@@ -256,6 +256,11 @@ void Builder::learn(const Comparison& comparison) {
   addFact(right, {nullptr, nullptr, left, mirrored(condition)});
 }
 
+void Builder::learnVerifiedType(Node* object, Class* type) {
+  if (type != nullptr && ifTrusted(type) == nullptr) type = type->isArray() ? core.objectArray : nullptr;
+  if (type != nullptr && !isKnownInstance(object, type)) learnType(object, type, false);
+}
+
 void Builder::learnType(Node* object, Class* type, bool isExact) {
   addFact(object, {nullptr, nullptr, nullptr, Condition::kEqual, type, isExact});
 }

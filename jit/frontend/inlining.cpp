@@ -14,7 +14,7 @@ constexpr uint32_t kTrivialBytes = 10;  // no longer than the call itself
 constexpr uint32_t kDeepestNesting = 80;
 constexpr uint32_t kMostForcedBytes = 20'000;
 constexpr uint32_t kLargeCompiledBytes = 1500;
-constexpr int kDeepestRecursion = 1;
+constexpr int kDeepestRecursion = 2;
 // As shares of -XX:CompileThreshold: how often a call must have run to be frequent, and to matter at all.
 constexpr float kFrequent = 0.15F;
 constexpr float kRare = 0.005F;
@@ -69,6 +69,8 @@ void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outc
   size_t frameBytes = interp::interpretedFrameBytes(callee.method);
   compilation_.interpretedBytes = std::max(compilation_.interpretedBytes, interpretedBytes_ += frameBytes);
   compilation_.inlinedBytes += scope.code.size();
+  if (!callee.method->isStatic() && arguments[0]->op == Op::kPhi)
+    learnVerifiedType(arguments[0], callee.method->holder);
   const FrameState* callersCheckpoint = path_.checkpoint;
   scope_ = &scope;
   nesting_++;

@@ -34,8 +34,6 @@ uint16_t flagsOf(const Field* field) {
   return !field->isStatic() && isTrustedFinal(field) ? Node::kFinal : 0;
 }
 
-Access accessOf(const Field* field) { return {lowAddress(field), static_cast<int32_t>(field->offset), field->type}; }
-
 Access elementOf(Type type) {
   return {locationOf(type), gc::kElementsOffset, type, static_cast<uint8_t>(sizeShift(type))};
 }

@@ -185,6 +185,10 @@ class Parser : private Builder {
   bool callsJava_ = false;
 };
 
+inline Access accessOf(const Field* field) {
+  return {lowAddress(field), static_cast<int32_t>(field->offset), field->type};
+}
+
 // The probability given to a path that has never run, or that throws.
 constexpr float kRarely = 1e-4F;
 

@@ -87,9 +87,11 @@ class LoopOptimizer : private Builder {
   void noteTest(const Node* test) {
     bool comparesObjects = test->inputs[0]->type == Type::kReference && !test->inputs[1]->isConstant(0);
     if (comparesObjects) return;
+    // A test of constants is left when a phi has become one after parsing.
+    bool isOfConstants = test->inputs[0]->isConstant() && test->inputs[1]->isConstant();
     for (Node* input : test->inputs) {
       if (input->op == Op::kLoad && input->access.location == kLengthLocation) testedArrays_.add(input->inputs[0]);
-      while (!input->isConstant()) {
+      while (isOfConstants || input->op != Op::kConstant) {
         input->mark = tested_;
         if (input->op != Op::kLoad || input->access.location != kMetadataLocation) break;
         input = resolve(input->inputs[0]);

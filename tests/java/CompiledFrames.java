@@ -164,6 +164,34 @@ public class CompiledFrames {
             + Array.newInstance(component, 1).getClass().getName();
     }
 
+    static class Base implements Cloneable {
+        private byte hidden = -3;
+        volatile double real = 0.5;
+
+        @Override
+        public Base clone() {
+            try {
+                return (Base) super.clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    static final class Derived extends Base {
+        Object text = "text";
+    }
+
+    static Object clones(int i) {
+        Derived original = new Derived();
+        original.real = i;
+        Base copy = original.clone();
+        original.text = null;
+        return i < 0 ? copy.hidden + " " + copy.real + " " + ((Derived) copy).text : copy.real;
+    }
+
+    static Object callers(int i) { return java.lang.invoke.MethodHandles.lookup().lookupClass().getName(); }
+
     public static void main(String[] args) {
         run("removed objects", CompiledFrames::removedObjects);
         run("removed boxes", CompiledFrames::removedBoxes);
@@ -175,5 +203,7 @@ public class CompiledFrames {
         run("recurring failures", CompiledFrames::recurringFailures);
         run("loop under locks", CompiledFrames::loopUnderLocks);
         run("arrays of any class", CompiledFrames::arraysOfAnyClass);
+        run("clones", CompiledFrames::clones);
+        run("callers", CompiledFrames::callers);
     }
 }
