@@ -135,10 +135,10 @@ class Tags(HTMLParser):
 
 class Compare(unittest.TestCase):
     def test_times_a_source_file_and_writes_every_format(self) -> None:
-        source = "package p; public class Hello { public static void main(String[] x) {} }"
-        (FOLDER / "any name.java").write_text(source)
+        source = "// old line ends\rpackage p; public class Hello { public static void main(String[] x) {} }"
+        (FOLDER / "any name.JAVA").write_text(source)
         found = results("compare", "--runs", "2", "--engines", "stack,register,jit", "--csv", "r.csv",
-                        "--html", "r.html", "--", "any name.java")
+                        "--html", "r.html", "--", "any name.JAVA")
         stack = found["engines"][0]
         self.assertEqual((found["format"], found["program"], stack["user"]["bytecodes"]), (1, "p.Hello", 1))
         self.assertLess(stack["bytecodes"], 100_000)  # so javac has not run in it

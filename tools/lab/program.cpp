@@ -1,6 +1,7 @@
 #include "tools/lab/program.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -64,7 +65,7 @@ void compileSource(Program& program, const ScratchFolder& scratch, const std::st
   // `java FILE.java` lets the file have any name, and javac does not.
   std::string source = program.sourceFile;
   std::string name = declared.publicClass.empty() ? fs::path(source).stem().string() : declared.publicClass;
-  if (name != fs::path(source).stem() || text != readFile(source))
+  if (name + ".java" != fs::path(source).filename() || text != readFile(source))
     writeFile(source = scratch.path(name + ".java"), text);
 
   const char* inherited = std::getenv("CLASSPATH");
@@ -95,7 +96,10 @@ Arguments Program::commandOn(const Engine& engine, const Arguments& extraFlags) 
   return command;
 }
 
-Declarations findDeclarations(std::string_view source) {
+Declarations findDeclarations(std::string_view text) {
+  std::string lines(text);
+  std::ranges::replace(lines, '\r', '\n');  // either ends a comment
+  std::string_view source = lines;
   Declarations found;
   std::string package;
   std::string_view previous;
@@ -132,7 +136,7 @@ Program prepareProgram(const Arguments& javaArguments, const ScratchFolder& scra
                               joined(javaArguments)));
   }
   Program program{namesProgram(*at) ? at[1] : *at, {javaArguments.begin(), at}, {at, javaArguments.end()}, ""};
-  if (at->ends_with(".java")) compileSource(program, scratch, encoding);
+  if (strcasecmp(fs::path(*at).extension().c_str(), ".java") == 0) compileSource(program, scratch, encoding);
   return program;
 }
 

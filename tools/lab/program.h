@@ -28,6 +28,6 @@ struct Declarations {
   std::string mainClass;    // the first, with its package, as `java FILE.java` chooses
   std::string publicClass;  // without its package; empty if none is
 };
-Declarations findDeclarations(std::string_view source);
+Declarations findDeclarations(std::string_view text);
 
 }  // namespace tosca::lab
