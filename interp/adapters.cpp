@@ -18,16 +18,6 @@
 
 namespace tosca::interp {
 
-using x86::eax;
-using x86::ecx;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdi;
-using x86::rdx;
-using x86::rsi;
-using x86::rsp;
-
 namespace {
 
 // An entry frame keeps the thread's previous exit frame, and then these.

@@ -13,13 +13,6 @@
 
 namespace tosca::interp {
 
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdi;
-using x86::rsi;
-using x86::rsp;
-
 namespace {
 
 Stubs theStubs;

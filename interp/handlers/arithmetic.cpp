@@ -7,14 +7,6 @@
 namespace tosca::interp {
 
 using templates::Operation;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdx;
-using x86::rsp;
-using x86::xmm0;
-using x86::xmm1;
-
 void HandlerGenerator::emitNothing() { finish(); }
 
 void HandlerGenerator::emitMove() {

@@ -11,15 +11,6 @@
 
 namespace tosca::interp {
 
-using x86::eax;
-using x86::ecx;
-using x86::edx;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdx;
-using x86::rsp;
-
 // Leaves the payload's target, or the one for this receiver, in kMethod.
 void HandlerGenerator::findTarget(const Gp& receiver) {
   if (form_.dispatch <= Dispatch::kDirect && !form_.checksReceiver) {

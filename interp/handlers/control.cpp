@@ -12,15 +12,6 @@
 
 namespace tosca::interp {
 
-using x86::eax;
-using x86::ecx;
-using x86::edx;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdx;
-using x86::rsp;
-
 namespace {
 
 void raise(Thread* thread, Object* exception) { thread->pendingException = exception; }

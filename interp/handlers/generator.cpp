@@ -2,10 +2,6 @@
 
 namespace tosca::interp {
 
-using x86::rax;
-using x86::rcx;
-using x86::rsp;
-
 namespace {
 
 constexpr x86::Gpq kSourceScratch[] = {x86::r10, x86::r11, x86::rdi};

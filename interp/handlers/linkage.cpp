@@ -6,10 +6,6 @@
 
 namespace tosca::interp {
 
-using x86::eax;
-using x86::rax;
-using x86::rsp;
-
 // Each handler has its own copy of the jump, which gives the branch predictor something to go on.
 void dispatch(MacroAssembler& as, int32_t distance) {
   as.mov(eax, x86::dword_ptr(kPc, distance));

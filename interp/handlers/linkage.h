@@ -6,6 +6,10 @@
 
 namespace tosca::interp {
 
+// Registers with no role of their own.
+using x86::eax, x86::ecx, x86::edx, x86::rax, x86::rbx, x86::rcx, x86::rdi, x86::rdx, x86::rsi, x86::rsp;
+using x86::xmm0, x86::xmm1;
+
 // The method being entered.
 constexpr x86::Gpq kMethod = x86::rdi;
 // A returning method's result, in either machine.

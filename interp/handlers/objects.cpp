@@ -11,14 +11,6 @@
 
 namespace tosca::interp {
 
-using x86::eax;
-using x86::ecx;
-using x86::edx;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-using x86::rdx;
-
 namespace {
 
 Array* newMultiArray(Thread* thread, Class* type, const Value* firstLength, int32_t dimensions) {

@@ -31,8 +31,15 @@ class InstallTest(unittest.TestCase):
         user = NOBODY if os.geteuid() == 0 else None
         depths = self.output_of(prefix / "bin/tosca", prefix / "share/tosca/examples/StackDepth.java", user=user)
         self.assertRegex(depths, r"256 KB of stack: depth \d+\n1024 KB of stack: depth \d+")
-        if (BUILD / "image/bin/tosca-lab").exists():
-            self.assertIn("compare", self.output_of(prefix / "bin/tosca-lab", "--help", user=user))
+        self.assertTrue((prefix / "share/tosca/docs/course/README.md").exists())
+
+        def lab(*arguments: str | Path) -> str:
+            return self.output_of(prefix / "bin/tosca-lab", *arguments, user=user)
+
+        program = ["--", prefix / "share/tosca/examples/Increment.java"]
+        self.assertRegex(lab("compare", "--engines", "stack,register", "--runs", "2", *program), r"(?s)dispatches.*register")
+        self.assertRegex(lab("depth", "--engines", "stack-tuned", "--xss", "256k"), r"(?s)predicted.*no-arguments")
+        self.assertIn("iinc", lab("trace", *program))
 
     def test_cmake_install(self) -> None:
         self.output_of("cmake", "--install", BUILD, "--prefix", self.folder)
