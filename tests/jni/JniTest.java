@@ -69,7 +69,7 @@ public class JniTest {
     static native Object[] reflectBack(Method method, Field field);
     static native Class<?> find(String name);
     static native Class<?> define(ClassLoader loader, byte[] bytes);
-    static native void findMember(String name, String descriptor);
+    static native void findMember(Class<?> holder, String name, String descriptor);
     static native Object[] describe(Class<?> type);
     static native int recurse(int depth);
 
@@ -168,9 +168,11 @@ public class JniTest {
         expect(int[][].class, find("[[I"));
         expectThrown(NoClassDefFoundError.class, () -> find("no/Such"));
         expectThrown(NoClassDefFoundError.class, () -> find("java.lang.String"));
-        expectThrown(NoSuchMethodError.class, () -> findMember("<init>", "(I)V"));
-        expectThrown(NoSuchMethodError.class, () -> findMember("who", "()I"));
-        expectThrown(NoSuchFieldError.class, () -> findMember("total", "J"));
+        expectThrown(NoSuchMethodError.class, () -> findMember(Derived.class, "<init>", "(I)V"));
+        expectThrown(NoSuchMethodError.class, () -> findMember(Derived.class, "who", "()I"));
+        expectThrown(NoSuchFieldError.class, () -> findMember(Derived.class, "total", "J"));
+        expectThrown(NullPointerException.class, () -> findMember(null, "who", "()I"));
+        expectThrown(NullPointerException.class, () -> findMember(null, "total", "J"));
         expect(new Object[] {Base.class, Base.class.getModule()}, describe(Derived.class));
         expect(new Object[] {null, Object.class.getModule()}, describe(Runnable.class));
 

@@ -147,13 +147,12 @@ NATIVE(jclass, define, jobject loader, jbyteArray array) {
   return type;
 }
 
-NATIVE(void, findMember, jstring name, jstring descriptor) {
-  jclass derived = env->FindClass("JniTest$Derived");
+NATIVE(void, findMember, jclass holder, jstring name, jstring descriptor) {
   std::string type = textOf(env, descriptor);
   if (type[0] == '(') {
-    env->GetMethodID(derived, textOf(env, name).c_str(), type.c_str());
+    env->GetMethodID(holder, textOf(env, name).c_str(), type.c_str());
   } else {
-    env->GetFieldID(derived, textOf(env, name).c_str(), type.c_str());
+    env->GetFieldID(holder, textOf(env, name).c_str(), type.c_str());
   }
 }
 
