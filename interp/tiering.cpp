@@ -129,7 +129,7 @@ void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedF
   if (thread->reservedFrame == reinterpret_cast<uintptr_t>(fp))
     thread->reservedFrame = reinterpret_cast<uintptr_t>(pointers.back());
 
-  FrameImage::of(thread) = {buffer, inBuffer(sp), static_cast<size_t>(top - sp)};
+  stubParameters<FrameImage>(thread) = {buffer, inBuffer(sp), static_cast<size_t>(top - sp)};
   thread->continuation = {
       .fp = last, .sp = reinterpret_cast<uintptr_t>(last), .pc = transitions().installFrames, .value = {}, .data = 0};
 }

@@ -28,19 +28,17 @@ struct Transitions {
 Transitions& transitions();
 
 // What two of the stubs need beyond a Continuation. No call is under way, so its argument buffer is free.
-template <typename T>
-struct StubParameters {
-  static T& of(Thread* thread) { return *reinterpret_cast<T*>(thread->extraArguments); }
-};
+template <typename Parameters>
+Parameters& stubParameters(Thread* thread) {
+  return *reinterpret_cast<Parameters*>(thread->extraArguments);
+}
 
-struct HandlerEntry : StubParameters<HandlerEntry> {
+struct HandlerEntry {
   Value pins[3];
   Value* exceptionSlot;
 };
 
-struct FrameImage : StubParameters<FrameImage> {
-  FrameImage(void* memory, const char* start, size_t count) : allocation(memory), frames(start), bytes(count) {}
-
+struct FrameImage {
   void* allocation;  // to be freed
   const char* frames;
   size_t bytes;

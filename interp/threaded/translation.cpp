@@ -131,7 +131,7 @@ bool Translation::catchException(Thread* thread, const Frame& frame) {
   state_->profile.handlersEntered[entry] = true;
 
   FrameLink* fp = frame.fp();
-  HandlerEntry& arrival = HandlerEntry::of(thread);
+  HandlerEntry& arrival = stubParameters<HandlerEntry>(thread);
   loadPins(fp, method->code().handlers[entry].handler, arrival.pins);
   arrival.exceptionSlot = &slotAt(fp, state_->stackOffset(0));
   thread->continuation = {.fp = fp,
