@@ -27,7 +27,7 @@ using interp::Profile;
 constexpr uint32_t kBackEdgesPerCall = 8;
 // A frame that is still interpreted after so many times the threshold moves to compiled code in its loop.
 constexpr uint32_t kLoopThresholdFactor = 3;
-constexpr uint32_t kMostWrongGuesses = 400;
+constexpr uint32_t kHopelessGuesses = 400;
 constexpr int kMostAttempts = 8;
 constexpr size_t kCompilerStackBytes = size_t{2} << 20;
 
@@ -118,7 +118,7 @@ class Policy final : public interp::Compiler, public Observer {
   // Compiled callers do the work of Object's constructor themselves.
   static bool isCompilable(MethodRecord& record) {
     if (record.whyNotCompilable != nullptr || record.builtin == Builtin::kObjectInit) return false;
-    if (!record.isExcluded && record.wrongGuesses < kMostWrongGuesses) return true;
+    if (!record.isExcluded && record.wrongGuesses < kHopelessGuesses) return true;
     record.whyNotCompilable = record.isExcluded ? "excluded by CompileCommand" : "deoptimised too often";
     if (flags::PrintCompilation) {
       printOutput(fmt::format("made not compilable on all levels  {} ({} bytes)   {}\n", logNameOf(record.method),

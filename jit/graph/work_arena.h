@@ -44,7 +44,7 @@ T* copyArray(const T* source, size_t count) {
 template <typename T>
 class List {
  public:
-  void add(T element) {
+  void add(const T& element) {
     if (size_ == capacity_) reserve(std::max(2 * capacity_, 2U));
     elements_[size_++] = element;
   }

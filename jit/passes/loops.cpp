@@ -25,6 +25,16 @@ struct Counter {
   Block* body;
 };
 
+// scale * counter + factor * offset + constant, where the offset is invariant or null.
+struct Linear {
+  int64_t scale = 1;
+  int64_t factor = 0;
+  Node* offset = nullptr;
+  int64_t constant = 0;
+
+  bool isCounter() const { return scale == 1 && offset == nullptr && constant == 0; }
+};
+
 class LoopOptimizer : private Builder {
  public:
   using Builder::Builder;
@@ -185,15 +195,19 @@ class LoopOptimizer : private Builder {
     return std::nullopt;
   }
 
-  // Guards that first + second + constant <condition> bound, computed without overflow. `second` may be null.
-  void require(Node* first, Node* second, int64_t constant, Condition condition, Node* bound) {
-    if (constant == -1 && condition == Condition::kLess)
-      return require(first, second, 0, Condition::kLessOrEqual, bound);
-    Comparison comparison{first, condition, bound};
-    if (second != nullptr || constant != 0) {
-      Node* sum = convert(Opcode::kI2l, first);
-      if (second != nullptr) sum = arithmetic(Op::kAdd, sum, convert(Opcode::kI2l, second));
-      comparison = {arithmetic(Op::kAdd, sum, constant), condition, convert(Opcode::kI2l, bound)};
+  // Guards that the form of value + step <condition> bound, computed without overflow.
+  void require(Linear form, Node* value, int64_t step, Condition condition, Node* bound) {
+    form.constant += form.scale * step;
+    if (form.constant == -1 && condition == Condition::kLess) {
+      form.constant = 0;
+      condition = Condition::kLessOrEqual;
+    }
+    Comparison comparison{value, condition, bound};
+    if (!form.isCounter()) {
+      Node* sum = arithmetic(Op::kMul, convert(Opcode::kI2l, value), form.scale);
+      if (form.offset != nullptr)
+        sum = arithmetic(Op::kAdd, sum, arithmetic(Op::kMul, convert(Opcode::kI2l, form.offset), form.factor));
+      comparison = {arithmetic(Op::kAdd, sum, form.constant), condition, convert(Opcode::kI2l, bound)};
     }
     comparison = simplify(comparison);
     if (decide(comparison) != true) guard(comparison, entry_->state, trapFor(Reason::kRange));
@@ -209,8 +223,8 @@ class LoopOptimizer : private Builder {
     auto bound = [&] {
       if (std::exchange(isBounded, true)) return;
       Condition within = rises ? Condition::kLessOrEqual : Condition::kGreaterOrEqual;
-      if (counter.condition == Condition::kNotEqual) require(counter.start, nullptr, 0, within, counter.limit);
-      require(counter.limit, nullptr, slack + counter.stride, within, intConstant(rises ? INT32_MAX : INT32_MIN));
+      if (counter.condition == Condition::kNotEqual) require({}, counter.start, 0, within, counter.limit);
+      require({}, counter.limit, slack + counter.stride, within, intConstant(rises ? INT32_MAX : INT32_MIN));
     };
 
     for (Block* block : loop_->blocks) {
@@ -220,20 +234,20 @@ class LoopOptimizer : private Builder {
         if (node->op != Op::kGuard || node->test != Test::kInteger) return false;
         Comparison check{resolve(node->inputs[0]), node->condition, resolve(node->inputs[1])};
         if (loop_->isInvariant(check.left)) check = {check.right, mirrored(check.condition), check.left};
-        Node* offset = nullptr;
-        int64_t constant = 0;
-        if (!loop_->isInvariant(check.right) || !splitIndex(check.left, counter.phi, offset, constant)) return false;
-        bool isPlain = offset == nullptr && constant == 0;
+        std::optional<Linear> form = loop_->isInvariant(check.right) ? formOf(check.left, counter.phi) : std::nullopt;
+        if (!form) return false;
+        bool isPlain = form->isCounter();
         // A branch around the check may well be what keeps an index beside the counter in range.
         if (!runsAlways && !isPlain) return false;
         if (check.condition != Condition::kBelow && check.condition < Condition::kLess) return false;
 
-        auto requireOfLowest = [&](Condition condition, Node* other) {
-          require(rises ? counter.start : counter.limit, offset, constant + (rises ? 0 : slack), condition, other);
+        // If both ends fit an int, so does all between, and the loop's own arithmetic gives the same.
+        auto requireAt = [&](bool isStart, Condition condition, Node* other) {
+          require(*form, isStart ? counter.start : counter.limit, isStart ? 0 : slack, condition, other);
         };
-        auto requireOfHighest = [&](Condition condition, Node* other) {
-          require(rises ? counter.limit : counter.start, offset, constant + (rises ? slack : 0), condition, other);
-        };
+        bool startsLowest = rises == (form->scale > 0);
+        auto requireOfLowest = [&](Condition condition, Node* other) { requireAt(startsLowest, condition, other); };
+        auto requireOfHighest = [&](Condition condition, Node* other) { requireAt(!startsLowest, condition, other); };
         bound();
         if (check.condition == Condition::kBelow) {
           requireOfLowest(Condition::kGreaterOrEqual, intConstant(0));
@@ -250,21 +264,34 @@ class LoopOptimizer : private Builder {
     }
   }
 
-  // Whether `index` is counter + offset + constant, with an invariant offset or none.
-  bool splitIndex(Node* index, const Node* counter, Node*& offset, int64_t& constant) const {
-    while (index != counter) {
-      if (index->op != Op::kAdd || index->type != Type::kInt) return false;
-      Node* left = resolve(index->inputs[0]);
-      Node* right = resolve(index->inputs[1]);
-      if (loop_->isInvariant(left)) std::swap(left, right);
-      if (right->op == Op::kConstant) {
-        constant += right->bits;
-      } else if (!loop_->isInvariant(right) || std::exchange(offset, right) != nullptr) {
-        return false;
+  // Works from the outside in, so `scale` is what the rest gets multiplied by.
+  std::optional<Linear> formOf(Node* index, const Node* counter) const {
+    constexpr int kMostSteps = 8;
+    constexpr int64_t kLargestScale = 1 << 16;
+    Linear form;
+    for (int steps = 0; index != counter; steps++) {
+      bool adds = index->op == Op::kAdd || index->op == Op::kSub;
+      if (steps == kMostSteps || index->type != Type::kInt || !(adds || index->op == Op::kMul || index->op == Op::kShl))
+        return std::nullopt;
+      bool isFirstFixed = adds && loop_->isInvariant(resolve(index->inputs[0]));
+      Node* fixed = resolve(index->inputs[isFirstFixed ? 0 : 1]);
+      int64_t factor = index->op == Op::kSub && !isFirstFixed ? -form.scale : form.scale;
+      if (!adds) {
+        if (fixed->op != Op::kConstant) return std::nullopt;
+        form.scale *= index->op == Op::kMul ? fixed->bits : int64_t{1} << (fixed->bits & 31);
+        if (form.scale == 0 || std::abs(form.scale) > kLargestScale) return std::nullopt;
+      } else if (fixed->op == Op::kConstant) {
+        form.constant += factor * fixed->bits;
+      } else if (loop_->isInvariant(fixed) && form.offset == nullptr) {
+        form.offset = fixed;
+        form.factor = factor;
+      } else {
+        return std::nullopt;
       }
-      index = left;
+      if (index->op == Op::kSub && isFirstFixed) form.scale = -form.scale;
+      index = resolve(index->inputs[isFirstFixed ? 1 : 0]);
     }
-    return true;
+    return form;
   }
 
   Loop* loop_ = nullptr;

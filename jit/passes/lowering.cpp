@@ -84,6 +84,33 @@ bool isSurelyYoung(const Node* node) {
          gc::arrayBytes(node->allocated->elementShift, node->inputs[0]->range.high) <= gc::kAlwaysYoungBytes;
 }
 
+// Watches a new object until something other than its own initialisation happens.
+class FreshObject {
+ public:
+  // Whether the node stores a zero where there still is one.
+  bool isNeedless(const Node* node) {
+    if (node->op == Op::kNew) {
+      object_ = node;
+      written_ = 0;
+      return false;
+    }
+    if (!node->hasEffect() || node->op == Op::kGuard) return false;
+    auto word = static_cast<uint32_t>(node->access.offset) / 4;
+    if (node->op != Op::kStore || node->inputs[0] != object_ || !isField(node->access.location) ||
+        node->is(Node::kFenced) || word >= 64) {
+      object_ = nullptr;
+      return false;
+    }
+    if (node->storedValue()->isConstant(0) && (written_ >> word & 1) == 0) return true;
+    written_ |= uint64_t{1} << word;
+    return false;
+  }
+
+ private:
+  const Node* object_ = nullptr;
+  uint64_t written_ = 0;  // a bit for each four bytes, where a store has begun
+};
+
 }  // namespace
 
 void lower(Graph& graph) {
@@ -96,8 +123,10 @@ void lower(Graph& graph) {
     }
     List<Node*>& nodes = block->nodes;
     uint32_t kept = 0;
+    FreshObject fresh;
     for (uint32_t i = 0; i < nodes.size(); i++) {
       Node* node = nodes[i];
+      if (flags::ReduceInitialCardMarks && fresh.isNeedless(node)) continue;
       if (flags::ImplicitNullChecks && isNullCheck(node) && makeImplicit(node, &nodes[i + 1])) continue;
       if (kept > 0 && flags::UseMemoryOperands && (foldMask(node, nodes[kept - 1]) || foldLoad(node, nodes[kept - 1])))
         kept--;
