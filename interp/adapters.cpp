@@ -331,10 +331,11 @@ void generateAdapters() {
         as.ret();
       },
       Code::Kind::kStub, kSlotBytes);
-  transitions().callCompiled = PseudoInstruction::make("call compiled code", &generateCallCompiled);
-  transitions().replaceOnStack = generateStub("replace on stack", &generateReplaceOnStack);
+  // A snapshot holds these two addresses, so the stubs whose size depends on the flags come after them.
   initialEntries = {PseudoInstruction::make("first call", &generateFirstCall),
                     reinterpret_cast<void*>(generateStub("call threaded code", &generateCallInterpreted))};
+  transitions().callCompiled = PseudoInstruction::make("call compiled code", &generateCallCompiled);
+  transitions().replaceOnStack = generateStub("replace on stack", &generateReplaceOnStack);
 }
 
 }  // namespace tosca::interp
