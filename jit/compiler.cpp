@@ -53,8 +53,7 @@ class Policy final : public interp::Compiler, public Observer {
     if (code == nullptr) {
       uint32_t heat =
           flags::UseInterpreter ? (profile.backEdges - record.backEdgesBefore) / kBackEdgesPerCall : UINT32_MAX;
-      if (profile.calls > 1 && heat >= threshold() - std::min(threshold(), profile.calls) / 2)
-        request(thread, {&record});
+      if (profile.calls > 1 && heat >= threshold() - std::min(threshold(), profile.calls)) request(thread, {&record});
       if (!flags::UseOnStackReplacement || heat / kLoopThresholdFactor < threshold()) return nullptr;
       request(thread, job);
       code = findLoopEntry(job);

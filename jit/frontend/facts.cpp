@@ -204,6 +204,10 @@ Comparison Builder::simplify(Comparison comparison) {
       left->inputs[3]->isConstant(0)) {
     return condition == Condition::kNotEqual ? left->comparison() : !left->comparison();
   }
+  if (left->op == Op::kAnd && left->inputs[1] == right && right->op == Op::kConstant &&
+      std::has_single_bit(static_cast<uint64_t>(right->bits))) {
+    return {left, negated(condition), graph_.constant(left->type, 0)};
+  }
   if (left->op == Op::kMirror && right->op == Op::kMirror) return {left->inputs[0], condition, right->inputs[0]};
   if (left->op == Op::kMirror && right->op == Op::kObject && right->knownClass == core.mirror) {
     return {left->inputs[0], condition, classConstant(classFromMirror(compilation_.objectOf(right)))};
