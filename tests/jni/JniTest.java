@@ -22,13 +22,9 @@ public class JniTest {
 
         Base() {}
 
-        Base(int i) {
-            this.i = i;
-        }
+        Base(int i) { this.i = i; }
 
-        String who() {
-            return "base";
-        }
+        String who() { return "base"; }
 
         static String join(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object l) {
             return z + " " + b + " " + (int) c + " " + s + " " + i + " " + j + " " + f + " " + d + " " + l;
@@ -45,9 +41,10 @@ public class JniTest {
     static class Defined {}
 
     static native String spread(byte a, double b, char c, float d, Object e, double f, short g, double h, long i,
-            double j, int k, double l, Object m, double n, boolean o, double p, int q, float r, double s);
+                                double j, int k, double l, Object m, double n, boolean o, double p, int q, float r,
+                                double s);
     static native long sum(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k,
-            long l, long m, long n, long o, long p);
+                           long l, long m, long n, long o, long p);
     static native boolean asBoolean(long bits);
     static native byte asByte(long bits);
     static native char asChar(long bits);
@@ -88,9 +85,7 @@ public class JniTest {
     static native Object checkReferences(Object argument);
     static native void exitUnowned(Object lock);
 
-    static int again(int depth) {
-        return depth == 0 ? 0 : 1 + recurse(depth - 1);
-    }
+    static int again(int depth) { return depth == 0 ? 0 : 1 + recurse(depth - 1); }
 
     static void expect(Object expected, Object actual) {
         if (!Objects.deepEquals(expected, actual)) throw new AssertionError("expected " + expected + ", got " + actual);
@@ -108,8 +103,8 @@ public class JniTest {
 
     static void argumentsAndResults() {
         expect("-1 2 65535 4 5 6 -7 8 1099511627776 10 -11 12 null 14 1 16 17 18 19",
-                spread((byte) -1, 2, '\uffff', 4, "12345", 6, (short) -7, 8, 1L << 40, 10, -11, 12, null, 14, true, 16,
-                        17, 18, 19));
+               spread((byte) -1, 2, '\uffff', 4, "12345", 6, (short) -7, 8, 1L << 40, 10, -11, 12, null, 14, true, 16,
+                      17, 18, 19));
         expect(1496L, sum(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16));
         expect(true, asBoolean(2));
         expect(false, asBoolean(0x100));
@@ -129,7 +124,7 @@ public class JniTest {
         expectThrown(UnsatisfiedLinkError.class, JniTest::registered);
         expect(6, overloaded(5));
         expect("'void JniTest.missing(int, java.lang.String[])'",
-                expectThrown(UnsatisfiedLinkError.class, () -> missing(0, null)).getMessage());
+               expectThrown(UnsatisfiedLinkError.class, () -> missing(0, null)).getMessage());
     }
 
     static void callsAndFields() throws Exception {
@@ -153,7 +148,7 @@ public class JniTest {
         Base to = new Derived();
         copyFields(from, to);
         expect("true -2 65533 -4 -5 1125899906842624 7.5 -8.5 nine",
-                Base.join(to.z, to.b, to.c, to.s, to.i, to.j, to.f, to.d, to.l));
+               Base.join(to.z, to.b, to.c, to.s, to.i, to.j, to.f, to.d, to.l));
         expect(1L << 50, Base.total);
 
         Method method = Base.class.getDeclaredMethod("who");
@@ -197,7 +192,7 @@ public class JniTest {
         expect(new int[] {2, 4}, numbers);
         expect(new long[] {2, 3}, slice(new long[] {1, 2, 3}, 1, 2));
         expect("Array region 2..4 out of bounds for length 3",
-                expectThrown(ArrayIndexOutOfBoundsException.class, () -> slice(new long[3], 2, 2)).getMessage());
+               expectThrown(ArrayIndexOutOfBoundsException.class, () -> slice(new long[3], 2, 2)).getMessage());
         expectThrown(NegativeArraySizeException.class, () -> slice(new long[3], 0, -1));
         expectThrown(ArrayStoreException.class, () -> store(new String[1], 0, 1));
         expectThrown(ArrayIndexOutOfBoundsException.class, () -> store(new String[1], 1, null));
@@ -224,13 +219,12 @@ public class JniTest {
     }
 
     static void exceptionsAndReferences() {
-        expect("why", expectThrown(IllegalStateException.class, () -> throwNew(IllegalStateException.class, "why"))
-                .getMessage());
+        expect(
+            "why",
+            expectThrown(IllegalStateException.class, () -> throwNew(IllegalStateException.class, "why")).getMessage());
         expect(null, expectThrown(Error.class, () -> throwNew(Error.class, null)).getMessage());
         RuntimeException thrown = new RuntimeException();
-        expect(thrown, catchFrom(() -> {
-            throw thrown;
-        }));
+        expect(thrown, catchFrom(() -> { throw thrown; }));
         expect(null, catchFrom(() -> {}));
         Object argument = new Object();
         expect(argument, checkReferences(argument));
