@@ -54,6 +54,8 @@ std::optional<Location> MethodTranslator::absorbStore(uint32_t popCount) {
   if (!folds_ || !next || !isStore(next->opcode())) return std::nullopt;
   Location destination = local(next->local(), next->info().type);
   if (out_.isDeferred(destination.slot, popCount)) return std::nullopt;
+  bool isWide = classfile::wordsOf(destination.type) == 2;
+  if (isWide && out_.isDeferred(state_->localOffset(next->local() + 1), popCount)) return std::nullopt;
   absorb(*next);
   return destination;
 }
@@ -126,6 +128,8 @@ void MethodTranslator::loadConstant(const Instruction& instruction) {
 void MethodTranslator::store(uint32_t index) {
   Location destination = local(index, out_.peek(0).type);
   out_.release(destination.slot, 1);
+  // A long or double leaves the next slot as it is, but a reference there is no longer a root.
+  if (classfile::wordsOf(destination.type) == 2) out_.release(state_->localOffset(index + 1), 1);
   out_.emit(Draft{.form = {.action = Action::kMove}, .popCount = 1, .result = destination});
 }
 

@@ -36,7 +36,7 @@ class InstallTest(unittest.TestCase):
         def lab(*arguments: str | Path) -> str:
             return self.output_of(prefix / "bin/tosca-lab", *arguments, user=user)
 
-        program = ["--", prefix / "share/tosca/examples/Increment.java"]
+        program: list[str | Path] = ["--", prefix / "share/tosca/examples/Increment.java"]
         self.assertRegex(lab("compare", "--engines", "stack,register", "--runs", "2", *program), r"(?s)dispatches.*register")
         self.assertRegex(lab("depth", "--engines", "stack-tuned", "--xss", "256k"), r"(?s)predicted.*no-arguments")
         self.assertIn("iinc", lab("trace", *program))
