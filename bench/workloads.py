@@ -92,7 +92,8 @@ def print_table(table: Table, summary: list[str]) -> bool:
 def make_table(name: str, options: argparse.Namespace) -> Table:
     tosca = vms.tosca().using(*shlex.split(options.flags))
     hotspots = [vm for vm in (vms.hotspot17(), vms.hotspot25()) if vm]
-    everything = sorted([*SOURCES.glob("App*.java"), *SOURCES.glob("Kernel*.java")])
+    folder = BENCH / "untuned" if options.untuned else SOURCES
+    everything = sorted([*folder.glob("App*.java"), *folder.glob("Kernel*.java")])
     programs = [path for path in everything if re.search(options.only, path.stem)]
 
     def steady_ms(run: Run) -> float:
@@ -127,6 +128,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, help="for each steady run, and half for -Xint and compile (default 5)")
     parser.add_argument("--rounds", type=int, help="short runs to take the median of (default 5)")
     parser.add_argument("--quick", action="store_true", help="one second, one round, and no steady default HotSpot")
+    parser.add_argument("--untuned", action="store_true", help="run bench/untuned/, which no tuning has looked at")
     parser.add_argument("--flags", default="", help="more options for Tosca, as in --flags=-XX:-Inline")
     options = parser.parse_args()
     if options.seconds is None:

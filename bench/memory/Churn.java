@@ -10,8 +10,8 @@ import java.util.function.IntUnaryOperator;
 
 /**
  * Makes and drops threads, class loaders, lambdas, hidden classes, interned strings and direct buffers, and prints the
- * resident memory as it goes: {@code Churn SECONDS}. It rests for two thirds of the time. The exit status is 1 if the
- * last quarter of the run took over 5% more memory than the second.
+ * resident memory as it goes: {@code Churn SECONDS}. The exit status is 1 if the last quarter of the run took over 5%
+ * more memory than the second.
  */
 public class Churn {
     private static final int SAMPLES = 20;
@@ -86,7 +86,6 @@ public class Churn {
         int rounds = 0;
         for (int sample = 0; sample < SAMPLES; sample++) {
             for (long end = System.nanoTime() + period; System.nanoTime() < end;) {
-                long start = System.nanoTime();
                 for (int i = 0; i < 10; i++) {
                     int round = rounds++;
                     Thread thread = new Thread(() -> work(round));
@@ -94,7 +93,6 @@ public class Churn {
                     thread.join();
                 }
                 peaks[sample] = Math.max(peaks[sample], residentKilobytes());
-                Thread.sleep(2 * (System.nanoTime() - start) / 1_000_000);
             }
             System.out.printf("%4d s %9d rounds %7.1f MB resident at most%n", (sample + 1) * period / 1_000_000_000,
                               rounds, peaks[sample] / 1024.0);

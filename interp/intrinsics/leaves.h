@@ -71,6 +71,8 @@ LeafResult sha256Block(Object* digest, Array* bytes, int32_t from);
 enum class StrictFunction : uint8_t { kSin, kCos, kTan, kAsin, kAcos, kAtan, kLog, kLog10, kAtan2 };
 template <StrictFunction kFunction>
 LeafResult strictMath(uint64_t first, uint64_t second);
+LeafResult raiseToPower(Value base, Value exponent);
+LeafResult exponential(Value exponent);
 enum class Rounding : uint8_t { kNearest, kDown, kUp };  // as x86 numbers them
 template <Rounding kRounding>
 LeafResult roundToWhole(uint64_t bits);

@@ -1,9 +1,11 @@
-// Math. Every result is bit for bit what the JDK's own code gives, so none depends on the tier.
+// Math. Every result is bit for bit what the real method gives, so none depends on the tier.
 #include <smmintrin.h>
 
 #include <atomic>
+#include <cmath>
 
 #include "interp/intrinsics/leaf_support.h"
+#include "runtime/jdk/math_natives.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/objects/class.h"
 #include "runtime/objects/loader.h"
@@ -56,6 +58,9 @@ template LeafResult strictMath<StrictFunction::kAtan>(uint64_t, uint64_t);
 template LeafResult strictMath<StrictFunction::kLog>(uint64_t, uint64_t);
 template LeafResult strictMath<StrictFunction::kLog10>(uint64_t, uint64_t);
 template LeafResult strictMath<StrictFunction::kAtan2>(uint64_t, uint64_t);
+
+LeafResult raiseToPower(Value base, Value exponent) { return answer(power(base.asDouble(), exponent.asDouble())); }
+LeafResult exponential(Value exponent) { return answer(std::exp(exponent.asDouble())); }
 
 template <Rounding kRounding>
 LeafResult roundToWhole(uint64_t bits) {

@@ -17,10 +17,10 @@ namespace tosca {
 namespace {
 
 constexpr const VmNativeTable* kTables[] = {
-    &objectNatives,       &classNatives,  &systemNatives,       &threadFastPaths,
-    &throwableNatives,    &floatNatives,  &doubleNatives,       &arrayNatives,
-    &unsafeAccessNatives, &unsafeNatives, &scopedMemoryNatives, &methodHandleNatives,
-    &methodHandleStubs,   &perfNatives,   &vectorNatives,       &callerNatives,
+    &objectNatives,       &classNatives,        &systemNatives,     &threadFastPaths,     &throwableNatives,
+    &floatNatives,        &doubleNatives,       &arrayNatives,      &unsafeAccessNatives, &unsafeNatives,
+    &scopedMemoryNatives, &methodHandleNatives, &methodHandleStubs, &perfNatives,         &vectorNatives,
+    &callerNatives,       &mathNatives,
 };
 
 void* javaLibrary = nullptr;

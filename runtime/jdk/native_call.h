@@ -42,6 +42,7 @@ extern const VmNativeTable callerNatives;
 extern const VmNativeTable systemNatives;
 extern const VmNativeTable threadFastPaths;
 extern const VmNativeTable throwableNatives;
+extern const VmNativeTable mathNatives;
 extern const VmNativeTable floatNatives;
 extern const VmNativeTable doubleNatives;
 extern const VmNativeTable arrayNatives;
