@@ -1,6 +1,7 @@
 #include "runtime/memory/collection.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -138,7 +139,10 @@ class Client final : public gc::Client {
     stringTable().skipOldEntries([](const Object* string) { return theHeap->isYoung(string); });
     if (flags::PrintGC) logCollection(report);
     for (Observer* observer : observers()) observer->collectionFinished(report);
-    if (std::exchange(classesUnloading_, false)) freeDeadLoaders();
+    if (std::exchange(classesUnloading_, false)) {
+      freeDeadLoaders();
+      malloc_trim(0);  // or each of malloc's arenas would stay at the largest size that it ever had
+    }
     if (pending_ != nullptr) {
       pendingAnnouncements++;
       futexWakeAll(pendingAnnouncements);

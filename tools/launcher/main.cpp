@@ -1,7 +1,11 @@
 // The `tosca` command. The JDK's libjli does a launcher's work: it reads the command line, loads
 // ../lib/server/libjvm.so, and calls main on a new thread. Called by the name of one of the JDK's tools (bin/javac is a
 // link to this program), it runs that tool on Tosca.
+#include <malloc.h>
+#include <sys/sysinfo.h>
+
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <span>
 #include <string>
@@ -78,6 +82,8 @@ void respellStackSize(char*& option) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // glibc would make up to eight malloc arenas for each processor as threads come and go, and each keeps megabytes.
+  if (std::getenv("MALLOC_ARENA_MAX") == nullptr) mallopt(M_ARENA_MAX, get_nprocs());
   const Tool* tool = findTool(argv[0]);
   std::vector<const char*> toolArguments;
   if (tool) {
