@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/lab/compare_report.h"
 #include "tools/lab/counts.h"
@@ -48,7 +49,9 @@ Json speedupJson(const Measurements& base, const Measurements& other) {
   auto isMeasurable = [&](const Estimate& time) { return time.mean > 0 && (isOneRun || time.differsFromZero()); };
   bool hasRatio = isMeasurable(before) && isMeasurable(after);
   std::string verdict = after.mean < before.mean ? "faster" : "slower";
-  if (!(before - after).differsFromZero()) verdict = "within noise";
+  // The two intervals are approximations of their own, and the verdict must not claim more than the one shown.
+  bool ratioMayBeOne = hasRatio && std::abs((before / after).mean - 1) <= (before / after).margin().value_or(0);
+  if (ratioMayBeOne || !(before - after).differsFromZero()) verdict = "within noise";
   if (isOneRun) verdict = "one run cannot tell";
   if (&base == &other) return {{"speedup", 1.0}, {"speedup_margin", nullptr}, {"verdict", "baseline"}};
   return {{"speedup", hasRatio ? Json((before / after).mean) : Json()},
