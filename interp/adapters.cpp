@@ -61,16 +61,6 @@ Mem firstArgument(MacroAssembler& as, const Gp& scratch) {
   return x86::qword_ptr(kFrame, scratch, 3, sizeof(FrameLink) - kSlotBytes);
 }
 
-// Has C++ throw, in the caller. Its arguments after the Thread are in place.
-template <typename Function>
-void throwInCaller(MacroAssembler& as, Function* thrower) {
-  as.mov(MEMBER(kThread, Thread, exitFrame), kFrame);
-  as.and_(rsp, -16);
-  as.mov(rdi, kThread);
-  as.callFunction(reinterpret_cast<const void*>(thrower));
-  as.jumpAddress(stubs().unwind);
-}
-
 // ---- From C++: Engine::call ----
 
 void generateEntry(MacroAssembler& as, uint32_t returnAddress) {
@@ -209,7 +199,7 @@ void generateReplaceOnStack(MacroAssembler& as) {
 void generateUncallable(MacroAssembler& as) {
   as.mov(kArguments[2], firstArgument(as, rax));
   as.mov(kArguments[1], kMethod);
-  throwInCaller(as, operations::throwUncallable);
+  throwFromLink(as, operations::throwUncallable);
 }
 
 void generateInvokeBasic(MacroAssembler& as) {
@@ -245,7 +235,7 @@ void selectForReceiver(MacroAssembler& as, const Gp& receiver, const Gp& method)
   as.jnz(found);
   as.mov(kArguments[1], kPins[1]);
   as.mov(kArguments[2], method);
-  throwInCaller(as, selectMethod);
+  throwFromLink(as, selectMethod);
   as.bind(found);
 }
 
@@ -269,7 +259,7 @@ void generateLinkTo(MacroAssembler& as, MethodKind kind) {
   as.add(rsp, kSlotBytes);  // the MemberName
   enterMethod(as);
   as.bind(isNull);
-  throwInCaller(as, throwNullPointer);
+  throwFromLink(as, throwNullPointer);
 }
 
 // Needs interpreterLock. Zero if there is no room.
@@ -314,7 +304,7 @@ void generateFirstCall(MacroAssembler& as) {
   as.mov(kMethod, rbx);
   enterBody(as);
   as.bind(failed);
-  throwInCaller(as, throwNoRoom);
+  throwFromLink(as, throwNoRoom);
 }
 
 }  // namespace

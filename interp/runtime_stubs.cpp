@@ -41,24 +41,9 @@ void pushLink(MacroAssembler& as) {
   as.mov(kFrame, rsp);
 }
 
-// Calls the function in rax with the Thread as its first argument, from the link at kFrame.
-void callFromLink(MacroAssembler& as) {
-  as.mov(MEMBER(kThread, Thread, exitFrame), kFrame);
-  as.and_(rsp, -16);
-  as.mov(rdi, kThread);
-  as.call(rax);
-}
-
 void unwindIfThrown(MacroAssembler& as) {
   as.cmp(MEMBER(kThread, Thread, pendingException), 0);
   as.jumpAddressIf(CondCode::kNE, theStubs.unwind);
-}
-
-template <typename Function>
-void throwFromLink(MacroAssembler& as, Function* thrower) {
-  as.mov(rax, Imm(thrower));
-  callFromLink(as);
-  as.jumpAddress(theStubs.unwind);
 }
 
 void generateExceptionStubs() {

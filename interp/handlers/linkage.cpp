@@ -2,7 +2,7 @@
 
 #include "interp/templates/calls.h"
 #include "interp/threaded/method_state.h"
-#include "runtime/threads/code.h"
+#include "runtime/threads/thread.h"
 
 namespace tosca::interp {
 
@@ -56,6 +56,13 @@ void deliverResult(MacroAssembler& as, bool hasResult) {
     as.movsxd(rax, TRAILER(resultSlot, 0));
     as.mov(x86::qword_ptr(kFrame, rax), kReturned);
   }
+}
+
+void callFromLink(MacroAssembler& as) {
+  as.mov(MEMBER(kThread, Thread, exitFrame), kFrame);
+  as.and_(rsp, -16);
+  as.mov(rdi, kThread);
+  as.call(rax);
 }
 
 }  // namespace tosca::interp

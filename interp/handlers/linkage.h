@@ -1,6 +1,7 @@
 // How threaded code goes from one instruction to the next, into a method, and back.
 #pragma once
 
+#include "interp/stubs.h"
 #include "interp/templates/macro_assembler.h"
 #include "interp/threaded/form.h"
 
@@ -28,6 +29,17 @@ void enterBody(MacroAssembler& as);
 void returnToCaller(MacroAssembler& as, const Operand& argumentCount, bool hasResult);
 // Puts kReturned where the code after a call, at kPc, expects it.
 void deliverResult(MacroAssembler& as, bool hasResult);
+
+// Calls the function in rax with the Thread as its first argument, from the link at kFrame.
+void callFromLink(MacroAssembler& as);
+
+// Has C++ throw, in the link's caller. Its arguments after the Thread are in place.
+template <typename Function>
+void throwFromLink(MacroAssembler& as, Function* thrower) {
+  as.mov(rax, Imm(thrower));
+  callFromLink(as);
+  as.jumpAddress(stubs().unwind);
+}
 
 // A member of the CallTrailer that ends `end` bytes after kPc.
 #define TRAILER(member, end) \
