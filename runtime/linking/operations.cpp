@@ -205,12 +205,8 @@ void throwUnsafeAccess(Thread* thread) {
 }
 
 void throwUncallable(Thread* thread, Method* method, Object* receiver) {
-  if (method->kind == MethodKind::kConflict) {
-    throwNew(thread, kIncompatibleChange, fmt::format("Conflicting default methods for {}", method->externalName()));
-  } else {
-    throwAbstractMethod(thread, receiver != nullptr ? classOf(receiver) : static_cast<Class*>(method->holder), method,
-                        nullptr);
-  }
+  Class* type = receiver != nullptr ? classOf(receiver) : static_cast<Class*>(method->holder);
+  throwAbstractMethod(thread, type, method, nullptr);
 }
 
 }  // namespace tosca::operations

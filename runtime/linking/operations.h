@@ -33,7 +33,7 @@ void throwClassCast(Thread* thread, Object* object, Class* target);
 void throwArrayStore(Thread* thread, Object* value);
 void throwNotImplementor(Thread* thread, Object* receiver, Class* interface);
 void throwUnsafeAccess(Thread* thread);
-// For a method of kind kAbstract or kConflict.
+// For an abstract method.
 void throwUncallable(Thread* thread, Method* method, Object* receiver);
 
 }  // namespace tosca::operations
