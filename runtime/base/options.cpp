@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/option_parser.h"
+#include "runtime/base/command_line/parser.h"
 
 namespace tosca {
 
@@ -44,12 +44,9 @@ bool Options::assertionsEnabled(std::string_view className, bool isBootClass) co
 }
 
 bool parseOptions(std::span<const char* const> arguments, bool ignoreUnrecognized) {
-  OptionParser parser(ignoreUnrecognized);
+  command_line::Parser parser(ignoreUnrecognized);
   std::vector<std::string> commandLine(arguments.begin(), arguments.end());
-  // This one option also covers those before it.
-  if (std::count(commandLine.begin(), commandLine.end(), "-XX:+IgnoreUnrecognizedVMOptions") > 0) {
-    flags::find("IgnoreUnrecognizedVMOptions")->set("true", flags::Flag::Origin::kCommandLine);
-  }
+  parser.lookAhead(commandLine);
   return parser.parseEnvironment("JAVA_TOOL_OPTIONS") &&
          parser.parseAll(commandLine, flags::Flag::Origin::kCommandLine) && parser.parseEnvironment("_JAVA_OPTIONS") &&
          parser.finish();

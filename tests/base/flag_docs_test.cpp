@@ -32,8 +32,9 @@ std::string tables() {
   }
   text += "\n## HotSpot's other flags\n\n| About | Tosca | Flags |\n|---|---|---|\n";
   constexpr const char* kAccepted = "accepts them, without effect";
-  constexpr const char* kWarned = "warns, and goes on";
-  constexpr const char* kRefused = "refuses to start";
+  constexpr const char* kWarnedIfOn = "warns and goes on, unless they are turned off";
+  constexpr const char* kWarnedIfOff = "warns and goes on, if they are turned off";
+  constexpr const char* kRefusedIfOn = "refuses to start, unless they are turned off";
 #define HOTSPOT(treatment, subject, names) \
   text += fmt::format("| {} | {} | `{}` |\n", subject, treatment, replaced(names, ' ', "`, `"));
 #include "runtime/base/flags/hotspot.def"

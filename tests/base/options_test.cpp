@@ -131,11 +131,23 @@ TEST_F(OptionsTest, HotSpotsTuningFlagsAreAcceptedInSilence) {
   EXPECT_THAT(err, HasSubstr("warning: Ignoring option OnOutOfMemoryError"));
 }
 
+TEST_F(OptionsTest, WhatToscaLacksMayBeTurnedOff) {
+  EXPECT_TRUE(parse({"-XX:-FlightRecorder", "-XX:-UseJVMCICompiler", "-XX:-CrashOnOutOfMemoryError",
+                     "-XX:+StackTraceInThrowable", "-verbose:gc", "-XX:-PrintGCDetails", "-XX:+PerfDisableSharedMem"}));
+  EXPECT_EQ(out + err, "");
+  EXPECT_TRUE(flags::PrintGC && !flags::UsePerfData);
+  EXPECT_FALSE(parse({"-XX:+UseJVMCICompiler"}));
+  EXPECT_TRUE(parse({"-XX:-StackTraceInThrowable"}));
+  EXPECT_THAT(err, HasSubstr("warning: Ignoring option StackTraceInThrowable"));
+}
+
 TEST_F(OptionsTest, UnknownOptionsAreSkippedOnlyOnRequest) {
   EXPECT_TRUE(parse({"-XX:+Foo", "-foo", "-XX:+IgnoreUnrecognizedVMOptions"}));
   EXPECT_TRUE(parse({"-Xfoo", "_foo", "-XX:+Foo"}, true));
   EXPECT_FALSE(parse({"-foo"}, true));
   EXPECT_FALSE(parse({"-XX:+IgnoreUnrecognizedVMOptions", "-javaagent:a.jar"}));
+  setenv("JAVA_TOOL_OPTIONS", "-XX:+Foo -XX:+IgnoreUnrecognizedVMOptions", 1);
+  EXPECT_TRUE(parse({"-XX:+Bar"}));
 }
 
 TEST_F(OptionsTest, TheLastExecutionModeWins) {
