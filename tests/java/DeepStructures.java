@@ -1,4 +1,5 @@
 // flags: -Xss256k
+// unrecorded: HotSpot crashes on the second case, and with a larger stack does not finish the diamonds
 import static org.objectweb.asm.Opcodes.*;
 
 import java.util.ArrayList;
@@ -7,7 +8,7 @@ import org.objectweb.asm.*;
 
 /**
  * Classes nested far deeper than the stack could follow by recursion. Each use must work or throw StackOverflowError;
- * which of the two is the VM's choice. HotSpot crashes on the second, so it cannot record the expected output.
+ * which of the two is the VM's choice.
  */
 public class DeepStructures extends Check {
     static final int DEPTH = 3000;

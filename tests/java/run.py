@@ -4,11 +4,13 @@ NAME.java passes if it exits with status 0 and prints NAME.out. Comments at its 
   // flags: -Xss256k      options that it needs in every mode
   // also: collect deopt  modes that it asks for
   // skip: comp           modes in which its output may rightly differ
+  // unrecorded: REASON   HotSpot cannot run it, so `record` leaves its output alone
 """
 
 import argparse
 import difflib
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -43,7 +45,7 @@ def execute(java: list[str], build: Path, name: str) -> tuple[str, str | None]:
             output, errors, status = result.stdout, result.stderr, str(result.returncode)
         except subprocess.TimeoutExpired as expired:
             output, errors, status = expired.stdout or b"", expired.stderr or b"", "none: it timed out"
-    report = f"$ {' '.join(command)}\nexit status {status}\n{errors.decode(errors='replace')[:4000]}"
+    report = f"$ {shlex.join(command)}\nexit status {status}\n{errors.decode(errors='replace')[:4000]}"
     return output.decode(errors="replace"), None if status == "0" else report
 
 
@@ -59,6 +61,9 @@ def check(java: Path, build: Path, name: str, mode: str) -> bool:
 
 def record(hotspot: Path, build: Path, name: str) -> bool:
     """Writes what HotSpot prints, provided that its interpreter and its compilers agree."""
+    if reason := header(name, "unrecorded"):
+        print("kept", f"{name}:", *reason)
+        return True
     output, failure = execute([str(hotspot), "-Xint"], build, name)
     if not failure:
         compiled, failure = execute([str(hotspot), "-XX:-OmitStackTraceInFastThrow"], build, name)
