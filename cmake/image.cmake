@@ -2,7 +2,7 @@
 set(TOSCA_IMAGE ${PROJECT_BINARY_DIR}/image)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/libjvm/*.cpp)
-add_library(jvm SHARED ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+add_library(jvm SHARED ${sources})
 target_include_directories(jvm PRIVATE ${PROJECT_SOURCE_DIR})
 set(parts tosca_jit tosca_interp tosca_runtime tosca_classfile tosca_base tosca_gc)
 target_link_libraries(jvm PRIVATE ${parts})
@@ -14,13 +14,11 @@ set_target_properties(jvm PROPERTIES
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map LINKER:--no-undefined,--exclude-libs,libstdc++.a,-Bsymbolic)
 
-add_executable(tosca tools/launcher/main.cpp)
+add_executable(tosca tools/launcher/main.cpp tools/launcher/help.cpp)
 target_include_directories(tosca PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(tosca PRIVATE TOSCA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tosca PRIVATE tosca_jni ${TOSCA_JDK_HOME}/lib/libjli.so)
+target_link_libraries(tosca PRIVATE tosca_base tosca_jni)
 target_link_options(tosca PRIVATE -static-libstdc++ -static-libgcc)
-set_target_properties(tosca PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/bin BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib")
+set_property(TARGET tosca PROPERTY RUNTIME_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/bin)
 
 # Every link into the JDK goes through image/jdk and names no version, so the image survives an update of the JDK.
 file(MAKE_DIRECTORY ${TOSCA_IMAGE}/bin ${TOSCA_IMAGE}/lib/server)

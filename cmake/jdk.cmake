@@ -31,7 +31,7 @@ if(NOT jdk)
   list(REMOVE_ITEM candidates "" /lib/jvm)
   list(JOIN candidates ", " candidates)
   message(FATAL_ERROR "Tosca runs the class library of JDK 17 and no other, and found no JDK 17 in: ${candidates}. "
-                      "Install one (Debian: openjdk-17-jdk-headless), or name yours with -DTOSCA_JDK_HOME=FOLDER.")
+                      "Install one (Debian 12: openjdk-17-jdk-headless), or name yours with -DTOSCA_JDK_HOME=FOLDER.")
 endif()
 set(TOSCA_JDK_HOME "${jdk}" CACHE PATH "The JDK 17 whose class library Tosca runs" FORCE)
 message(STATUS "JDK 17: ${TOSCA_JDK_HOME}")

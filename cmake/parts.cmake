@@ -1,16 +1,11 @@
 # tosca_part(NAME SOURCES folder SEES folders... LINKS targets...) makes the static library tosca_NAME from the .cpp
 # files under a folder that no earlier part has taken. Its include path is a folder of links to the top-level folders
 # that it SEES, so an include against the direction of the dependencies does not compile.
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-
 function(tosca_part name)
   cmake_parse_arguments(PARSE_ARGV 1 part "" SOURCES "SEES;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part_SOURCES}/*.cpp)
   list(REMOVE_ITEM sources "" ${tosca_taken_sources})
   set(tosca_taken_sources ${tosca_taken_sources} ${sources} PARENT_SCOPE)
-  if(NOT sources)
-    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
-  endif()
 
   list(GET part_SEES -1 top)
   set(view ${PROJECT_BINARY_DIR}/sees/${top})

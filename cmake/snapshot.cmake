@@ -13,7 +13,7 @@ add_custom_command(
 add_custom_command(
   OUTPUT ${folder}/boot.snapshot
   COMMAND ${CMAKE_COMMAND} -E rm -f ${folder}/boot.snapshot
-  COMMAND timeout 60 $<TARGET_FILE:tosca> -Xshare:dump || ${CMAKE_COMMAND} -E echo "The image has no snapshot."
+  COMMAND timeout 60 ${TOSCA_IMAGE}/bin/java -Xshare:dump || ${CMAKE_COMMAND} -E echo "The image has no snapshot."
   DEPENDS jvm tosca ${folder}/Rehearsal.class ${TOSCA_JDK_HOME}/lib/modules
   VERBATIM)
 

@@ -2,11 +2,16 @@
 enable_testing()
 find_package(GTest CONFIG)
 find_package(benchmark CONFIG)
-add_custom_target(tests DEPENDS image)
+add_custom_target(tests DEPENDS image tosca-lab)
 add_custom_target(benchmarks DEPENDS image)
-if(TARGET tosca-lab)
-  add_dependencies(tests tosca-lab)
-endif()
+
+# Without this, a target whose library is missing would build, and leave its programs out in silence.
+function(tosca_fail_without target library)
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E echo "The ${target} need ${library}. Install it, then run: cmake ${PROJECT_BINARY_DIR}"
+    COMMAND ${CMAKE_COMMAND} -E false
+    VERBATIM)
+endfunction()
 
 # A program that may include anything, and links the part called `part`, or all parts if there is none.
 function(tosca_check_program name part)
@@ -35,6 +40,8 @@ if(GTest_FOUND)
     gtest_discover_tests(${part}_test TEST_PREFIX ${part}/ DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
     add_dependencies(tests ${part}_test)
   endforeach()
+else()
+  tosca_fail_without(tests GoogleTest)
 endif()
 
 # bench/NAME.cpp makes the Google Benchmark program build/bench/NAME. It may bring its own main.
@@ -47,4 +54,6 @@ if(benchmark_FOUND)
     set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
     add_dependencies(benchmarks bench_${name})
   endforeach()
+else()
+  tosca_fail_without(benchmarks "Google Benchmark")
 endif()

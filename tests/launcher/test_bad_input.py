@@ -1,10 +1,8 @@
 """Whatever is wrong with a command line or a program is named, in HotSpot's words, with exit status 1."""
 
-import os
-import shutil
 import unittest
 
-from harness import IMAGE, JDK, PROBE, LauncherTest
+from harness import PROBE, LauncherTest
 
 
 class BadInputTest(LauncherTest):
@@ -57,15 +55,6 @@ class BadInputTest(LauncherTest):
         self.assertEqual(self.launch("--enable-preview", "Probe", "echo"), "[echo]\n")
         self.write("Other.class", good)
         self.refused("NoClassDefFoundError: Other (wrong name: Probe)", "Other")
-
-    def test_a_jdk_that_is_not_17(self) -> None:
-        other = self.write("jdk/release", 'JAVA_VERSION="21.0.1"\n').parent
-        for name in ("lib", "include"):
-            os.symlink(JDK / name, other / name)
-        shutil.copytree(IMAGE, self.folder / "image", symlinks=True)
-        (self.folder / "image/jdk").unlink()
-        os.symlink(other, self.folder / "image/jdk")
-        self.assertIn("Install JDK 17", self.launch("-version", status=1, command=self.folder / "image/bin/tosca"))
 
 
 if __name__ == "__main__":

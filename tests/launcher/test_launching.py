@@ -1,5 +1,6 @@
 """The ways to name a program: class paths, jars, modules, source files and argument files."""
 
+import re
 import shutil
 import unittest
 import zipfile
@@ -81,7 +82,15 @@ class LaunchingTest(LauncherTest):
         self.assertEqual(self.launch("Probe", "property", "java.home", command=IMAGE / "bin/java"), f"{IMAGE}\n")
         self.assertRegex(self.launch("-version"), r'version "17[^\n]*\n.*\nTosca .*mixed mode')
         self.assertIn("interpreted mode", self.launch("-Xint", "-version"))
-        self.assertRegex(self.launch("--help"), r"(?s)^Tosca .*--class-path")
+
+    def test_help(self) -> None:
+        usage = self.launch("--help")
+        self.assertRegex(usage, r"(?s)^Tosca .*Examples.*--class-path.*TosRegisters")
+        for arguments in (["-h"], ["-?"], ["-cp", ".", "-help"]):
+            self.assertEqual(self.launch(*arguments), usage)
+        self.assertEqual(self.launch("Probe", "echo", "-h"), "[echo, -h]\n")
+        listed = re.findall(r"^  -XX:[+-]?(\w+)", self.launch("-X"), re.MULTILINE)
+        self.assertCountEqual(listed, re.findall(r"(\w+) += ", self.launch("-XX:+PrintFlagsFinal", "-version")))
 
     def test_the_jdks_own_launcher_loads_the_vm(self) -> None:
         outside = self.folder / "vm"

@@ -1,12 +1,13 @@
-// The entry points of the JDK's launcher library, libjli. The JDK installs no header for them.
+// The JDK's launcher library, libjli, for which the JDK installs no header. It is opened by path, since which JDK to
+// take it from is known only at run time.
 #pragma once
 
+#include <dlfcn.h>
 #include <jni.h>
 
 #include <cstddef>
 
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
+namespace tosca::launcher {
 
 struct JliList {
   char** elements;
@@ -14,16 +15,37 @@ struct JliList {
   size_t capacity;
 };
 
-JliList* JLI_List_new(size_t capacity);
-void JLI_List_add(JliList* list, char* element);
-void JLI_InitArgProcessing(jboolean isTool, jboolean disableArgumentFiles);
-jboolean JLI_AddArgsFromEnvVar(JliList* arguments, const char* variable);
-// The arguments that an @file stands for, or null if `argument` stands for itself.
-JliList* JLI_PreprocessArg(const char* argument, jboolean expandSourceOption);
-// Where the main class, jar or source file stood among the arguments preprocessed so far; 0 for a tool.
-int JLI_GetAppArgIndex();
-int JLI_Launch(int argc, char** argv, int toolArgc, const char** toolArgv, int classPathCount, const char** classPath,
-               const char* fullVersion, const char* dotVersion, const char* programName, const char* launcherName,
-               jboolean isTool, jboolean expandWildcards, jboolean isWindowed, jint ergonomics);
-}
-// NOLINTEND(readability-identifier-naming)
+class Jli {
+  void* library_;  // before the functions, which are looked up in it
+
+  template <typename Signature>
+  Signature* find(const char* name) const {
+    return reinterpret_cast<Signature*>(dlsym(library_, name));
+  }
+
+ public:
+  explicit Jli(void* library) : library_(library) {}
+
+  using NewList = JliList*(size_t capacity);
+  using AddToList = void(JliList* list, char* element);
+  using BeginArguments = void(jboolean isTool, jboolean disableArgumentFiles);
+  using AddFromVariable = jboolean(JliList* arguments, const char* variable);
+  // The arguments that an @file stands for, or null if `argument` stands for itself.
+  using Preprocess = JliList*(const char* argument, jboolean expandSourceOption);
+  // Where the main class, jar or source file stood among the arguments so far: 0 for a tool, negative if nowhere.
+  using ProgramIndex = int();
+  using Launch = int(int argc, char** argv, int toolArgc, const char** toolArgv, int classPathCount,
+                     const char** classPath, const char* fullVersion, const char* dotVersion, const char* programName,
+                     const char* launcherName, jboolean isTool, jboolean expandWildcards, jboolean isWindowed,
+                     jint ergonomics);
+
+  NewList* const newList = find<NewList>("JLI_List_new");
+  AddToList* const addToList = find<AddToList>("JLI_List_add");
+  BeginArguments* const beginArguments = find<BeginArguments>("JLI_InitArgProcessing");
+  AddFromVariable* const addFromVariable = find<AddFromVariable>("JLI_AddArgsFromEnvVar");
+  Preprocess* const preprocess = find<Preprocess>("JLI_PreprocessArg");
+  ProgramIndex* const programIndex = find<ProgramIndex>("JLI_GetAppArgIndex");
+  Launch* const launch = find<Launch>("JLI_Launch");
+};
+
+}  // namespace tosca::launcher

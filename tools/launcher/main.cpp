@@ -1,9 +1,11 @@
-// The `tosca` command. The JDK's libjli does a launcher's work: it reads the command line, loads
+// The `tosca` command. It picks a JDK, whose libjli then does a launcher's work: it reads the command line, loads
 // ../lib/server/libjvm.so, and calls main on a new thread. Called by the name of one of the JDK's tools (bin/javac is a
 // link to this program), it runs that tool on Tosca.
 #include <malloc.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -12,9 +14,12 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/jdk_search.h"
 #include "runtime/base/size.h"
+#include "tools/launcher/help.h"
 #include "tools/launcher/jli.h"
 
+namespace tosca::launcher {
 namespace {
 
 struct Tool {
@@ -26,43 +31,51 @@ struct Tool {
 
 constexpr Tool kTools[] = {
 #define TOOL(name, mainClass, expandsWildcards, ...) {name, mainClass, expandsWildcards, {__VA_ARGS__}},
-#include "runtime/base/size.h"
 #include "tools/launcher/jdk_tools.def"
 #undef TOOL
 };
 
-constexpr const char* kHelp =
-    "Tosca " TOSCA_VERSION R"(, a Java 17 virtual machine. It takes the command line of `java`:
-
-    tosca Hello.java
-    tosca -Xss256k -Xint -XX:TosRegisters=0 -cp classes Main
-
-Each of its mechanisms has a switch; `tosca -XX:+PrintFlagsFinal -version` lists them.
-
-)";
-
-const Tool* findTool(std::string_view command) {
-  command.remove_prefix(command.rfind('/') + 1);
+const Tool* findTool(std::string_view name) {
   for (const Tool& tool : kTools) {
-    if (tool.name == command) return &tool;
+    if (tool.name == name) return &tool;
   }
   return nullptr;
 }
 
-// Inserts JDK_JAVA_OPTIONS and the contents of @files. The list is never freed.
-JliList* expand(std::span<char*> arguments, bool isTool) {
-  JLI_InitArgProcessing(isTool, isTool);
-  JliList* expanded = JLI_List_new(arguments.size() + 1);
-  JLI_List_add(expanded, arguments[0]);
-  JLI_AddArgsFromEnvVar(expanded, "JDK_JAVA_OPTIONS");
+[[noreturn]] void fail(const std::string& message) {
+  std::fprintf(stderr, "Error: %s\n", message.c_str());
+  std::exit(1);
+}
+
+std::string findImage() {
+  char path[PATH_MAX];
+  if (realpath("/proc/self/exe", path) == nullptr) fail("Tosca cannot find itself, since /proc is not mounted.");
+  std::string program = path;
+  return program.substr(0, program.rfind("/bin/"));
+}
+
+// Any JDK 17's will do. If `jdk` is none, the VM refuses it, unless an option names another.
+Jli openJli(const std::string& image, const std::string& jdk) {
+  const std::string home = isJdk17(jdk) ? jdk : defaultJdk(image);
+  if (home.empty()) fail(adviceOnJdk(jdk));
+  void* library = dlopen((home + "/lib/libjli.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  if (library == nullptr) fail(dlerror());
+  return Jli(library);
+}
+
+// Inserts JDK_JAVA_OPTIONS and the contents of @files.
+std::vector<char*> expand(const Jli& jli, std::span<char*> arguments, bool isTool) {
+  jli.beginArguments(isTool, isTool);
+  JliList* expanded = jli.newList(arguments.size());
+  jli.addToList(expanded, arguments[0]);
+  jli.addFromVariable(expanded, "JDK_JAVA_OPTIONS");
   for (char* argument : arguments.subspan(1)) {
-    JliList* inFile = JLI_PreprocessArg(argument, JNI_TRUE);
+    JliList* inFile = jli.preprocess(argument, JNI_TRUE);
     for (char* each : inFile ? std::span(inFile->elements, inFile->size) : std::span(&argument, 1)) {
-      JLI_List_add(expanded, each);
+      jli.addToList(expanded, each);
     }
   }
-  JLI_List_add(expanded, nullptr);
-  return expanded;
+  return {expanded->elements, expanded->elements + expanded->size};
 }
 
 // libjli sizes the main thread by -Xss alone, and takes -Xss0 for the smallest stack. So it is told in its own terms.
@@ -71,7 +84,7 @@ void respellStackSize(char*& option) {
   constexpr std::string_view kFlag = "-XX:ThreadStackSize=";
   bool isFlag = text.starts_with(kFlag);
   if (!isFlag && !text.starts_with("-Xss")) return;
-  std::optional<uint64_t> size = tosca::parseSize(text.substr(isFlag ? kFlag.size() : 4));
+  std::optional<uint64_t> size = parseSize(text.substr(isFlag ? kFlag.size() : 4));
   if (size == 0U) {
     option = strdup("-Xss1m");
   } else if (isFlag && size && *size <= 1U << 20) {
@@ -79,25 +92,52 @@ void respellStackSize(char*& option) {
   }
 }
 
-}  // namespace
+// These go first, so that the user's own win. libjli may look for the VM in the JDK that it came from, and find
+// HotSpot.
+void redirect(std::vector<char*>& arguments, const std::string& image, const std::string& jdk, bool isTool) {
+  for (const std::string& option : {"-Djava.home=" + jdk, "-XXaltjvm=" + image + "/lib/server"}) {
+    arguments.insert(arguments.begin() + 1, strdup(((isTool ? "-J" : "") + option).c_str()));
+  }
+}
 
-int main(int argc, char** argv) {
-  // glibc would make up to eight malloc arenas for each processor as threads come and go, and each keeps megabytes.
-  if (std::getenv("MALLOC_ARENA_MAX") == nullptr) mallopt(M_ARENA_MAX, get_nprocs());
-  const Tool* tool = findTool(argv[0]);
+int launch(std::span<char*> given) {
+  std::string_view command = given[0];
+  command.remove_prefix(command.rfind('/') + 1);
+  const Tool* tool = findTool(command);
+  const std::string image = findImage();
+  // The image's `java` and tools stand in for a JDK's, and those take no notice of JAVA_HOME.
+  const std::string jdk = tool || command == "java" ? defaultJdk(image) : chosenJdk(image);
+  const Jli jli = openJli(image, jdk);
+
+  std::vector<char*> arguments = expand(jli, given, tool != nullptr);
+  if (!tool && arguments.size() == 1) {
+    printUsage(stderr);
+    return 1;
+  }
+  const size_t optionsEnd = jli.programIndex() < 0 ? arguments.size() : jli.programIndex();
+  for (size_t i = 1; i < optionsEnd; i++) {
+    if (printHelpFor(arguments[i])) return 0;
+    respellStackSize(arguments[i]);
+  }
+  if (jdk != image) redirect(arguments, image, jdk, tool != nullptr);
+  arguments.push_back(nullptr);
+
   std::vector<const char*> toolArguments;
   if (tool) {
     for (const char* const* option = tool->vmOptions; *option; option++) toolArguments.push_back(*option);
     toolArguments.insert(toolArguments.end(), {"-m", tool->mainClass});
-  } else if (argc == 2 && std::string_view(argv[1]) == "--help") {
-    std::fputs(kHelp, stdout);  // libjli goes on with the options of `java`
-    std::fflush(stdout);
   }
-  JliList* arguments = expand({argv, static_cast<size_t>(argc)}, tool != nullptr);
-  int programArguments = JLI_GetAppArgIndex();  // negative if there is no program
-  size_t optionsEnd = programArguments < 0 ? arguments->size - 1 : programArguments;
-  for (size_t i = 1; i < optionsEnd; i++) respellStackSize(arguments->elements[i]);
-  return JLI_Launch(static_cast<int>(arguments->size) - 1, arguments->elements, static_cast<int>(toolArguments.size()),
-                    toolArguments.data(), 0, nullptr, "17", "17", tool ? tool->name.data() : "tosca", "openjdk",
-                    tool != nullptr, !tool || tool->expandsWildcards, JNI_FALSE, 0);
+  const std::string version = jdkVersion(jdk);
+  return jli.launch(static_cast<int>(arguments.size()) - 1, arguments.data(), static_cast<int>(toolArguments.size()),
+                    toolArguments.data(), 0, nullptr, version.c_str(), "17", tool ? tool->name.data() : "tosca",
+                    "openjdk", tool != nullptr, !tool || tool->expandsWildcards, JNI_FALSE, 0);
+}
+
+}  // namespace
+}  // namespace tosca::launcher
+
+int main(int argc, char** argv) {
+  // glibc would make up to eight malloc arenas for each processor as threads come and go, and each keeps megabytes.
+  if (std::getenv("MALLOC_ARENA_MAX") == nullptr) mallopt(M_ARENA_MAX, get_nprocs());
+  return tosca::launcher::launch({argv, static_cast<size_t>(argc)});
 }

@@ -1,4 +1,8 @@
 // JNI_CreateJavaVM: the one place that knows all the parts of the VM, and the order in which they start.
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -6,6 +10,7 @@
 #include "interp/tracing/tracer.h"
 #include "jit/compiler.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/jdk_search.h"
 #include "runtime/base/options.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
@@ -15,7 +20,6 @@
 #include "runtime/service/service.h"
 #include "runtime/snapshot/snapshot.h"
 #include "tools/libjvm/explain.h"
-#include "tools/libjvm/java_home.h"
 
 namespace tosca {
 namespace {
@@ -34,8 +38,21 @@ bool readOptions(const JavaVMInitArgs& arguments) {
   return true;
 }
 
-void require(const std::string& error) {
-  if (!error.empty()) failInitialization(error);
+// -Djava.home, or the image, or the JDK whose launcher loaded this library with -XXaltjvm, or else the system's.
+std::string findJavaHome() {
+  if (const std::string* named = options().findProperty("java.home")) {
+    if (!isJdk17(*named)) failInitialization(adviceOnJdk(*named));
+    char path[PATH_MAX];  // the library takes the property for an absolute path
+    std::string home = realpath(named->c_str(), path) != nullptr ? path : *named;
+    options().setProperty("java.home", home);
+    return home;
+  }
+  std::string home = imageOfVm();
+  if (isJdk17(home)) return home;
+  home = folderAbove(dlsym(RTLD_DEFAULT, "JLI_Launch"), 2);  // lib/libjli.so
+  if (home.empty()) home = defaultJdk(imageOfVm());
+  if (!isJdk17(home)) failInitialization(adviceOnJdk(home));
+  return home;
 }
 
 Thread* startVm() {
@@ -45,7 +62,7 @@ Thread* startVm() {
   interp::installTracer();
   installExplainer();
   if (flags::UseCompiler) jit::install();
-  require(createHeap());
+  if (std::string error = createHeap(); !error.empty()) failInitialization(error);
   service::install();
   installSignalHandlers();
   Thread* thread = attachThread();

@@ -1,0 +1,88 @@
+#include "runtime/base/jdk_search.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+namespace tosca {
+namespace {
+
+std::string libraryOf(const std::string& home) { return home + "/lib/modules"; }
+
+bool haveSameLibrary(const std::string& home, const std::string& otherHome) {
+  struct stat one{};
+  struct stat other{};
+  return stat(libraryOf(home).c_str(), &one) == 0 && stat(libraryOf(otherHome).c_str(), &other) == 0 &&
+         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+}  // namespace
+
+std::string folderAbove(const void* address, int levels) {
+  Dl_info info;
+  char path[PATH_MAX];
+  if (address == nullptr || dladdr(address, &info) == 0 || realpath(info.dli_fname, path) == nullptr) return {};
+  std::string folder = path;
+  for (; levels > 0 && !folder.empty(); levels--) folder.resize(folder.rfind('/'));
+  return folder;
+}
+
+std::string imageOfVm() { return folderAbove(reinterpret_cast<void*>(&imageOfVm), 3); }
+
+std::string jdkVersion(const std::string& home) {
+  if (home.empty() || access(libraryOf(home).c_str(), R_OK) != 0) return {};
+  FILE* release = std::fopen((home + "/release").c_str(), "re");
+  if (release == nullptr) return {};
+  char line[256];
+  char version[64] = "";
+  while (version[0] == 0 && std::fgets(line, sizeof line, release) != nullptr) {
+    std::sscanf(line, "JAVA_VERSION=\"%63[^\"]", version);
+  }
+  std::fclose(release);
+  return version;
+}
+
+bool isJdk17(const std::string& home) { return std::atoi(jdkVersion(home).c_str()) == 17; }
+
+std::string requestedJdk() {
+  const char* home = secure_getenv("JAVA_HOME");
+  return home != nullptr ? home : "";
+}
+
+std::string defaultJdk(const std::string& image) {
+  if (isJdk17(image)) return image;
+  glob_t installed{};
+  glob("/usr/lib/jvm/*", 0, nullptr, &installed);
+  std::string found;
+  for (size_t i = 0; i < installed.gl_pathc && found.empty(); i++) {
+    if (isJdk17(installed.gl_pathv[i])) found = installed.gl_pathv[i];
+  }
+  globfree(&installed);
+  return found;
+}
+
+std::string chosenJdk(const std::string& image) {
+  std::string requested = requestedJdk();
+  if (requested.empty()) return defaultJdk(image);
+  return haveSameLibrary(requested, image) ? image : requested;
+}
+
+std::string adviceOnJdk(const std::string& home) {
+  const std::string version = jdkVersion(home);
+  std::string text = "Tosca runs the class library of JDK 17 and no other, but ";
+  if (home.empty()) {
+    text += "found no JDK 17";
+  } else {
+    text += home + (version.empty() ? " holds no JDK" : " is version " + version);
+  }
+  if (!home.empty() && home == requestedJdk()) return text + ".\nUnset JAVA_HOME, or set it to the folder of a JDK 17.";
+  return text +
+         ".\nInstall JDK 17 (Debian 12: openjdk-17-jdk-headless), or name one with JAVA_HOME or -Djava.home=FOLDER.";
+}
+
+}  // namespace tosca
