@@ -62,12 +62,18 @@ struct Extension {
 
 // The status word. The collector owns the age and forwarding bits, and preserves the rest.
 namespace status {
-constexpr uint32_t kLocked = 1U << 0;
-constexpr uint32_t kContended = 1U << 1;  // a thread is parked until the lock is released
-constexpr uint32_t kForwarded = 1U << 2;  // only during a collection
-constexpr int kAgeShift = 3;
+constexpr uint32_t kContended = 1U << 0;  // a thread is parked until the lock is released
+constexpr int kHashShift = 1;
+constexpr uint32_t kHashMask = ((1U << 26) - 1) << kHashShift;  // the identity hash; zero means none yet
+constexpr uint32_t kForwarded = 1U << 27;                       // only during a collection
+constexpr int kAgeShift = 28;
 constexpr uint32_t kAgeMask = 7U << kAgeShift;
-constexpr int kHashShift = 6;  // the identity hash fills the rest; zero means none yet
+constexpr uint32_t kLocked = 1U << 31;
+// A lock's owner releases it by rewriting this byte, with no atomic instruction. So while the object is locked, no
+// other thread may change a bit of it.
+constexpr int kOwnersByte = 3;
+constexpr uint32_t kOwnersBits = 0xFFU << 8 * kOwnersByte;
+static_assert((kOwnersBits & (kLocked | kContended)) == kLocked);
 }  // namespace status
 
 struct Object {

@@ -225,7 +225,7 @@ void HandlerGenerator::emitExitMonitors() {
     as.jne(slow);
     checkOutside(2);
     as.mov(rbx, MEMBER(rcx, LockRecord, object).cloneAdjusted(recordAt(1)));
-    templates::unlock(as, rbx, slow, rcx, rdx);
+    templates::unlock(as, rbx, slow, rcx);
   } else {
     checkOutside(1);
   }

@@ -216,7 +216,7 @@ void HandlerGenerator::emitMonitorExit() {
     stop(Stop::kDuring, operations::monitorExit, {object});
     finish();
   });
-  templates::unlock(as, object, slow, rcx, rdx);
+  templates::unlock(as, object, slow, rcx);
   finish();
 }
 

@@ -68,6 +68,7 @@ void integerIntrinsic(MacroAssembler& as, const Intrinsic& intrinsic, const Gp& 
       as.test(first, first);
       as.jz(declined);
       as.mov(result.r32(), statusField(first));
+      as.and_(result.r32(), gc::status::kHashMask);
       as.shr(result.r32(), gc::status::kHashShift);
       as.jz(declined);
       break;

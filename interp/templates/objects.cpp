@@ -44,6 +44,8 @@ void claim(MacroAssembler& as, const Gp& result, const Gp& newTop, const Operand
   as.prefetcht1(x86::ptr(result.r64(), gc::kZeroingStepBytes));
 }
 
+Mem statusByte(const Gp& object, int index) { return x86::byte_ptr(object.r64(), gc::kStatusOffset + index); }
+
 constexpr int32_t kRecordBytes = sizeof(LockRecord);
 Mem newestObject(const Gp& top) { return MEMBER(top, LockRecord, object).cloneAdjusted(-kRecordBytes); }
 
@@ -208,7 +210,7 @@ void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& rec
   as.mov(MEMBER(kThread, Thread, lockTop), record.r64());
 }
 
-void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record, const Gp& scratch) {
+void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record) {
   Label released = as.newLabel();
   as.mov(record.r64(), MEMBER(kThread, Thread, lockTop));
   as.cmp(newestObject(record), object.r64());
@@ -216,12 +218,10 @@ void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& r
   as.sub(record.r64(), kRecordBytes);
   as.test(MEMBER(record, LockRecord, frame), LockRecord::kRecursive);
   as.short_().jnz(released);
-  // Expecting kContended to be clear makes the exchange fail when there is a thread to wake.
-  as.mov(x86::eax, statusField(object));
-  as.and_(x86::eax, ~static_cast<int32_t>(gc::status::kContended));
-  as.lea(scratch.r32(), x86::ptr(x86::rax, -static_cast<int32_t>(gc::status::kLocked)));
-  as.lock().cmpxchg(statusField(object), scratch.r32(), x86::eax);
-  as.jne(slow);
+  // A thread that sets kContended between the test and the store is missed here, and finds that out for itself.
+  as.test(statusByte(object, 0), gc::status::kContended);
+  as.jnz(slow);
+  as.and_(statusByte(object, gc::status::kOwnersByte), ~gc::status::kLocked >> 8 * gc::status::kOwnersByte);
   as.bind(released);
   as.mov(MEMBER(kThread, Thread, lockTop), record.r64());
 }

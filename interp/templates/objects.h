@@ -58,7 +58,6 @@ void allocateArray(MacroAssembler& as, const Gp& result, const Operand& type, in
 // ---- Monitors (runtime/threads/monitor.h). At `slow` nothing has changed. `object` is not null. ----
 
 void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record, const Gp& scratch);
-// Also uses rax.
-void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record, const Gp& scratch);
+void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record);
 
 }  // namespace tosca::interp::templates

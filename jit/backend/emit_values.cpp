@@ -45,9 +45,10 @@ void Emitter::emitValue(const Node* node) {
     default: return;
   }
   Detour& slow = addDetour(node);
-  if (node->op == Op::kLock || node->op == Op::kUnlock) {
-    auto* emit = node->op == Op::kLock ? templates::lock : templates::unlock;
-    emit(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
+  if (node->op == Op::kLock) {
+    templates::lock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
+  } else if (node->op == Op::kUnlock) {
+    templates::unlock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0));
   } else if (node->op == Op::kCheckReservedZone) {
     templates::checkReservedZone(as_, slow.entry);
   } else if (flags::DeoptimizeALot) {

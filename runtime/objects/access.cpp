@@ -64,15 +64,18 @@ void storeValue(Object* holder, size_t offset, Type type, Value value) {
   }
 }
 
-// Other threads may be locking the object, or hashing it too, so the word changes only by compare-and-swap.
+// Other threads may be locking the object, or hashing it too, so the word changes only by compare-and-swap. An object
+// that is locked does without the few high bits of the hash that lie in its owner's byte.
 int32_t identityHash(Object* object) {
+  using namespace gc::status;
   std::atomic_ref status(object->status);
   uint32_t seen = status.load(std::memory_order_relaxed);
-  while (seen >> gc::status::kHashShift == 0) {
-    uint32_t hashed = seen | nextRandom() << gc::status::kHashShift;
+  while ((seen & kHashMask) == 0) {
+    uint32_t usable = (seen & kLocked) != 0 ? kHashMask & ~kOwnersBits : kHashMask;
+    uint32_t hashed = seen | (nextRandom() & usable);
     if (status.compare_exchange_weak(seen, hashed)) seen = hashed;
   }
-  return static_cast<int32_t>(seen >> gc::status::kHashShift);
+  return static_cast<int32_t>((seen & kHashMask) >> kHashShift);
 }
 
 StringView viewString(Object* string) {

@@ -1,6 +1,11 @@
 // Releasing a contended monitor clears kContended and wakes one thread, which must then race for the lock like any
 // other. If more were queued, setting the bit again is its duty. Until it does, whoever holds the processor locks and
 // unlocks at full speed. A thread that keeps losing the race is handed the lock directly.
+//
+// Generated code releases a lock by testing kContended and then clearing kLocked with a plain store, which halves the
+// cost of a lock that nobody else wants. It misses a kContended that is set between the two. So the thread that sets
+// the bit does not sleep for good: it looks at the lock again, at growing intervals, and does the waking itself if the
+// lock is free.
 #include "runtime/threads/monitor.h"
 
 #include <algorithm>
@@ -19,6 +24,7 @@ using Queue = ThreadDetails::Queue;
 
 constexpr int kLongestSpinPause = 64;
 constexpr uint8_t kLostRacesBeforeHandOff = 8;
+constexpr int64_t kFirstLookMillis = 1;
 
 // First in, first out. It holds the threads of all objects that hash alike.
 class ThreadQueue {
@@ -84,13 +90,13 @@ bool spinToLock(Object* object, uint32_t bits) {
   return tryLock(object, bits);
 }
 
-// Does nothing if the monitor is free by now.
-void queueToEnter(ThreadDetails& details, bool atFront) {
+// Does nothing if the monitor is free by now. Returns whether it has set kContended, which the owner may then miss.
+bool queueToEnter(ThreadDetails& details, bool atFront) {
   Bucket& bucket = bucketOf(details.monitor);
   Locked locked(bucket.lock);
   uint32_t status = statusOf(details.monitor);
   do {
-    if ((status & kLocked) == 0) return;
+    if ((status & kLocked) == 0) return false;
   } while (!statusOf(details.monitor).compare_exchange_weak(status, status | kContended));
   details.queue = Queue::kEntering;
   if (atFront) {
@@ -98,6 +104,7 @@ void queueToEnter(ThreadDetails& details, bool atFront) {
   } else {
     bucket.entering.pushBack(&details);
   }
+  return (status & kContended) == 0;
 }
 
 void startWanting(ThreadDetails& details, Object* object) {
@@ -109,24 +116,6 @@ void startWanting(ThreadDetails& details, Object* object) {
 void markBlocked(Thread* thread) {
   thread->details->blockedCount++;
   setStatus(thread, ThreadStatus::kBlocked);
-}
-
-// Takes the lock bit of `details.monitor`, for which the thread may be queued already, and returns that object.
-Object* blockToLock(Thread* thread, bool wasQueued) {
-  ThreadDetails& details = *thread->details;
-  while (true) {
-    while (details.queue != Queue::kNone) {
-      SafeScope safe(thread);
-      details.event.wait();
-    }
-    if (details.hasMonitor || spinToLock(details.monitor, kLocked | (details.hasFollowers ? kContended : 0))) break;
-    if (details.status != ThreadStatus::kBlocked) markBlocked(thread);
-    if (wasQueued && details.lostRaces < kLostRacesBeforeHandOff) details.lostRaces++;
-    queueToEnter(details, wasQueued);
-    wasQueued = true;
-  }
-  setStatus(thread, ThreadStatus::kRunnable);
-  return std::exchange(details.monitor, nullptr);
 }
 
 void unlockAndWake(Object* object) {
@@ -155,6 +144,37 @@ void unlock(Object* object) {
     if (statusOf(object).compare_exchange_weak(status, status & ~kLocked)) return;
   }
   unlockAndWake(object);
+}
+
+void sleepWhileQueued(Thread* thread, bool mayBeMissed) {
+  ThreadDetails& details = *thread->details;
+  int64_t patienceMillis = kFirstLookMillis;
+  Deadline nextLook = mayBeMissed ? Deadline::afterMillis(patienceMillis) : Deadline::never();
+  while (details.queue != Queue::kNone) {
+    if (mayBeMissed && tryLock(details.monitor, kLocked)) {
+      unlockAndWake(details.monitor);
+      continue;
+    }
+    if (nextLook.hasPassed()) nextLook = Deadline::afterMillis(patienceMillis *= 2);
+    SafeScope safe(thread);
+    details.event.wait(nextLook);
+  }
+}
+
+// Takes the lock bit of `details.monitor`, for which the thread may be queued already, and returns that object.
+Object* blockToLock(Thread* thread, bool wasQueued) {
+  ThreadDetails& details = *thread->details;
+  bool mayBeMissed = false;
+  while (true) {
+    sleepWhileQueued(thread, mayBeMissed);
+    if (details.hasMonitor || spinToLock(details.monitor, kLocked | (details.hasFollowers ? kContended : 0))) break;
+    if (details.status != ThreadStatus::kBlocked) markBlocked(thread);
+    if (wasQueued && details.lostRaces < kLostRacesBeforeHandOff) details.lostRaces++;
+    mayBeMissed = queueToEnter(details, wasQueued);
+    wasQueued = true;
+  }
+  setStatus(thread, ThreadStatus::kRunnable);
+  return std::exchange(details.monitor, nullptr);
 }
 
 // ---- The lock list ----
@@ -285,7 +305,7 @@ WaitResult waitOnMonitor(Thread* thread, Object* object, int64_t millis, bool in
 // A notified thread sleeps on, in the other queue, until the monitor is released.
 bool notifyMonitor(Thread* thread, Object* object, bool all) {
   if (!holdsMonitor(thread, object)) return false;
-  if ((statusOf(object) >> gc::status::kHashShift) == 0) return true;  // waiting would have given it a hash
+  if ((statusOf(object) & gc::status::kHashMask) == 0) return true;  // waiting would have given it a hash
   Bucket& bucket = bucketOf(object);
   Locked locked(bucket.lock);
   ThreadDetails* waiter = ThreadQueue::find(bucket.waiting.first(), object);

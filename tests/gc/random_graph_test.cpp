@@ -22,7 +22,7 @@ struct ModelObject {
 };
 
 int indexOf(const Object* object) {
-  return object == nullptr ? kNull : static_cast<int>(object->status >> status::kHashShift);
+  return object == nullptr ? kNull : static_cast<int>((object->status & status::kHashMask) >> status::kHashShift);
 }
 
 class RandomGraph : public testing::TestWithParam<int> {
@@ -74,7 +74,7 @@ class RandomGraph : public testing::TestWithParam<int> {
     }
     model.shape = object->shape();
     model.bytes = sizeOf(object);
-    model.lockBits = below(4);
+    model.lockBits = below(2) * status::kLocked | below(2) * status::kContended;
     model.targets.assign(model.offsets.size(), kNull);
     if (model.dataOffset == 0) model.dataOffset = model.bytes;
     EXPECT_TRUE(isFilled(object, model, 0));

@@ -1,7 +1,9 @@
 #include "runtime/threads/monitor.h"
 
 #include <sched.h>
+#include <unistd.h>
 
+#include "runtime/objects/access.h"
 #include "tests/threads/fixture.h"
 
 namespace tosca {
@@ -42,6 +44,30 @@ TEST_F(Monitors, PassATurnAroundWithoutLosingAWakeUp) {
   });
   EXPECT_EQ(turn, kThreads * 1000);
   EXPECT_TRUE(isFree(lock));
+}
+
+// As generated code does when the other thread arrives between its test and its store.
+TEST_F(Monitors, WakeAThreadThatTheOwnerMissed) {
+  Object lock{.shapeAddress = 0, .status = gc::status::kLocked};
+  std::atomic_ref status(lock.status);
+  runThreads(2, [&](Thread* thread, int index) {
+    if (index == 0) {
+      const Synchronized held(thread, &lock);
+      return;
+    }
+    while ((status & gc::status::kContended) == 0) sched_yield();
+    usleep(5000);
+    status &= ~gc::status::kLocked;
+  });
+  EXPECT_TRUE(isFree(lock));
+}
+
+TEST_F(Monitors, KeepTheOwnersByteWhenTheObjectIsHashed) {
+  for (int i = 0; i < 100; i++) {
+    Object lock{.shapeAddress = 0, .status = gc::status::kLocked};
+    EXPECT_NE(identityHash(&lock), 0);
+    EXPECT_EQ(lock.status & gc::status::kOwnersBits, gc::status::kLocked);
+  }
 }
 
 TEST_F(Monitors, AreHeldAgainAsOftenAfterAWait) {
