@@ -34,7 +34,7 @@ Node* Compilation::objectConstant(Object* object) {
     Node* node = graph.newNode(Op::kObject, Type::kReference);
     node->bits = index;
     node->knownClass = classOf(object);
-    node->flags = Node::kNonNull | Node::kExact | Node::kClassLookedUp;
+    node->flags = Node::kOfKnownClass;
     objects.add(object);
     objectNodes.add(node);
   }

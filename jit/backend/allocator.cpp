@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint32_t kNever = UINT32_MAX / 2;
 // No instruction and no call asks for these in particular.
-constexpr RegisterSet kQuietRegisters = 0x7C08 | kVectorRegisters;
+constexpr RegisterSet kQuietRegisters = kKeptByC | setOf(kR10, kR11) | kVectorRegisters;
 
 class Allocator {
  public:
@@ -185,8 +185,7 @@ class Allocator {
   void placeOperands(Node* node, const Needs& needs) {
     if (needs.clobbered != 0) {
       // A division reads its dividend before it writes anything.
-      bool divides = (node->op == Op::kDiv || node->op == Op::kRem) && !node->inputs[0]->isConstant() &&
-                     node->inputs[0] != node->inputs[1];
+      bool divides = isDivision(node->op) && !node->inputs[0]->isConstant() && node->inputs[0] != node->inputs[1];
       Register dividend = divides ? plan_.of(node->inputs[0]).current : kInMemory;
       RegisterSet staying = has(registersOfDying(0), dividend) ? setOf(dividend) : 0;
       vacate(needs.clobbered & ~staying, ~needs.clobbered);

@@ -1,3 +1,4 @@
+// Calls, the slow paths that follow the blocks, and the sites at which either can stop.
 #include "interp/stubs.h"
 #include "interp/templates/calls.h"
 #include "interp/templates/objects.h"
@@ -11,8 +12,7 @@ using interp::kCallee;
 
 namespace {
 
-// A call's last input arrives in one of these.
-constexpr x86::Gpq kTarget = x86::r10;
+constexpr x86::Gpq kTarget = x86::gpq(kTargetRegister);
 constexpr x86::Gpq kReceiverClass = x86::gpq(kClassRegister);
 
 Mem extraArgument(size_t index) {
@@ -28,8 +28,7 @@ void Emitter::passArguments(const Node* node, uint32_t firstRegister, bool hasTa
     const Node* value = node->inputs[i];
     int32_t from = placeOf(value, plan_.of(node).inputs[i]);
     if (hasTarget && i + 1 == node->inputs.size()) {
-      transfers.add({value, from,
-                     static_cast<int32_t>((node->dispatch <= Dispatch::kInterface ? kReceiverClass : kTarget).id())});
+      transfers.add({value, from, node->dispatch <= Dispatch::kInterface ? kClassRegister : kTargetRegister});
     } else if (firstRegister + i < interp::kArgumentRegisters) {
       transfers.add({value, from, kArgumentOrder[firstRegister + i]});
     } else {

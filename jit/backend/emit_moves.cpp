@@ -1,11 +1,10 @@
+// Operands, and moves between registers, stack slots and constants.
 #include "interp/templates/objects.h"
 #include "jit/backend/emitter.h"
 
 namespace tosca::jit {
 
 namespace {
-
-constexpr Register kScratch = kRegisterCount - 1;
 
 uint32_t bytesOf(Type type) { return isWide(type) || type == Type::kReference ? 8 : 4; }
 
@@ -95,8 +94,8 @@ void Emitter::transfer(const Node* value, int32_t from, const Operand& to, bool 
     return interp::templates::store(as_, bytesOf(value->type) == 8 ? Type::kDouble : Type::kFloat, to.as<Mem>(),
                                     source);
   if (mayUseScratch) {
-    as_.move(registerOf(kScratch, value->type), source);
-    return transfer(value, kScratch, to);
+    as_.move(registerOf(kScratchVector, value->type), source);
+    return transfer(value, kScratchVector, to);
   }
   Mem whole[] = {source.as<Mem>(), to.as<Mem>()};
   for (Mem& place : whole) place.setSize(8);
@@ -114,15 +113,15 @@ void Emitter::transferAll(List<Transfer> transfers) {
     for (uint32_t i = transfers.size(); i-- > 0;) {
       Transfer each = transfers[i];
       if (isRead(each.to)) continue;
-      transfer(each.value, each.from, operandAt(each.to, each.value->type), !isRead(kScratch));
+      transfer(each.value, each.from, operandAt(each.to, each.value->type), !isRead(kScratchVector));
       transfers[i] = transfers.back();
       transfers.pop();
     }
     if (transfers.size() != before) continue;
     Transfer chosen = transfers[0];
-    transfer(chosen.value, chosen.from, registerOf(kScratch, chosen.value->type));
+    transfer(chosen.value, chosen.from, registerOf(kScratchVector, chosen.value->type));
     for (Transfer& each : transfers) {
-      if (each.from == chosen.from) each.from = kScratch;
+      if (each.from == chosen.from) each.from = kScratchVector;
     }
   }
 }

@@ -1,3 +1,4 @@
+// The nodes inside a block. Nearly each is one template.
 #include "interp/templates/arithmetic.h"
 #include "interp/templates/calls.h"
 #include "interp/templates/intrinsics.h"
@@ -71,13 +72,14 @@ void Emitter::emitArithmetic(const Node* node) {
       if (templates::isCommutative(operation)) {
         std::swap(left, right);
       } else {
-        as_.move(x86::xmm15, std::exchange(right, x86::xmm15));
+        x86::Reg scratch = registerOf(kScratchVector, node->type);
+        as_.move(scratch, std::exchange(right, scratch));
       }
     }
     as_.move(accumulator, left);
     if (node->op == Op::kNeg) return templates::floatNegate(as_, node->type, accumulator);
     templates::floatOperation(as_, operation, node->type, accumulator, right);
-  } else if (node->op == Op::kDiv || node->op == Op::kRem) {
+  } else if (isDivision(node->op)) {
     as_.move(interp::sized(x86::rax, node->type), left);
     templates::divide(as_, right.as<Gp>());
   } else {

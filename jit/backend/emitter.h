@@ -56,9 +56,12 @@ class Emitter {
   void jumpTo(const Block* block);
   // Goes to `target` if the node's comparison comes out as `outcome`.
   void jumpIf(const Node* test, bool outcome, const Label& target);
+  void fillListing(Listing& listing) const;
+
+  // ---- Switches and tables (emit_switches.cpp) ----
+
   void emitSwitch(const Node* node, std::span<const SwitchRange> ranges, bool isLast);
   void emitTables();
-  void fillListing(Listing& listing) const;
 
   // ---- Calls, slow paths and sites (emit_calls.cpp) ----
 

@@ -7,7 +7,7 @@ using interp::IntrinsicKind;
 
 namespace {
 
-constexpr RegisterSet kRaxAndRdx = setOf(kRax) | setOf(kRdx);
+constexpr RegisterSet kRaxAndRdx = setOf(kRax, kRdx);
 constexpr auto kImmediateOrMemory = static_cast<Accepts>(kImmediate | kMemory);
 
 Accepts acceptsOfTest(const Node* node, uint32_t input) {

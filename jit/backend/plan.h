@@ -6,29 +6,10 @@
 // adapt, so a call on a cold path saves and restores registers on that path only.
 #pragma once
 
+#include "jit/code/registers.h"
 #include "jit/graph/graph.h"
 
 namespace tosca::jit {
-
-// 0 to 15 are the integer registers, in x86's order, and 16 to 31 the vector ones.
-using Register = int8_t;
-using RegisterSet = uint32_t;
-
-constexpr int kRegisterCount = 32;
-constexpr Register kInMemory = -1;  // in its stack slot, or a constant
-constexpr Register kRax = 0;
-constexpr Register kRdx = 2;
-constexpr Register kClassRegister = 11;  // of the receiver, at a virtual call
-constexpr Register kFirstVector = 16;
-constexpr Register kArgumentOrder[] = {7, 6, 2, 1, 8, 9};
-
-constexpr RegisterSet setOf(Register reg) { return RegisterSet{1} << reg; }
-constexpr RegisterSet kIntegerRegisters = 0x7FCF;      // all but rsp, rbp and the thread's
-constexpr RegisterSet kVectorRegisters = 0x7FFF'0000;  // the last one is the emitter's scratch
-constexpr RegisterSet kAllRegisters = kIntegerRegisters | kVectorRegisters;
-constexpr RegisterSet kKeptByC = 0x7008;  // rbx and r12 to r14
-
-constexpr RegisterSet registersFor(Type type) { return isFloating(type) ? kVectorRegisters : kIntegerRegisters; }
 
 // ---- What instructions need (operands.cpp) ----
 

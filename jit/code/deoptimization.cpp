@@ -4,13 +4,13 @@
 
 #include <deque>
 
-#include "gc/barrier.h"
 #include "interp/tiering.h"
 #include "jit/code/code_cache.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/memory/allocation.h"
+#include "runtime/objects/access.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
@@ -81,7 +81,7 @@ class FrameReader {
   CompiledCode& code_;
   const Frame& frame_;
   const Site& site_;
-  uint64_t held_[32];  // the number of the value in each register
+  uint64_t held_[kSavedRegisters];  // the number of the value in each register
 };
 
 class Deoptimizer {
@@ -185,7 +185,7 @@ class Deoptimizer {
     Value value = valueOf(object.fields[0].value);
     int64_t number = object.fields[0].type == Type::kInt ? value.asInt() : value.asLong();
     if (number < kSmallestCachedBox || number >= cache->length + kSmallestCachedBox) return nullptr;
-    return gc::decode(cache->elements<gc::Reference>()[number - kSmallestCachedBox]);
+    return elementAt(cache, number - kSmallestCachedBox);
   }
 
   bool makeObjects() {
@@ -199,12 +199,7 @@ class Deoptimizer {
     }
     for (const Removed& object : removed_) {
       for (const FieldValue& field : object.fields) {
-        Value value = valueOf(field.value);
-        if (field.type == Type::kReference) {
-          gc::storeReference(*object.root, field.offset, value.asObject());
-        } else {
-          std::memcpy(&(*object.root)->at<char>(field.offset), &value, size_t{1} << sizeShift(field.type));
-        }
+        storeValue(*object.root, field.offset, field.type, valueOf(field.value));
       }
     }
     return true;

@@ -4,8 +4,7 @@
 // state. Sites share states: a state gives each value's number and stack slot, and a site says only which numbers are
 // in registers instead. Whatever a stack walk does not need is packed into a stream of variable-length integers.
 //
-//   a site's details:   if it can resume:  result type, landing pad, registers with references, count, slots with
-//   references
+//   a site's details:   if it can resume:  result type, landing pad, registers with references, count, slots with them
 //                       if it traps:       method, bci, reason
 //                       then:              a set of registers, and the number of the value in each
 //   a state's values:   locals, stack, locks, the values, count, virtual objects
@@ -89,7 +88,8 @@ class StreamReader {
 constexpr int32_t offsetOfSlot(int32_t slot) { return -8 * (slot + 1); }
 
 // The stubs that keep registers save them below their own frame pointer.
-constexpr int32_t kSavedRegisterBytes = 32 * 8;
+constexpr int kSavedRegisters = 32;
+constexpr int32_t kSavedRegisterBytes = kSavedRegisters * 8;
 constexpr int32_t offsetOfSavedRegister(int reg) { return 8 * reg - kSavedRegisterBytes; }
 
 }  // namespace tosca::jit

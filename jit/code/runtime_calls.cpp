@@ -1,6 +1,5 @@
 #include "jit/code/runtime_calls.h"
 
-#include "gc/barrier.h"
 #include "jit/code/code_cache.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/calls.h"
@@ -28,35 +27,6 @@ void countDetour(Thread* thread) {
   invalidate(code);
 }
 
-Value readField(Object* holder, const Field* field) {
-  size_t offset = field->offset;
-  switch (field->type) {
-    case Type::kReference: return gc::loadReference(holder, offset);
-    case Type::kBoolean:
-    case Type::kByte: return int32_t{holder->at<volatile int8_t>(offset)};
-    case Type::kChar: return int32_t{holder->at<volatile uint16_t>(offset)};
-    case Type::kShort: return int32_t{holder->at<volatile int16_t>(offset)};
-    default:
-      return isWide(field->type) ? Value(holder->at<volatile int64_t>(offset))
-                                 : Value(holder->at<volatile int32_t>(offset));
-  }
-}
-
-void writeField(Object* holder, const Field* field, Value value) {
-  size_t offset = field->offset;
-  switch (field->type) {
-    case Type::kReference: gc::storeReference(holder, offset, value.asObject()); break;
-    case Type::kBoolean: holder->at<int8_t>(offset) = value.asInt() & 1; break;
-    case Type::kByte: holder->at<int8_t>(offset) = value.asInt(); break;
-    case Type::kChar:
-    case Type::kShort: holder->at<int16_t>(offset) = value.asInt(); break;
-    case Type::kInt:
-    case Type::kFloat: holder->at<int32_t>(offset) = value.asInt(); break;
-    default: holder->at<int64_t>(offset) = value.asLong();
-  }
-  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
-}
-
 Value accessField(Thread* thread, Method* method, const Instruction& instruction, Value first, Value last) {
   Opcode opcode = instruction.opcode();
   bool writes = opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic;
@@ -69,8 +39,9 @@ Value accessField(Thread* thread, Method* method, const Instruction& instruction
   countDetour(thread);
   Object* holder = field->isStatic() ? field->holder->mirror() : receiver.get();
   if (holder == nullptr) return static_cast<Object*>(throwNullPointer(thread));
-  if (!writes) return readField(holder, field);
-  writeField(holder, field, writesObject ? Value(stored.get()) : last);
+  if (!writes) return loadValue(holder, field->offset, field->type);
+  storeValue(holder, field->offset, field->type, writesObject ? Value(stored.get()) : last);
+  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
   return {};
 }
 

@@ -4,9 +4,10 @@
 #include "interp/templates/calls.h"
 #include "interp/templates/intrinsics.h"
 #include "interp/templates/objects.h"
-#include "jit/backend/plan.h"
 #include "jit/code/deoptimization.h"
+#include "jit/code/registers.h"
 #include "jit/code/runtime_calls.h"
+#include "jit/graph/work_arena.h"
 #include "runtime/base/fatal.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
@@ -19,6 +20,11 @@
 namespace tosca::jit {
 
 using namespace interp;
+
+// The allocator's numbers and the templates' names must mean the same registers.
+static_assert(std::ranges::equal(kArgumentOrder, kArguments, {}, {}, &x86::Gpq::id));
+static_assert(kCallee.id() == kRax && kResult.id() == kRax && kFrame.id() == kRbp && kThread.id() == kR15);
+static_assert(kSavedRegisters == kRegisterCount);
 
 namespace {
 
@@ -62,12 +68,14 @@ void generateDeoptimize(MacroAssembler& as) {
 
 // Nothing may collect while no frame owns the arguments, unless it is to throw.
 void generateSelect(MacroAssembler& as) {
+  constexpr x86::Gpq kReceiverClass = x86::rbx;  // C keeps these two
+  constexpr x86::Gpq kResolved = x86::r12;
   Label failed = as.newLabel();
   saveRegisters(as);
-  as.mov(x86::ebx, templates::classField(kArguments[0]));
-  as.mov(x86::r12, x86::r10);
-  as.mov(kArguments[0], x86::rbx);
-  as.mov(kArguments[1], x86::r12);
+  as.mov(kReceiverClass.r32(), templates::classField(kArguments[0]));
+  as.mov(kResolved, x86::gpq(kTargetRegister));
+  as.mov(kArguments[0], kReceiverClass);
+  as.mov(kArguments[1], kResolved);
   as.callFunction(reinterpret_cast<const void*>(peekSelection));
   as.test(x86::rax, x86::rax);
   as.jz(failed);
@@ -75,8 +83,8 @@ void generateSelect(MacroAssembler& as) {
   restoreRegisters(as);
   as.jmp(MEMBER(kCallee, Method, compiledEntry));
   as.bind(failed);
-  as.mov(kArguments[1], x86::rbx);
-  as.mov(kArguments[2], x86::r12);
+  as.mov(kArguments[1], kReceiverClass);
+  as.mov(kArguments[2], kResolved);
   as.mov(x86::rax, Imm(reinterpret_cast<const void*>(selectMethod)));
   as.callAddress(stubs().callRuntime);
 }
@@ -100,39 +108,41 @@ void pollOrDeoptimize(Thread* thread) {
   deoptimizeNowAndThen(thread);
 }
 
-CompilerStubs generate() {
-  CompilerStubs generated{.slowPaths =
-                              {
-                                  generateSlowPath("allocate an instance", allocateInstance),
-                                  generateSlowPath("allocate an array", operations::newArray),
-                                  generateSlowPath("lock", enterMonitor),
-                                  generateSlowPath("unlock", exitMonitor),
-                                  generateSlowPath("poll", pollOrDeoptimize),
-                                  generateSlowPath("close the reserved zone", closeReservedZone),
-                              },
-                          .deoptimize = generateStub("deoptimise", &generateDeoptimize),
-                          .deoptimizeOnReturn = generateStub("deoptimise on return",
-                                                             [](MacroAssembler& as) {
-                                                               as.sub(x86::qword_ptr(x86::rsp), kCallBytes);
-                                                               generateDeoptimize(as);
-                                                             }),
-                          .searchItable = 0};
-  char* method = allocateCode(CodeRegion::kThreaded, sizeof(uintptr_t));
-  if (method == nullptr) fatal("no room for the compiler's stubs");
+// Entered by a call that was written at the return address, so it first steps back over that.
+void generateDeoptimizeOnReturn(MacroAssembler& as) {
+  as.sub(x86::qword_ptr(x86::rsp), kCallBytes);
+  generateDeoptimize(as);
+}
+
+// A caller reads nothing of a Method but its compiled entry, so one word can stand in for one.
+void generateSearchItable(MacroAssembler& as, const uintptr_t* standIn) {
   static_assert(offsetof(Method, compiledEntry) == 0);
-  *reinterpret_cast<uintptr_t*>(method) = generateStub("select an interface method", &generateSelect);
-  generated.searchItable = generateStub("search an itable", [&](MacroAssembler& as) {
-    Label missing = as.newLabel();
-    templates::lookUpInterface(as, kCallee, x86::gpq(kClassRegister), x86::r10, missing, x86::rbx);
-    as.ret();
-    as.bind(missing);
-    as.mov(kCallee.r32(), lowAddress(method));
-    as.ret();
-  });
+  Label missing = as.newLabel();
+  templates::lookUpInterface(as, kCallee, x86::gpq(kClassRegister), x86::gpq(kTargetRegister), missing, x86::rbx);
+  as.ret();
+  as.bind(missing);
+  as.mov(kCallee.r32(), lowAddress(standIn));
+  as.ret();
+}
+
+CompilerStubs generate() {
   Method* hashCode = core.object->findDeclaredMethod("hashCode");
   auto emitHashCode = [&](MacroAssembler& as) { generateHashCode(as, *intrinsicOf(hashCode)); };
   hashCode->compiledEntry = reinterpret_cast<const void*>(generateStub("identity hash", emitHashCode));
-  return generated;
+
+  auto* standIn = reinterpret_cast<uintptr_t*>(allocateCode(CodeRegion::kThreaded, sizeof(uintptr_t)));
+  if (standIn == nullptr) fatal("no room for the compiler's stubs");
+  *standIn = generateStub("select an interface method", &generateSelect);
+  auto emitSearch = [&](MacroAssembler& as) { generateSearchItable(as, standIn); };
+
+  return {
+      .slowPaths = {generateSlowPath("allocate an instance", allocateInstance),
+                    generateSlowPath("allocate an array", operations::newArray), generateSlowPath("lock", enterMonitor),
+                    generateSlowPath("unlock", exitMonitor), generateSlowPath("poll", pollOrDeoptimize),
+                    generateSlowPath("close the reserved zone", closeReservedZone)},
+      .deoptimize = generateStub("deoptimise", &generateDeoptimize),
+      .deoptimizeOnReturn = generateStub("deoptimise on return", &generateDeoptimizeOnReturn),
+      .searchItable = generateStub("search an itable", emitSearch)};
 }
 
 }  // namespace

@@ -99,14 +99,6 @@ Node* Builder::merge(Path* paths) {
   return mergeValues(paths, [](const Path* path) { return path->value; });
 }
 
-Node* Builder::newPhi(Type type, uint32_t inputCount) {
-  Node* phi = graph_.newNode(Op::kPhi, type);
-  phi->inputs = {makeArray<Node*>(inputCount), inputCount};
-  phi->block = path_.block;
-  path_.block->phis.add(phi);
-  return phi;
-}
-
 void Builder::guard(const Comparison& comparison, FrameState* state, Trap trap) {
   Node* node = append(graph_.newTest(Op::kGuard, comparison));
   node->state = state;

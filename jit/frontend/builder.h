@@ -55,6 +55,13 @@ struct Path {
   Path* next = nullptr;
 };
 
+// Puts a path, if there is one, at the head of a list.
+inline void addPath(Path*& list, Path* path, Node* value = nullptr) {
+  if (path == nullptr) return;
+  path->value = value;
+  path->next = std::exchange(list, path);
+}
+
 class Builder {
  public:
   explicit Builder(Compilation& compilation) : compilation_(compilation), graph_(compilation.graph) {}
@@ -89,7 +96,7 @@ class Builder {
   Node* classConstant(const Class* type);
   Node* arithmetic(Op op, Node* left, Node* right);
   Node* arithmetic(Op op, Node* left, int64_t right) {
-    return arithmetic(op, left, graph_.constant(op >= Op::kShl && op <= Op::kUshr ? Type::kInt : left->type, right));
+    return arithmetic(op, left, graph_.constant(isShift(op) ? Type::kInt : left->type, right));
   }
   Node* negate(Node* value);
   Node* convert(classfile::Opcode opcode, Node* value);
@@ -139,7 +146,6 @@ class Builder {
   bool isAbove(const Block* block) const {
     return block->depth <= path_.block->depth && dominators_[block->depth] == block;
   }
-  Node* newPhi(Type type, uint32_t inputCount);
 
   Compilation& compilation_;
   Graph& graph_;
@@ -175,7 +181,7 @@ Node* Builder::mergeValues(Path* paths, Getter valueOf) {
     differ |= value != first;
   }
   if (!differ) return first;
-  Node* phi = newPhi(first->type, path_.block->predecessors.size());
+  Node* phi = graph_.addPhi(path_.block, first->type);
   uint32_t index = 0;
   for (Path* path = paths; path != nullptr; path = path->next) phi->inputs[index++] = valueOf(path);
   summarizePhi(phi);

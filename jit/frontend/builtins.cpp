@@ -141,19 +141,16 @@ Class* Parser::classOfMirror(const Node* mirror) const {
   return type;
 }
 
+Node* Parser::classNamedBy(Node* mirror) {
+  if (Class* constant = classOfMirror(mirror)) return classConstant(constant);
+  return mirror->op == Op::kMirror ? mirror->inputs[0] : loadMetadata(mirror, mirrorClassOffset, Type::kInt);
+}
+
 bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outcomes) {
   Node* mirror = arguments[builtin == Builtin::kAllocateInstance ? 1 : 0];
   Class* type = classOfMirror(mirror);
-  auto classNamedBy = [&](Node* some) {
-    if (Class* constant = classOfMirror(some)) return classConstant(constant);
-    return some->op == Op::kMirror ? some->inputs[0] : loadMetadata(some, mirrorClassOffset, Type::kInt);
-  };
   auto answer = [&](const Comparison& comparison) { return select(comparison, intConstant(1), intConstant(0)); };
-  auto answerByBranch = [&](Path* path, int value) {
-    if (path == nullptr) return;
-    path->value = intConstant(value);
-    path->next = std::exchange(outcomes, path);
-  };
+  auto answerByBranch = [&](Path* path, int value) { addPath(outcomes, path, intConstant(value)); };
   auto isInstanceOfMirror = [&](Node* object) {
     return type != nullptr ? isInstance(object, type)
                            : Comparison{classOf(object), Condition::kEqual, classNamedBy(mirror), Test::kSubtype};
@@ -201,35 +198,39 @@ bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outco
           answer({arithmetic(Op::kAnd, modifiers, classfile::kAccInterface), Condition::kNotEqual, intConstant(0)});
       break;
     }
-    case Builtin::kNewArray: {
-      Class* arrayClass = type != nullptr ? type->arrayClass.load(std::memory_order_acquire) : nullptr;
-      if (!mayGuess(Reason::kIntrinsic)) return false;
-      guess({arguments[1], Condition::kGreaterOrEqual, intConstant(0)}, Reason::kIntrinsic);
-      if (arrayClass != nullptr) {
-        result = allocate(Op::kNewArray, arrayClass, {arguments[1]});
-        break;
-      }
-      // The first array of a class, and arrays of primitives, are left to the real method.
-      guess(!isNull(mirror), Reason::kIntrinsic);
-      Node* component = classNamedBy(mirror);
-      Node* known = load(component, nullptr, {kAnywhere, offsetof(Class, arrayClass), Type::kInt}, Node::kUnique);
-      Node* primitive = loadMetadata(component, offsetof(Class, primitiveType), Type::kByte);
-      Node* usable = select({primitive, Condition::kEqual, intConstant(static_cast<int>(Type::kReference))}, known,
-                            intConstant(0));
-      Path* isUnusual = forceBranch({usable, Condition::kEqual, intConstant(0)}, 0.005F);
-      suspend(outcomes, allocateLike(core.objectArray, usable, arguments[1]));
-      resume(*isUnusual);
-      return false;
-    }
-
-    default:
+    case Builtin::kNewArray: return newArrayOf(mirror, arguments[1], outcomes);
+    case Builtin::kAllocateInstance:
       if (type == nullptr || !type->isInitialized() || type->isAbstract() || type->file == nullptr ||
-          type == core.mirror)
+          type == core.mirror) {
         return false;
+      }
       result = allocate(Op::kNew, type);
+      break;
+    default: return false;
   }
   suspend(outcomes, result);
   return true;
+}
+
+bool Parser::newArrayOf(Node* mirror, Node* length, Path*& outcomes) {
+  if (!mayGuess(Reason::kIntrinsic)) return false;
+  guess({length, Condition::kGreaterOrEqual, intConstant(0)}, Reason::kIntrinsic);
+  Class* type = classOfMirror(mirror);
+  if (Class* arrayClass = type != nullptr ? type->arrayClass.load(std::memory_order_acquire) : nullptr) {
+    suspend(outcomes, allocate(Op::kNewArray, arrayClass, {length}));
+    return true;
+  }
+  // The first array of a class, and arrays of primitives, are left to the real method.
+  guess(!isNull(mirror), Reason::kIntrinsic);
+  Node* component = classNamedBy(mirror);
+  Node* known = load(component, nullptr, {kAnywhere, offsetof(Class, arrayClass), Type::kInt}, Node::kUnique);
+  Node* primitive = loadMetadata(component, offsetof(Class, primitiveType), Type::kByte);
+  Node* usable =
+      select({primitive, Condition::kEqual, intConstant(static_cast<int>(Type::kReference))}, known, intConstant(0));
+  Path* isUnusual = forceBranch({usable, Condition::kEqual, intConstant(0)}, 0.005F);
+  suspend(outcomes, allocateLike(core.objectArray, usable, length));
+  resume(*isUnusual);
+  return false;
 }
 
 // As one node, a box that is only unboxed again disappears, which the two branches of valueOf() would prevent.
@@ -286,8 +287,7 @@ void Parser::registerIfFinalizable(Node* object, Path*& outcomes) {
   Comparison isPlain{hasFinalizer, Condition::kEqual, intConstant(0)};
   if ((type == nullptr || !type->hasFinalizer) && mayGuess(Reason::kIntrinsic))
     return guess(isPlain, Reason::kIntrinsic);
-  Path* plain = forceBranch(isPlain, 0.9F);
-  plain->next = std::exchange(outcomes, plain);
+  addPath(outcomes, forceBranch(isPlain, 0.9F));
   callRuntime(addressOf(operations::registerFinalizer), Type::kVoid, {object});
 }
 

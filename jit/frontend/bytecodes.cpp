@@ -115,7 +115,7 @@ void Parser::parseArithmetic(const Instruction& instruction) {
     auto* function = left->type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder;
     return push(appendLeafCall(addressOf(function), left->type, operands));
   }
-  if (!isFloating(left->type) && (op == Op::kDiv || op == Op::kRem)) {
+  if (!isFloating(left->type) && isDivision(op)) {
     check({right, Condition::kNotEqual, graph_.constant(right->type, 0)}, Reason::kCheck,
           addressOf(operations::throwDivisionByZero), {});
   }

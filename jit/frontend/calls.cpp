@@ -19,7 +19,7 @@ constexpr float kLeastShare = 0.25F;
 }  // namespace
 
 Arguments Parser::popArguments(uint32_t count, Node* appendix) {
-  Arguments arguments(makeArray<Node*>(count), count);
+  Arguments arguments = makeSpan<Node*>(count);
   if (appendix != nullptr) arguments[--count] = appendix;
   while (count > 0) arguments[--count] = pop();
   return arguments;
@@ -225,8 +225,7 @@ void Parser::callDirect(Method* method, Arguments arguments, Path*& outcomes) {
 Node* Parser::newCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target) {
   callsJava_ = true;
   Node* call = graph_.newNode(Op::kCall, Type::kVoid);
-  size_t count = arguments.size() + (target != nullptr ? 1 : 0);
-  call->inputs = {makeArray<Node*>(count), count};
+  call->inputs = makeSpan<Node*>(arguments.size() + (target != nullptr ? 1 : 0));
   std::ranges::copy(arguments, call->inputs.begin());
   if (target != nullptr) call->inputs.back() = target;
   call->dispatch = dispatch;

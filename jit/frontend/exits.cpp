@@ -83,7 +83,7 @@ Node* Parser::appendSafepoint(Node* node, bool resumesAfter) {
 }
 
 Node* Parser::appendCall(Node* call, Type result, bool resumesAfter) {
-  call->type = isFloating(result) ? (isWide(result) ? Type::kLong : Type::kInt) : computationalType(result);
+  call->type = carrierOf(result);
   call->range = rangeOfType(isFloating(result) ? call->type : result);
   appendSafepoint(call, resumesAfter);
   forgetMemory();
@@ -102,18 +102,11 @@ Node* Parser::appendCall(Node* call, Type result, bool resumesAfter) {
   return result != Type::kVoid ? moveBits(computationalType(result), call) : nullptr;
 }
 
-Node* Parser::callRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
+Node* Parser::newRuntimeCall(const void* function, std::initializer_list<Node*> arguments) {
   Node* call = graph_.newNode(Op::kCall, Type::kVoid, arguments);
   call->dispatch = Dispatch::kRuntime;
   call->function = function;
-  return appendCall(call, result, true);
-}
-
-Node* Parser::askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
-  Node* call = graph_.newNode(Op::kCall, Type::kVoid, arguments);
-  call->dispatch = Dispatch::kRuntime;
-  call->function = function;
-  return appendCall(call, result, false);
+  return call;
 }
 
 bool Parser::isPruned(uint32_t handler) const {

@@ -194,12 +194,11 @@ Comparison Builder::simplify(Comparison comparison) {
   if (comparison.test != Test::kInteger) return comparison;
   auto& [left, condition, right, test] = comparison;
   if (left->isConstant() && !right->isConstant()) comparison = {right, mirrored(condition), left};
-  bool isEquality = condition == Condition::kEqual || condition == Condition::kNotEqual;
   if (left->op == Op::kCompare && left->opcode == classfile::Opcode::kLcmp && right->isConstant(0) &&
-      (isEquality || condition >= Condition::kLess)) {
+      (isEquality(condition) || condition >= Condition::kLess)) {
     return {left->inputs[0], condition, left->inputs[1]};
   }
-  if (!isEquality) return comparison;
+  if (!isEquality(condition)) return comparison;
   if (left->op == Op::kSelect && right->isConstant(0) && left->inputs[2]->isConstant(1) &&
       left->inputs[3]->isConstant(0)) {
     return condition == Condition::kNotEqual ? left->comparison() : !left->comparison();

@@ -13,8 +13,6 @@ constexpr interp::Intrinsic kMultiplyHigh{
     "", "multiplyHigh", "", interp::IntrinsicKind::kMultiplyHigh, interp::Effect::kPure, Type::kLong};
 
 int widthOf(Type type) { return type == Type::kLong ? 64 : 32; }
-bool isShift(Op op) { return op >= Op::kShl && op <= Op::kUshr; }
-bool isCommutative(Op op) { return op == Op::kAdd || op == Op::kMul || op >= Op::kAnd; }
 
 // Graph::constant() cuts the result down to an int.
 int64_t evaluate(Op op, Type type, int64_t left, int64_t right) {
@@ -61,7 +59,7 @@ Node* Builder::arithmetic(Op op, Node* left, Node* right) {
   Type type = left->type;
   if (isCommutative(op) && left->op == Op::kConstant) std::swap(left, right);
   if (!isFloating(type)) {
-    bool dividesByZero = (op == Op::kDiv || op == Op::kRem) && right->isConstant(0);
+    bool dividesByZero = isDivision(op) && right->isConstant(0);
     if (right->op == Op::kConstant && !dividesByZero) {
       if (left->op == Op::kConstant) return graph_.constant(type, evaluate(op, type, left->bits, right->bits));
       if (Node* simpler = simplifyWithConstant(op, left, right->bits)) return simpler;
@@ -232,9 +230,7 @@ Node* Builder::moveBits(Type type, Node* value) {
 Node* Builder::select(const Comparison& comparison, Node* ifTrue, Node* ifFalse) {
   Comparison simple = simplify(comparison);
   if (std::optional<bool> outcome = decide(simple)) return *outcome ? ifTrue : ifFalse;
-  Node* node = graph_.newNode(Op::kSelect, ifTrue->type, {simple.left, simple.right, ifTrue, ifFalse});
-  node->test = simple.test;
-  node->condition = simple.condition;
+  Node* node = graph_.newSelect(simple, ifTrue, ifFalse);
   node->range = {std::min(ifTrue->range.low, ifFalse->range.low), std::max(ifTrue->range.high, ifFalse->range.high)};
   return number(node);
 }

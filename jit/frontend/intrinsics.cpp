@@ -29,9 +29,7 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
       forgetMemory();
     }
     if (intrinsic.kind == IntrinsicKind::kIdentityHash) {
-      Path* answered = forceBranch({result, Condition::kNotEqual, intConstant(0)}, 0.995F);
-      answered->value = result;
-      answered->next = std::exchange(outcomes, answered);
+      addPath(outcomes, forceBranch({result, Condition::kNotEqual, intConstant(0)}, 0.995F), result);
       result = appendLeafCall(addressOf(identityHashOf), Type::kInt, arguments);
     }
   }
@@ -40,7 +38,7 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
 }
 
 Node* Parser::appendLeafCall(const void* function, Type result, Arguments arguments) {
-  Type carrier = isFloating(result) ? (isWide(result) ? Type::kLong : Type::kInt) : computationalType(result);
+  Type carrier = carrierOf(result);
   Node* call = append(graph_.newNode(Op::kLeafCall, carrier, arguments));
   call->function = function;
   call->range = rangeOfType(isFloating(result) ? carrier : result);

@@ -4,6 +4,7 @@
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/operations.h"
+#include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
@@ -104,14 +105,9 @@ Node* Parser::readField(Node* holder, const Field* field) {
 }
 
 Node* Parser::constantAt(Object* object, size_t offset, Type type) {
-  switch (type) {
-    case Type::kReference: return compilation_.objectConstant(gc::loadReference(object, offset));
-    case Type::kBoolean:
-    case Type::kByte: return intConstant(object->at<int8_t>(offset));
-    case Type::kChar: return intConstant(object->at<uint16_t>(offset));
-    case Type::kShort: return intConstant(object->at<int16_t>(offset));
-    default: return graph_.constant(type, isWide(type) ? object->at<int64_t>(offset) : object->at<int32_t>(offset));
-  }
+  Value value = loadValue(object, offset, type);
+  if (type == Type::kReference) return compilation_.objectConstant(value.asObject());
+  return graph_.constant(computationalType(type), value.asLong());
 }
 
 void Parser::checkBounds(Node* index, Node* length) {
@@ -127,8 +123,7 @@ void Parser::loadElement(Type type) {
   checkBounds(index, length);
   if (array->stableDimensions != 0 && index->op == Op::kConstant && index->bits >= 0 && index->bits < length->bits &&
       locationOf(array->knownClass->elementType()) == locationOf(type)) {
-    Node* value =
-        constantAt(compilation_.objectOf(array), gc::kElementsOffset + (index->bits << sizeShift(type)), type);
+    Node* value = constantAt(compilation_.objectOf(array), elementOffset(type, index->bits), type);
     if (value->op == Op::kObject && array->stableDimensions > 1) value->stableDimensions = array->stableDimensions - 1;
     if (!value->isConstant(0)) return push(value);
   }
@@ -194,7 +189,7 @@ void Parser::parseAllocation(const Instruction& instruction) {
   compilation_.dependOn(type);
   Node* promise = graph_.newNode(Op::kUnallocated, Type::kReference);
   promise->allocated = promise->knownClass = type;
-  promise->flags = Node::kNonNull | Node::kExact | Node::kClassLookedUp;
+  promise->flags = Node::kOfKnownClass;
   push(promise);
 }
 
@@ -210,12 +205,12 @@ Node* Parser::allocate(Op op, Class* type, std::initializer_list<Node*> inputs) 
   compilation_.dependOn(type);
   Node* node = graph_.newNode(op, Type::kReference, inputs);
   node->allocated = node->knownClass = type;
-  node->flags = Node::kNonNull | Node::kExact | Node::kClassLookedUp;
+  node->flags = Node::kOfKnownClass;
   return appendSafepoint(node, false);
 }
 
 const interp::TypeProfile* Parser::typeProfile() const {
-  const interp::TypeProfile* live = scope_->profile != nullptr ? scope_->profile->typesAt(scope_->bci) : nullptr;
+  const interp::TypeProfile* live = scope_->typesHere();
   if (live == nullptr) return nullptr;
   auto* copy = make<interp::TypeProfile>(*live);
   for (Class* type : copy->classes) {
@@ -227,7 +222,7 @@ const interp::TypeProfile* Parser::typeProfile() const {
 // The path on which the object is null, unless it has never been.
 Path* Parser::branchOffNull(Node* object) {
   if (isNonNull(object)) return nullptr;
-  const interp::TypeProfile* profile = scope_->profile != nullptr ? scope_->profile->typesAt(scope_->bci) : nullptr;
+  const interp::TypeProfile* profile = scope_->typesHere();
   float total = 0;
   if (profile != nullptr) total = 0.0F + profile->counts[0] + profile->counts[1] + profile->others + profile->nulls;
   if (total > 0 && profile->nulls == 0 && mayGuess(Reason::kNull) && mayGuess(Reason::kUnreached)) {
@@ -254,8 +249,7 @@ void Parser::parseTypeTest(const Instruction& instruction) {
   Path* outcomes = nullptr;
   if (type == nullptr) {
     // Null passes without the class being resolved.
-    outcomes = branchOff(isNull(object), 0.5F);
-    if (outcomes != nullptr) outcomes->value = isCast ? object : intConstant(0);
+    addPath(outcomes, branchOff(isNull(object), 0.5F), isCast ? object : intConstant(0));
     if (isAlive()) {
       push(object);
       parseUnlinked(isCast ? Type::kReference : Type::kInt, 1);
@@ -281,24 +275,18 @@ void Parser::parseTypeTest(const Instruction& instruction) {
 }
 
 void Parser::testInstance(Node* object, Class* type, Path*& outcomes) {
-  auto give = [&](Path* path, int result) {
-    if (path == nullptr) return;
-    path->value = intConstant(result);
-    path->next = std::exchange(outcomes, path);
-  };
-  give(branchOffNull(object), 0);
+  addPath(outcomes, branchOffNull(object), intConstant(0));
   if (!isAlive()) return;
   if (!isKnownInstance(object, type)) guessClassForTest(object, type);
   // The branch that follows knows best how often the test succeeds.
   float probability = 0.5F;
   Instruction next = Instruction(scope_->code, scope_->bci).next();
   bool isTested = next.opcode() == Opcode::kIfeq || next.opcode() == Opcode::kIfne;
-  if (const interp::BranchProfile* counts =
-          isTested && scope_->profile != nullptr ? scope_->profile->branchAt(next.bci()) : nullptr) {
+  if (const interp::BranchProfile* counts = isTested ? scope_->branchAt(next.bci()) : nullptr) {
     float successes = next.opcode() == Opcode::kIfne ? counts->taken : counts->notTaken;
-    probability = (successes + 0.25F) / (0.5F + counts->taken + counts->notTaken);
+    probability = shareOf(successes, static_cast<float>(counts->taken) + counts->notTaken);
   }
-  give(branchOff(isInstance(object, type), probability), 1);
+  addPath(outcomes, branchOff(isInstance(object, type), probability), intConstant(1));
   suspend(outcomes, intConstant(0));
 }
 

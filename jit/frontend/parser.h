@@ -20,6 +20,11 @@ struct Scope {
   Node*& stack(uint32_t index) const { return frame.slots[code.maxLocals + index]; }
   Node*& lockedObject(uint32_t index) const { return stack(code.maxStack + index); }
   AbstractFrame copyFrame() const { return {copyArray(frame.slots, slotCount), frame.depth, frame.locks}; }
+  // Null where the interpreter recorded nothing.
+  const interp::BranchProfile* branchAt(uint32_t at) const {
+    return profile != nullptr ? profile->branchAt(at) : nullptr;
+  }
+  const interp::TypeProfile* typesHere() const { return profile != nullptr ? profile->typesAt(bci) : nullptr; }
   // Whether going to `target` leaves the innermost loop.
   bool leavesLoop(uint32_t target) const;
 
@@ -56,24 +61,32 @@ class Parser : private Builder {
   void parseMethod();
 
  private:
-  // ---- Methods, blocks and loops (control_flow.cpp) ----
+  [[noreturn]] void bailOut(const char* reason) const { throw Bailout{reason, &scope_->record}; }
+
+  // ---- Entries and returns (methods.cpp) ----
 
   void enterCompiledMethod();
   void enterCompiledLoop();
   void beginMethod(Arguments arguments);
+  void returnValue(Node* value);
+  void releaseMethodLock();
+
+  // ---- Blocks and loops (blocks.cpp) ----
+
   void parseBlocks(uint32_t first, uint32_t end);
   void parseLoop(uint32_t header);
+  void closeLoop(Block* block, Path* backEdges, const AbstractFrame& before, const AbstractFrame& inside);
   float roundsOf(uint32_t header) const;
   void parseBlock(uint32_t position);
   void mergeFrames(Path* paths);
   void jumpTo(uint32_t bci, AbstractFrame frame);
+
+  // ---- Branches (branches.cpp) ----
+
   void branch(const Instruction& instruction, Comparison comparison);
   void parseSwitch(const Instruction& instruction);
-  void returnValue(Node* value);
-  void releaseMethodLock();
   // Ends an instruction that has split into paths, each with its result.
   void finishInstruction(Path* outcomes, Type result);
-  [[noreturn]] void bailOut(const char* reason) const { throw Bailout{reason, &scope_->record}; }
 
   // ---- Leaving compiled code (exits.cpp) ----
 
@@ -93,9 +106,14 @@ class Parser : private Builder {
   void checkNotNull(Node* object);
   Node* appendSafepoint(Node* node, bool resumesAfter);
   Node* appendCall(Node* call, Type result, bool resumesAfter);
+  Node* newRuntimeCall(const void* function, std::initializer_list<Node*> arguments);
   // The first of these completes the instruction; after the second it could start again.
-  Node* callRuntime(const void* function, Type result, std::initializer_list<Node*> arguments);
-  Node* askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments);
+  Node* callRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
+    return appendCall(newRuntimeCall(function, arguments), result, true);
+  }
+  Node* askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
+    return appendCall(newRuntimeCall(function, arguments), result, false);
+  }
   bool isPruned(uint32_t handler) const;
   void throwException(Node* exception);
   void dispatchThrown();
@@ -167,6 +185,8 @@ class Parser : private Builder {
   bool callBuiltin(Builtin builtin, Method* method, Arguments arguments, Path*& outcomes);
   bool callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outcomes);
   Class* classOfMirror(const Node* mirror) const;
+  Node* classNamedBy(Node* mirror);
+  bool newArrayOf(Node* mirror, Node* length, Path*& outcomes);
   Node* box(Class* type, Node* value);
   Node* allocateLike(Class* supertype, Node* arrayClass, Node* length);
   Node* cloneObject(Node* original);
@@ -191,6 +211,10 @@ inline Access accessOf(const Field* field) {
 
 // The probability given to a path that has never run, or that throws.
 constexpr float kRarely = 1e-4F;
+constexpr float kRoundsWithoutProfile = 10;
+
+// A probability from counts, which is never quite 0 or 1.
+constexpr float shareOf(float count, float total) { return (count + 0.25F) / (total + 0.5F); }
 
 template <typename Function>
 const void* addressOf(Function* function) {

@@ -56,7 +56,7 @@ Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   node->condition = Condition::kEqual;
   node->access.type = Type::kVoid;
   node->id = nodeCount++;
-  node->inputs = {makeArray<Node*>(inputs.size()), inputs.size()};
+  node->inputs = makeSpan<Node*>(inputs.size());
   for (size_t i = 0; i < inputs.size(); i++) node->inputs[i] = inputs[i];
   node->range = rangeOfType(type);
   return node;
@@ -67,6 +67,21 @@ Node* Graph::newTest(Op op, const Comparison& comparison) {
   node->test = comparison.test;
   node->condition = comparison.condition;
   return node;
+}
+
+Node* Graph::newSelect(const Comparison& comparison, Node* ifTrue, Node* ifFalse) {
+  Node* node = newNode(Op::kSelect, ifTrue->type, {comparison.left, comparison.right, ifTrue, ifFalse});
+  node->test = comparison.test;
+  node->condition = comparison.condition;
+  return node;
+}
+
+Node* Graph::addPhi(Block* block, Type type) {
+  Node* phi = newNode(Op::kPhi, type);
+  phi->inputs = makeSpan<Node*>(block->predecessors.size());
+  phi->block = block;
+  block->phis.add(phi);
+  return phi;
 }
 
 Node* Graph::constant(Type type, int64_t bits) {

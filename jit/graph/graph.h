@@ -29,6 +29,10 @@ enum class Op : uint8_t {
 #undef OP
 };
 
+constexpr bool isShift(Op op) { return op >= Op::kShl && op <= Op::kUshr; }
+constexpr bool isDivision(Op op) { return op == Op::kDiv || op == Op::kRem; }
+constexpr bool isCommutative(Op op) { return op == Op::kAdd || op == Op::kMul || (op >= Op::kAnd && op <= Op::kXor); }
+
 // How a guard, a branch or a select compares its first two inputs.
 enum class Test : uint8_t {
   kInteger,       // ints, longs or references
@@ -54,6 +58,9 @@ enum class Condition : uint8_t {
 };
 
 constexpr Condition negated(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
+constexpr bool isEquality(Condition condition) {
+  return condition == Condition::kEqual || condition == Condition::kNotEqual;
+}
 // For the operands the other way round.
 Condition mirrored(Condition condition);
 
@@ -109,6 +116,12 @@ struct Range {
   bool isWithin(Range other) const { return low >= other.low && high <= other.high; }
 };
 Range rangeOfType(Type type);
+
+// What a value is passed and returned as: a float or double travels as its bits.
+constexpr Type carrierOf(Type type) {
+  if (!isFloating(type)) return computationalType(type);
+  return isWide(type) ? Type::kLong : Type::kInt;
+}
 
 // An object that escape analysis has removed, with its fields as they are at one moment.
 struct VirtualObject {
@@ -177,6 +190,8 @@ struct Node {
     kVirtual = 1 << 10,         // an allocation that only frame states still mention
     kWritesElements = 1 << 11,  // a leaf call
     kInState = 1 << 12,         // some frame state mentions it
+
+    kOfKnownClass = kNonNull | kExact | kClassLookedUp,
   };
 
   Op op;
@@ -293,6 +308,9 @@ class Graph {
     return newNode(op, type, std::span(inputs.begin(), inputs.size()));
   }
   Node* newTest(Op op, const Comparison& comparison);
+  Node* newSelect(const Comparison& comparison, Node* ifTrue, Node* ifFalse);
+  // Its inputs, one for each predecessor so far, are null.
+  Node* addPhi(Block* block, Type type);
   // Equal constants are one node.
   Node* constant(Type type, int64_t bits);
   Node* intConstant(int32_t value) { return constant(Type::kInt, value); }

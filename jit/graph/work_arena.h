@@ -36,6 +36,11 @@ T* makeArray(size_t count) {
 }
 
 template <typename T>
+std::span<T> makeSpan(size_t count) {
+  return {makeArray<T>(count), count};
+}
+
+template <typename T>
 T* copyArray(const T* source, size_t count) {
   return std::copy_n(source, count, makeArray<T>(count)) - count;
 }

@@ -12,7 +12,7 @@ constexpr uint32_t kMostSelects = 2;
 
 bool isCheap(const Node* node) {
   bool isArithmetic = node->op >= Op::kAdd && node->op <= Op::kXor && !isFloating(node->type);
-  return node->op == Op::kGoto || (isArithmetic && node->op != Op::kDiv && node->op != Op::kRem);
+  return node->op == Op::kGoto || (isArithmetic && !isDivision(node->op));
 }
 
 void removePredecessor(Block* block, uint32_t index) {
@@ -57,11 +57,8 @@ bool tryConverting(Graph& graph, Block* block) {
   }
   for (Node* phi : join->phis) {
     if (phi->inputs[fromYes] == phi->inputs[fromNo]) continue;
-    Node* select = graph.newNode(Op::kSelect, phi->type,
-                                 {branch->inputs[0], branch->inputs[1], phi->inputs[fromYes], phi->inputs[fromNo]});
-    select->test = branch->test;
-    select->condition = branch->condition;
-    add(phi->inputs[fromYes] = select);
+    phi->inputs[fromYes] = graph.newSelect(branch->comparison(), phi->inputs[fromYes], phi->inputs[fromNo]);
+    add(phi->inputs[fromYes]);
   }
   add(jump);
   block->successors = yes->successors;

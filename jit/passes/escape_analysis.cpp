@@ -189,10 +189,7 @@ class ScalarReplacer {
                                   : std::ranges::none_of(block->predecessors, differsIn)) {
           continue;
         }
-        Node* phi = graph_.newNode(Op::kPhi, computationalType(object->fields[field].type));
-        phi->inputs = {makeArray<Node*>(block->predecessors.size()), block->predecessors.size()};
-        phi->block = block;
-        block->phis.add(phi);
+        Node* phi = graph_.addPhi(block, computationalType(object->fields[field].type));
         openPhis_.add({phi, object->index, field});
         setField(*object, field, phi);
       }

@@ -1,3 +1,5 @@
+// Fits the graph to x86, in one walk: a null check or a load becomes part of the instruction that follows it, and a new
+// object is spared the stores and card marks that it does not need.
 #include "gc/heap.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/flags.h"
@@ -5,8 +7,6 @@
 namespace tosca::jit {
 
 namespace {
-
-bool isEquality(Condition condition) { return condition == Condition::kEqual || condition == Condition::kNotEqual; }
 
 bool isNullCheck(const Node* node) {
   return node->op == Op::kGuard && node->test == Test::kInteger && node->condition == Condition::kNotEqual &&
@@ -56,9 +56,8 @@ bool foldLoad(Node* user, Node* load) {
       return false;
     if (isLeft) user->condition = mirrored(user->condition);
   } else {
-    bool commutes = user->op == Op::kAdd || user->op == Op::kMul || (user->op >= Op::kAnd && user->op <= Op::kXor);
-    bool takesMemory =
-        commutes || (!isLeft && (user->op == Op::kSub || (user->op == Op::kDiv && isFloating(user->type))));
+    bool takesMemory = isCommutative(user->op) ||
+                       (!isLeft && (user->op == Op::kSub || (user->op == Op::kDiv && isFloating(user->type))));
     if (!takesMemory || !isWhole || other->isConstant()) return false;
   }
   Node* inputs[] = {other, load->inputs[0], load->inputs.back()};

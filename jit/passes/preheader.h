@@ -1,0 +1,37 @@
+// Work that a loop repeats for nothing moves to its preheader. A guard can move too: if it fails there, the interpreter
+// runs the whole loop, and finds out what really happens.
+#pragma once
+
+#include "jit/frontend/builder.h"
+
+namespace tosca::jit {
+
+// Adds nodes to the end of one loop's preheader after another.
+class Preheader : public Builder {
+ public:
+  using Builder::Builder;
+
+  void open(Loop& loop);
+  void close();
+
+  Graph& graph() const { return graph_; }
+  Loop& loop() const { return *loop_; }
+  // Whether the block is the loop's own, and runs often enough for its work to be worth moving.
+  bool isFrequent(const Block* block) const;
+
+  // For the guards that are added.
+  bool mayGuess(Reason reason) const { return compilation_.mayGuess(*record_, entry_->trap.bci, reason); }
+  Trap trapFor(Reason reason) const { return {entry_->trap.method, entry_->trap.bci, reason}; }
+  FrameState* state() const { return entry_->state; }
+
+ private:
+  Loop* loop_ = nullptr;
+  Node* entry_ = nullptr;
+  Node* jump_ = nullptr;
+  MethodRecord* record_ = nullptr;
+};
+
+void hoistInvariants(Preheader& preheader);    // loop_invariants.cpp
+void removeRangeChecks(Preheader& preheader);  // range_checks.cpp
+
+}  // namespace tosca::jit

@@ -1,0 +1,189 @@
+// An index that is linear in a loop's counter lies between its first and its last value, so checking those two before
+// the loop does for every round.
+#include "jit/passes/preheader.h"
+
+namespace tosca::jit {
+
+using classfile::Opcode;
+
+namespace {
+
+// With fewer rounds, checking ranges ahead costs more than it saves.
+constexpr float kLeastRounds = 2.5F;
+
+// A value that goes from `start` in steps of `stride`, and wherever `body` dominates has not passed `limit`.
+struct Counter {
+  Node* phi;
+  Node* start;
+  int64_t stride;
+  Node* limit;
+  Condition condition;  // counter <condition> limit
+  Block* body;
+
+  bool rises() const { return stride > 0; }
+  // Its last value is at most this far from the limit.
+  int64_t slack() const {
+    if (condition == Condition::kLessOrEqual || condition == Condition::kGreaterOrEqual) return 0;
+    return rises() ? -1 : 1;
+  }
+};
+
+// scale * counter + factor * offset + constant, where the offset is invariant or null.
+struct Linear {
+  int64_t scale = 1;
+  int64_t factor = 0;
+  Node* offset = nullptr;
+  int64_t constant = 0;
+
+  bool isCounter() const { return scale == 1 && offset == nullptr && constant == 0; }
+};
+
+class RangeCheckRemover {
+ public:
+  explicit RangeCheckRemover(Preheader& preheader) : preheader_(preheader), loop_(preheader.loop()) {}
+
+  void run() {
+    if (!preheader_.mayGuess(Reason::kRange) || loop_.header->frequency < kLeastRounds * loop_.preheader()->frequency)
+      return;
+    for (Node* phi : loop_.header->phis) {
+      if (std::optional<Counter> counter = counterOf(phi)) removeChecks(*counter);
+    }
+  }
+
+ private:
+  std::optional<Counter> counterOf(Node* phi) const {
+    Node* step = resolve(phi->inputs[1]);
+    if (phi->type != Type::kInt || step->op != Op::kAdd || resolve(step->inputs[0]) != phi) return std::nullopt;
+    auto isStep = [&](Node* input) { return resolve(input) == step; };
+    if (step->inputs[1]->op != Op::kConstant || !std::all_of(phi->inputs.begin() + 1, phi->inputs.end(), isStep)) {
+      return std::nullopt;
+    }
+    int64_t stride = step->inputs[1]->bits;
+
+    for (const Block* block : loop_.blocks) {
+      const Node* test = block->last();
+      if (block->loop != &loop_ || test->op != Op::kBranch || test->test != Test::kInteger) continue;
+      bool firstStays = loop_.contains(block->successors[0]);
+      if (firstStays == loop_.contains(block->successors[1])) continue;
+      Comparison stays = firstStays ? test->comparison() : !test->comparison();
+      if (stays.right == phi) stays = {phi, mirrored(stays.condition), stays.left};
+      if (stays.left != phi || !loop_.isInvariant(stays.right) || !loop_.runsEveryRound(block)) continue;
+      Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
+      if (towards == Condition::kLess || towards == Condition::kLessOrEqual ||
+          (towards == Condition::kNotEqual && std::abs(stride) == 1)) {
+        Block* body = block->successors[firstStays ? 0 : 1];
+        return Counter{phi, resolve(phi->inputs[0]), stride, stays.right, stays.condition, body};
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Guards that the form of value + step <condition> bound, computed without overflow.
+  void require(Linear form, Node* value, int64_t step, Condition condition, Node* bound) {
+    form.constant += form.scale * step;
+    if (form.constant == -1 && condition == Condition::kLess) {
+      form.constant = 0;
+      condition = Condition::kLessOrEqual;
+    }
+    Comparison comparison{value, condition, bound};
+    if (!form.isCounter()) {
+      Node* sum = preheader_.arithmetic(Op::kMul, preheader_.convert(Opcode::kI2l, value), form.scale);
+      if (form.offset != nullptr)
+        sum = preheader_.arithmetic(
+            Op::kAdd, sum, preheader_.arithmetic(Op::kMul, preheader_.convert(Opcode::kI2l, form.offset), form.factor));
+      comparison = {preheader_.arithmetic(Op::kAdd, sum, form.constant), condition,
+                    preheader_.convert(Opcode::kI2l, bound)};
+    }
+    comparison = preheader_.simplify(comparison);
+    if (preheader_.decide(comparison) != true)
+      preheader_.guard(comparison, preheader_.state(), preheader_.trapFor(Reason::kRange));
+  }
+
+  // Without these, the counter might wrap around instead of reaching its limit.
+  void requireEnd(const Counter& counter) {
+    Condition within = counter.rises() ? Condition::kLessOrEqual : Condition::kGreaterOrEqual;
+    if (counter.condition == Condition::kNotEqual) require({}, counter.start, 0, within, counter.limit);
+    require({}, counter.limit, counter.slack() + counter.stride, within,
+            preheader_.intConstant(counter.rises() ? INT32_MAX : INT32_MIN));
+  }
+
+  // If both ends fit an int, so does all between, and the loop's own arithmetic gives the same.
+  void requireAtEnds(const Counter& counter, const Linear& form, Condition condition, Node* bound) {
+    auto requireAt = [&](bool isStart, Condition wanted, Node* other) {
+      require(form, isStart ? counter.start : counter.limit, isStart ? 0 : counter.slack(), wanted, other);
+    };
+    bool startsLowest = counter.rises() == (form.scale > 0);
+    auto requireOfLowest = [&](Condition wanted, Node* other) { requireAt(startsLowest, wanted, other); };
+    auto requireOfHighest = [&](Condition wanted, Node* other) { requireAt(!startsLowest, wanted, other); };
+    if (condition == Condition::kBelow) {
+      requireOfLowest(Condition::kGreaterOrEqual, preheader_.intConstant(0));
+      requireOfHighest(Condition::kLess, bound);
+    } else if (condition == Condition::kLess || condition == Condition::kLessOrEqual) {
+      if (!form.isCounter()) requireOfLowest(Condition::kGreaterOrEqual, preheader_.intConstant(INT32_MIN));
+      requireOfHighest(condition, bound);
+    } else {
+      requireOfLowest(condition, bound);
+      if (!form.isCounter()) requireOfHighest(Condition::kLessOrEqual, preheader_.intConstant(INT32_MAX));
+    }
+  }
+
+  void removeChecks(const Counter& counter) {
+    bool hasEnd = false;
+    for (Block* block : loop_.blocks) {
+      if (!preheader_.isFrequent(block) || !counter.body->dominates(block)) continue;
+      bool runsAlways = loop_.runsEveryRound(block);
+      block->nodes.removeIf([&](Node* node) {
+        if (node->op != Op::kGuard || node->test != Test::kInteger) return false;
+        Comparison check{resolve(node->inputs[0]), node->condition, resolve(node->inputs[1])};
+        if (loop_.isInvariant(check.left)) check = {check.right, mirrored(check.condition), check.left};
+        if (check.condition != Condition::kBelow && check.condition < Condition::kLess) return false;
+        std::optional<Linear> form = loop_.isInvariant(check.right) ? formOf(check.left, counter.phi) : std::nullopt;
+        if (!form) return false;
+        // A branch around the check may well be what keeps an index beside the counter in range.
+        if (!runsAlways && !form->isCounter()) return false;
+        if (!std::exchange(hasEnd, true)) requireEnd(counter);
+        requireAtEnds(counter, *form, check.condition, check.right);
+        return true;
+      });
+    }
+  }
+
+  // Works from the outside in, so `scale` is what the rest gets multiplied by.
+  std::optional<Linear> formOf(Node* index, const Node* counter) const {
+    constexpr int kMostSteps = 8;
+    constexpr int64_t kLargestScale = 1 << 16;
+    Linear form;
+    for (int steps = 0; index != counter; steps++) {
+      bool adds = index->op == Op::kAdd || index->op == Op::kSub;
+      if (steps == kMostSteps || index->type != Type::kInt || !(adds || index->op == Op::kMul || index->op == Op::kShl))
+        return std::nullopt;
+      bool isFirstFixed = adds && loop_.isInvariant(resolve(index->inputs[0]));
+      Node* fixed = resolve(index->inputs[isFirstFixed ? 0 : 1]);
+      int64_t factor = index->op == Op::kSub && !isFirstFixed ? -form.scale : form.scale;
+      if (!adds) {
+        if (fixed->op != Op::kConstant) return std::nullopt;
+        form.scale *= index->op == Op::kMul ? fixed->bits : int64_t{1} << (fixed->bits & 31);
+        if (form.scale == 0 || std::abs(form.scale) > kLargestScale) return std::nullopt;
+      } else if (fixed->op == Op::kConstant) {
+        form.constant += factor * fixed->bits;
+      } else if (loop_.isInvariant(fixed) && form.offset == nullptr) {
+        form.offset = fixed;
+        form.factor = factor;
+      } else {
+        return std::nullopt;
+      }
+      if (index->op == Op::kSub && isFirstFixed) form.scale = -form.scale;
+      index = resolve(index->inputs[isFirstFixed ? 1 : 0]);
+    }
+    return form;
+  }
+
+  Preheader& preheader_;
+  const Loop& loop_;
+};
+
+}  // namespace
+
+void removeRangeChecks(Preheader& preheader) { RangeCheckRemover(preheader).run(); }
+
+}  // namespace tosca::jit
