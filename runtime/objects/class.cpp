@@ -72,7 +72,7 @@ uint16_t Class::modifiers() const {
   if (uint16_t known = knownModifiers.load(std::memory_order_relaxed)) return known & ~classfile::kAccModule;
   uint16_t result = flags;
   for (const classfile::InnerClass& inner : file->innerClasses()) {
-    if (inner.innerClassIndex != 0 && file->pool.className(inner.innerClassIndex) == name) {
+    if (inner.innerClassIndex != 0 && file->pool.className(inner.innerClassIndex) == file->name) {
       result = inner.flags;
       break;
     }
