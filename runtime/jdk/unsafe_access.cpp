@@ -1,7 +1,6 @@
 // Unsafe: reading, writing, copying and allocating memory. Argument 0 of each native is the Unsafe itself.
 #include <malloc.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -128,19 +127,34 @@ Value copyMemory(Thread* thread, Arguments arguments) {
   return {};
 }
 
-template <size_t kBytes>
-void reverseEach(char* elements, size_t bytes) {
-  for (size_t at = 0; at < bytes; at += kBytes) std::reverse(elements + at, elements + at + kBytes);
+uint16_t swapBytes(uint16_t value) { return __builtin_bswap16(value); }
+uint32_t swapBytes(uint32_t value) { return __builtin_bswap32(value); }
+uint64_t swapBytes(uint64_t value) { return __builtin_bswap64(value); }
+
+// Each element is written once, so no other thread sees one in the wrong order. The blocks may overlap.
+template <typename T>
+void copySwapped(char* to, const char* from, size_t bytes) {
+  const auto copyElement = [=](size_t at) {
+    T element;
+    std::memcpy(&element, from + at, sizeof(T));
+    element = swapBytes(element);
+    std::memcpy(to + at, &element, sizeof(T));
+  };
+  if (to <= from || to >= from + bytes) {
+    for (size_t at = 0; at < bytes; at += sizeof(T)) copyElement(at);
+  } else {
+    for (size_t end = bytes; end > 0; end -= sizeof(T)) copyElement(end - sizeof(T));
+  }
 }
 
-// Copies, and changes the byte order of each element.
 Value copySwapMemory(Thread* thread, Arguments arguments) {
-  copyMemory(thread, arguments);
-  if (thread->hasException()) return {};
+  Place from(arguments, 1);
   Place to(arguments, 3);
   uint64_t elementBytes = arguments[6].bits;
-  auto* reverse = elementBytes == 2 ? reverseEach<2> : (elementBytes == 4 ? reverseEach<4> : reverseEach<8>);
-  guarded(thread, to.isInHeap, [&] { reverse(to.address, arguments[5].bits); });
+  auto* copy = elementBytes == 2   ? copySwapped<uint16_t>
+               : elementBytes == 4 ? copySwapped<uint32_t>
+                                   : copySwapped<uint64_t>;
+  guarded(thread, from.isInHeap && to.isInHeap, [&] { copy(to.address, from.address, arguments[5].bits); });
   return {};
 }
 
