@@ -61,6 +61,18 @@ final class Choices {
     }
     <T> T among(List<T> options) { return options.get(below(options.size())); }
 
+    /** Replaces each {a;b;c} by one of them, if there is no space after the brace. They do not nest. */
+    String alternatives(String template) {
+        for (int open = template.indexOf('{'); open >= 0; open = template.indexOf('{', open + 1)) {
+            if (open + 1 == template.length() || Character.isWhitespace(template.charAt(open + 1))) continue;
+            int close = template.indexOf('}', open);
+            String chosen = of(template.substring(open + 1, close).split(";", -1));
+            template = template.substring(0, open) + chosen + template.substring(close + 1);
+            open--;
+        }
+        return template;
+    }
+
     int anyInt() {
         return switch (below(5)) {
             case 0, 1 -> Kit.INTS[below(Kit.INTS.length)];

@@ -8,8 +8,9 @@ import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
 
 /**
- * Writes programs into the folder that its argument names: Java source for even seeds, bytecode for odd ones. Each
- * line of input is a class name, a seed and the parts to omit. Each line of output is a name and the parts it has.
+ * Writes programs into the folder that its argument names: bytecode for odd seeds and Java source for even ones, with
+ * several threads for multiples of six. Each line of input is a class name, a seed and the parts to omit. Each line of
+ * output is a name and the parts it has.
  */
 public class Generate {
     public static void main(String[] arguments) throws IOException {
@@ -22,8 +23,8 @@ public class Generate {
             var choose =
                 new Choices(seed, Arrays.stream(words).skip(2).map(Integer::valueOf).collect(Collectors.toSet()));
             if (seed % 2 == 0) {
-                Path file = folder.resolve(name + ".java");
-                sources.add(Files.writeString(file, new SourceProgram(choose).write(name)).toString());
+                SourceWriter program = seed % 6 == 0 ? new ThreadedProgram(choose) : new SourceProgram(choose);
+                sources.add(Files.writeString(folder.resolve(name + ".java"), program.write(name)).toString());
             } else {
                 Files.write(folder.resolve(name + ".class"), BytecodeProgram.write(choose, name));
             }

@@ -124,7 +124,7 @@ final class SourceExpressions {
 
     String expand(String template, int depth) {
         StringBuilder text = new StringBuilder();
-        String plain = chooseAlternatives(template);
+        String plain = choose.alternatives(template);
         for (int at = 0; at < plain.length(); at++) {
             char sign = plain.charAt(at), type = at + 1 < plain.length() ? plain.charAt(at + 1) : ' ';
             if ("#$@%".indexOf(sign) < 0 || !Character.isLetter(type)) {
@@ -140,17 +140,6 @@ final class SourceExpressions {
             });
         }
         return text.toString();
-    }
-
-    private String chooseAlternatives(String template) {
-        for (int open = template.indexOf('{'); open >= 0; open = template.indexOf('{', open + 1)) {
-            if (open + 1 == template.length() || Character.isWhitespace(template.charAt(open + 1))) continue;
-            int close = template.indexOf('}', open);
-            String chosen = choose.of(template.substring(open + 1, close).split(";", -1));
-            template = template.substring(0, open) + chosen + template.substring(close + 1);
-            open--;
-        }
-        return template;
     }
 
     private String expression(char type, int depth) {

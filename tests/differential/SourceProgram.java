@@ -2,7 +2,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A random program as Java source: a small class hierarchy, and methods that call those written before them. */
-final class SourceProgram {
+final class SourceProgram extends SourceWriter {
     private static final String[] SIMPLE = {"@I {=;+=;-=;^=;*=;<<=;>>=} #I;",
                                             "$I = #I;",
                                             "$I += %I;",
@@ -54,18 +54,17 @@ final class SourceProgram {
         "for (int K = #I & 3; K < R.length && K >= 0; K += {0x7fffffff;0x7ffffffd;1 + phase * 0x3fffffff})",
         "for (int K = 1; K < 9; K {<<= 1;*= 3})"};
 
-    private final Choices choose;
     private final SourceExpressions expressions;
-    private final StringBuilder text = new StringBuilder();
     private final List<String> loops = new ArrayList<>();
-    private int indentation, names;
+    private int names;
     private char result;
 
     SourceProgram(Choices choose) {
-        this.choose = choose;
+        super(choose);
         expressions = new SourceExpressions(choose);
     }
 
+    @Override
     String write(String name) {
         line("public class " + name + " extends Kit {");
         hierarchy();
@@ -296,16 +295,5 @@ final class SourceProgram {
         line("}");
     }
 
-    private void part(Runnable write) {
-        int start = text.length();
-        if (!choose.nestingPart(write)) text.setLength(start);
-    }
-
     private void code(String template, int depth) { line(expressions.expand(template, depth)); }
-
-    private void line(String line) {
-        if (line.startsWith("}")) indentation--;
-        text.append("    ".repeat(indentation)).append(line).append('\n');
-        if (line.endsWith("{")) indentation++;
-    }
 }

@@ -2,6 +2,7 @@
 
   differential.py run 0 10000            the seeds from 0 to 9999, in every mode of tests/java/modes.txt
   differential.py run 417 --modes batch  one seed, in one mode
+  differential.py run 0 3000 --step 6    only the programs that have several threads
   differential.py reduce 417 batch       leaves out all that the failure does not need
 
 Programs and HotSpot's checksums are kept under build/differential, so a second run only costs Tosca's time.
@@ -80,7 +81,7 @@ class Bench:
         return expected
 
     def batch(self, seeds: range) -> tuple[Path, dict[str, str]]:
-        folder = self.home / f"{seeds.start}-{seeds.stop}"
+        folder = self.home / f"{seeds.start}-{seeds.stop}-{seeds.step}"
         record = folder / "expected.json"
         if not record.exists():
             names = list(self.generate(folder, {f"P{seed}": [seed] for seed in seeds}))
@@ -105,8 +106,9 @@ def patiently(process: "subprocess.Popen[str]") -> Iterator[str]:
 def run(bench: Bench, seeds: range, modes: list[str], failure_limit: int) -> int:
     """Returns the number of runs that disagreed with HotSpot."""
     failures = runs = 0
-    for start in range(seeds.start, seeds.stop, BATCH_SIZE):
-        folder, expected = bench.batch(range(start, min(start + BATCH_SIZE, seeds.stop)))
+    for start in range(0, len(seeds), BATCH_SIZE):
+        batch = seeds[start:start + BATCH_SIZE]
+        folder, expected = bench.batch(batch)
         for mode in modes:
             java = bench.tosca + MODE_OPTIONS[mode]
             for name, outcome in bench.outcomes(java, folder, list(expected)):
@@ -119,7 +121,7 @@ def run(bench: Bench, seeds: range, modes: list[str], failure_limit: int) -> int
                 if failures == failure_limit:
                     print(f"Stopped after {failures} failures in {runs} runs")
                     return failures
-        print(f"seeds {seeds.start} to {start + len(expected) - 1}: {runs} runs, {failures} failures", flush=True)
+        print(f"seeds {seeds.start} to {batch[-1]}: {runs} runs, {failures} failures", flush=True)
     return failures
 
 
@@ -164,6 +166,7 @@ def main() -> int:
     running = tasks.add_parser("run")
     running.add_argument("first", type=int)
     running.add_argument("end", type=int, nargs="?")
+    running.add_argument("--step", type=int, default=1, help="from one seed to the next")
     running.add_argument("--modes", choices=MODE_OPTIONS, nargs="+", default=list(MODE_OPTIONS))
     running.add_argument("--failures", type=int, default=20, help="stop after so many")
     reducing = tasks.add_parser("reduce")
@@ -173,7 +176,9 @@ def main() -> int:
     bench = Bench(arguments.build.resolve(), arguments.options)
     if arguments.task == "reduce":
         return reduce(bench, arguments.seed, arguments.mode)
-    seeds = range(arguments.first, arguments.first + 1 if arguments.end is None else arguments.end)
+    if arguments.step < 1:
+        parser.error("the step must be 1 or more")
+    seeds = range(arguments.first, arguments.first + 1 if arguments.end is None else arguments.end, arguments.step)
     if not seeds or seeds.start < 0:
         parser.error("the first seed must be 0 or more, and less than the end")
     return 1 if run(bench, seeds, arguments.modes, arguments.failures) else 0
