@@ -84,6 +84,15 @@ class FlagsTest(unittest.TestCase):
         output = probe("-Xmx32m -Xss128m", "threads garbage threads", before="ulimit -v 4194304")
         self.assertEqual(len(re.findall(r"started [1-9]\d*: unable to create native thread", output)), 2, output)
 
+    def test_malloc_has_an_arena_for_each_processor_unless_told_otherwise(self) -> None:
+        processors = os.cpu_count() or 1
+        many = processors + 8
+        command = [BUILD / "image/bin/tosca", Path(__file__).with_name("Arenas.java"), str(2 * many)]
+        capped, chosen = (int(subprocess.run(command, env=variables, check=True, capture_output=True, timeout=120).stdout)
+                          for variables in ({}, {"MALLOC_ARENA_MAX": str(many)}))
+        self.assertLessEqual(capped, processors + 1)  # the first arena may straddle two stretches
+        self.assertGreater(chosen, processors + 1)
+
 
 if __name__ == "__main__":
     unittest.main()
