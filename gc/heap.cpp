@@ -1,12 +1,11 @@
 #include "gc/heap.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
-#include <ctime>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -35,18 +34,8 @@ constexpr uint64_t kAllocationWorthHugePages = 1024 * kMegabyte;
 
 constexpr int kPoison = 0xDB;
 
-uint64_t nowNanos() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
-}
-
 // Returns what is wrong with the sizes, or null.
 const char* chooseSizes(Config& config) {
-  if (config.maxBytes == 0) {
-    const size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
-    config.maxBytes = std::max(std::min(memory / 4, kLargestHeap), config.initialBytes);
-  }
   if (config.maxBytes < kSmallestHeap) return "Too small maximum heap";
   if (config.maxBytes > kLargestHeap) return "Too large maximum heap: 32-bit references reach 30 GB";
   if (config.initialBytes > config.maxBytes) {
@@ -112,7 +101,7 @@ class Heap::Implementation {
 
   // Returns the kind that it came to. `pendingBytes` is the allocation that is waiting, if any.
   CollectionKind collect(CollectionKind kind, size_t pendingBytes) {
-    const uint64_t start = nowNanos();
+    const auto start = std::chrono::steady_clock::now();
     const bool fullIsDue = generations.old.used() > sizing->oldLimit() || !generations.canPromoteEverything();
     if (kind == CollectionKind::kYoung && fullIsDue) kind = CollectionKind::kFull;
     client.retireBuffers();
@@ -136,12 +125,13 @@ class Heap::Implementation {
     }
 
     if (config.verify) verify();
+    const std::chrono::duration<uint64_t, std::nano> pause = std::chrono::steady_clock::now() - start;
     const CollectionReport report = {.kind = kind,
                                      .number = youngTotals.count + fullTotals.count,
                                      .requested = pendingBytes == 0,
                                      .before = before,
                                      .after = usage(),
-                                     .pauseNanos = nowNanos() - start};
+                                     .pauseNanos = pause.count()};
     usedAfterCollection_ = report.after.used();
     CollectionTotals& totals = kind == CollectionKind::kYoung ? youngTotals : fullTotals;
     totals.count++;
@@ -184,9 +174,7 @@ class Heap::Implementation {
   void recordStartsOfImage() {
     char* const end = std::exchange(unwalkedEnd, nullptr);
     for (char* from = generations.old.start; from < end;) {
-      Object* object = objectAt(from);
-      char* next =
-          from + (object->shapeAddress != 0 ? sizeOf(object) : (object->status + size_t{1}) * kObjectAlignment);
+      char* next = from + sizeOfObjectOrHole(objectAt(from));
       generations.starts.record(std::exchange(from, next), next);
     }
   }
@@ -255,7 +243,7 @@ std::span<char> Heap::oldObjects() const {
 bool Heap::readOldObjects(std::span<char> place, int file, size_t offset) {
   Space& old = implementation_->generations.old;
   if (place.data() != old.start || place.size() > std::min(old.available() / 4, maxBytes() / 8)) return false;
-  madvise(place.data(), place.size(), MADV_POPULATE_WRITE);  // one fault instead of hundreds
+  populatePages(place.data(), place.data() + place.size());
   if (pread(file, place.data(), place.size(), static_cast<off_t>(offset)) != std::ssize(place)) {
     std::memset(place.data(), 0, place.size());
     return false;

@@ -26,7 +26,7 @@ struct ReferenceLayout {
 };
 
 struct Config {
-  size_t maxBytes = 0;      // 0: a quarter of the machine's memory, as far as references reach
+  size_t maxBytes = 0;
   size_t initialBytes = 0;  // the heap never shrinks below this; 0: small
   size_t youngBytes = 0;    // 0: follows the program's behaviour
   int64_t softReferenceMillisPerMegabyte = 1000;

@@ -17,17 +17,18 @@ inline void makeHole(char* from, const char* to) {
   *objectAt(from) = {.shapeAddress = 0, .status = static_cast<uint32_t>((to - from) / kObjectAlignment - 1)};
 }
 
+inline bool isHole(const Object* header) { return header->shapeAddress == 0; }
+inline size_t sizeOfObjectOrHole(Object* header) {
+  return isHole(header) ? (size_t{header->status} + 1) * kObjectAlignment : sizeOf(header);
+}
+
 // Shows each object that starts in [from, to). An object or a hole starts at `from`.
 template <typename Visit>
 void forEachObjectIn(char* from, const char* to, Visit visit) {
   while (from < to) {
     Object* object = objectAt(from);
-    if (object->shapeAddress == 0) {
-      from += (size_t{object->status} + 1) * kObjectAlignment;
-    } else {
-      from += sizeOf(object);
-      visit(object);
-    }
+    from += sizeOfObjectOrHole(object);
+    if (!isHole(object)) visit(object);
   }
 }
 

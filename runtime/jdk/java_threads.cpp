@@ -47,7 +47,6 @@ constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
 constexpr int32_t kNormalPriority = 5;
 constexpr int32_t kServicePriority = 9;
 constexpr size_t kServiceStackBytes = size_t{1} << 20;
-constexpr size_t kLongestNativeName = 15;
 
 TOSCA_SAVED Object** systemGroup = nullptr;
 TOSCA_SAVED Object** mainGroup = nullptr;
@@ -84,9 +83,11 @@ void countOut(bool isDaemon, bool hasRun) {
 
 using Body = void (*)(Thread*);
 
+// The thread must be counted out as it was counted in, even if a racing setDaemon() has changed the field since.
+template <bool kIsDaemon>
 void runJavaThread(Thread* thread, void* body) {
-  thread->details->isDaemon = threadDaemon.get(thread->javaThread);
-  setNativeThreadName(threadName.get(thread->javaThread));
+  thread->details->isDaemon = kIsDaemon;
+  nameCallingThread(toUtf8(threadName.get(thread->javaThread)).c_str());
   reinterpret_cast<Body>(body)(thread);
   endJavaThread(thread);
 }
@@ -98,9 +99,9 @@ void callRun(Thread* thread) {
 bool launch(Thread* thread, Object* javaThread, size_t stackBytes, int64_t threadLimit, Body body) {
   const bool isDaemon = threadDaemon.get(javaThread);
   if (countIn(isDaemon, threadLimit)) {
-    if (startThread(thread, javaThread, nullptr, stackBytes, runJavaThread, reinterpret_cast<void*>(body)) != nullptr) {
+    auto* run = isDaemon ? runJavaThread<true> : runJavaThread<false>;
+    if (startThread(thread, javaThread, nullptr, stackBytes, run, reinterpret_cast<void*>(body)) != nullptr)
       return true;
-    }
     countOut(isDaemon, false);
   }
   logLine(
@@ -236,15 +237,6 @@ ThreadCounts threadCounts() {
 void resetPeakThreadCount() {
   Locked locked(countLock);
   counts.peak = counts.live;
-}
-
-void setNativeThreadName(Object* name) {
-  const StringView text = viewString(name);
-  char ascii[kLongestNativeName + 1]{};
-  for (int32_t index = 0; index < std::min<int32_t>(text.length, kLongestNativeName); index++) {
-    ascii[index] = text[index] < 0x80 ? static_cast<char>(text[index]) : '?';
-  }
-  pthread_setname_np(pthread_self(), ascii);
 }
 
 }  // namespace tosca

@@ -41,8 +41,7 @@ struct ThreadCounts {
 ThreadCounts threadCounts();
 void resetPeakThreadCount();
 
-// Gives the calling pthread the name that `top` and debuggers show.
-void setNativeThreadName(Object* name);
+// ---- Signals (signals.cpp) ----
 
 // Installs the handlers for faults, SIGPIPE and SIGQUIT. Needs no Java.
 void installSignalHandlers();

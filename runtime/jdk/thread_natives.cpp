@@ -160,7 +160,8 @@ TOSCA_EXPORT void JVM_SetThreadPriority(JNIEnv* /*env*/, jobject /*javaThread*/,
 // A thread that the host program made keeps the name that it has.
 TOSCA_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject javaThread, jstring name) {
   NativeEntry thread(env);
-  if (unwrap(javaThread) == thread->javaThread && !thread->details->wasAttached) setNativeThreadName(unwrap(name));
+  if (unwrap(javaThread) != thread->javaThread || thread->details->wasAttached) return;
+  nameCallingThread(toUtf8(unwrap(name)).c_str());
 }
 
 TOSCA_EXPORT void JVM_Yield(JNIEnv* /*env*/, jclass /*unused*/) { sched_yield(); }

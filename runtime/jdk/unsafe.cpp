@@ -101,7 +101,7 @@ Value parkThread(Thread* thread, Arguments arguments) {
 }
 
 Value unparkThread(Thread* /*thread*/, Arguments arguments) {
-  if (Object* javaThread = arguments[1].asObject()) unpark(javaThread);
+  unpark(arguments[1].asObject());
   return {};
 }
 

@@ -6,7 +6,6 @@
 
 #include "gc/barrier.h"
 #include "runtime/base/flags.h"
-#include "runtime/memory/collection.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/thread_details.h"

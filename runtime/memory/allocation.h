@@ -3,20 +3,12 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 
-#include "gc/heap.h"
+#include "runtime/memory/collection.h"
 #include "runtime/objects/class.h"
 #include "runtime/threads/thread.h"
 
 namespace tosca {
-
-// Creates the heap from the flags. Returns an error message, or nothing.
-std::string createHeap();
-gc::Heap& heap();
-
-// `cause` is for the log, such as "System.gc()". Cleared references are pending by the time it returns.
-void collectGarbage(Thread* thread, gc::CollectionKind kind, const char* cause);
 
 // Neither initialises the class nor registers a finalizer.
 Object* allocateInstance(Thread* thread, Class* type);

@@ -9,7 +9,6 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
-#include "runtime/memory/allocation.h"
 #include "runtime/memory/container.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/objects/known.h"
@@ -207,6 +206,15 @@ std::string createHeap() {
 }
 
 gc::Heap& heap() { return *theHeap; }
+
+void forEachObject(FunctionRef<void(Object*)> action) {
+  struct Visitor final : gc::ObjectVisitor {
+    explicit Visitor(FunctionRef<void(Object*)> visitAction) : action(visitAction) {}
+    void visit(Object* object) override { action(object); }
+    FunctionRef<void(Object*)> action;
+  } visitor(action);
+  heap().forEachObject(visitor);
+}
 
 void collectGarbage(Thread* thread, CollectionKind kind, const char* cause) {
   StoppedWorld stopped(thread);

@@ -3,12 +3,24 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "gc/heap.h"
+#include "runtime/base/function_ref.h"
+#include "runtime/memory/global_roots.h"
 #include "runtime/threads/thread.h"
 
 namespace tosca {
 
+// Creates the heap from the flags. Returns an error message, or nothing.
+std::string createHeap();
+gc::Heap& heap();
+
+// With the world stopped. It shows dead objects too, unless a full collection has just run.
+void forEachObject(FunctionRef<void(Object*)> action);
+
+// `cause` is for the log, such as "System.gc()". Cleared references are pending by the time it returns.
+void collectGarbage(Thread* thread, gc::CollectionKind kind, const char* cause);
 // Null if there is no room even after collecting. Throws nothing.
 Object* collectAndAllocate(Thread* thread, size_t bytes);
 
@@ -26,11 +38,5 @@ const CollectionRecord& lastCollection();
 bool hasPendingReferences();
 Object* takePendingReferences();
 void waitForPendingReferences(Thread* thread);
-
-// ---- The parts of the root set that live in this folder ----
-
-void visitGlobalRoots(gc::RootVisitor& visitor);
-void sweepWeakGlobalRoots(const gc::Liveness& liveness);
-void visitWeakGlobalRoots(gc::RootVisitor& visitor);
 
 }  // namespace tosca

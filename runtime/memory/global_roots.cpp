@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/base/mutex.h"
-#include "runtime/memory/collection.h"
 
 namespace tosca {
 namespace {
@@ -18,8 +17,8 @@ class SlotPool {
       firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - kFreeTag);
     } else {
       if (chunkCount_ == 0 || chunks_[chunkCount_ - 1].size() == capacityOf(chunkCount_ - 1)) {
-        chunks_[chunkCount_] = {new Object* [capacityOf(chunkCount_)], size_t { 0 }};
-        chunkCount_++;
+        auto* slots = new Object*[capacityOf(chunkCount_)];
+        chunks_[chunkCount_++] = {slots, slots};
       }
       std::span<Object*>& last = chunks_[chunkCount_ - 1];
       last = {last.data(), last.size() + 1};

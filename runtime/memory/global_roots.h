@@ -2,6 +2,7 @@
 // nothing here collects.
 #pragma once
 
+#include "gc/heap.h"
 #include "runtime/base/java_type.h"
 
 namespace tosca {
@@ -13,5 +14,10 @@ void freeGlobalRoot(Object** slot);
 void freeWeakRoot(Object** slot);
 bool isGlobalRoot(Object* const* slot);
 bool isWeakRoot(Object* const* slot);
+
+// The phases of a collection, with the world stopped.
+void visitGlobalRoots(gc::RootVisitor& visitor);
+void sweepWeakGlobalRoots(const gc::Liveness& liveness);
+void visitWeakGlobalRoots(gc::RootVisitor& visitor);
 
 }  // namespace tosca

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
-#include <set>
 
+#include "gc/mapping.h"
 #include "runtime/base/address_map.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
+#include "runtime/objects/free_ranges.h"
 
 namespace tosca {
 namespace {
@@ -17,46 +17,33 @@ namespace {
 constexpr size_t kLargestGrowthBytes = size_t{64} << 10;
 constexpr size_t kSmallestTrimBytes = 128;
 
-constexpr uintptr_t pageBelow(uintptr_t address) { return address & ~(kPageBytes - 1); }
-constexpr uintptr_t pageAbove(uintptr_t address) { return pageBelow(address + kPageBytes - 1); }
+constexpr uintptr_t pageBelow(uintptr_t address) { return gc::roundDown(address, kPageBytes); }
+constexpr uintptr_t pageAbove(uintptr_t address) { return gc::roundUp(address, kPageBytes); }
 
 class FreeSpace {
  public:
   FreeSpace() : isReserved(reserve(kMetaspaceRange, false)) {
-    if (isReserved) insert(kMetaspaceRange);
+    if (isReserved) ranges_.add(kMetaspaceRange);
   }
 
   uintptr_t take(size_t bytes) {
     Locked locked(lock_);
-    auto fit = bySize_.lower_bound({bytes, 0});
-    if (fit == bySize_.end()) fatal("Metaspace has no address space left");
-    AddressRange range{fit->second, fit->second + fit->first};
-    erase(range);
-    if (range.size() > bytes) insert({range.begin + bytes, range.end});
+    const uintptr_t begin = ranges_.take(bytes);
+    if (begin == 0) fatal("Metaspace has no address space left");
     takenBytes += bytes;
-    return range.begin;
+    return begin;
   }
 
   void giveBack(AddressRange range, bool wasWritten) {
     Locked locked(lock_);
     takenBytes -= range.size();
-    AddressRange merged = range;
-    if (auto after = endByBegin_.find(range.end); after != endByBegin_.end()) {
-      merged.end = after->second;
-      erase({range.end, merged.end});
-    }
-    if (auto after = endByBegin_.lower_bound(range.begin);
-        after != endByBegin_.begin() && std::prev(after)->second == range.begin) {
-      merged.begin = std::prev(after)->first;
-      erase({merged.begin, range.begin});
-    }
-    insert(merged);
+    const AddressRange merged = ranges_.add(range);
     if (wasWritten) clear(range, merged);
   }
 
   uintptr_t highestTaken() {
     Locked locked(lock_);
-    return endByBegin_.rbegin()->first;
+    return ranges_.highest().begin;
   }
 
   const bool isReserved;
@@ -78,19 +65,8 @@ class FreeSpace {
     }
   }
 
-  void insert(AddressRange range) {
-    endByBegin_.emplace(range.begin, range.end);
-    bySize_.emplace(range.size(), range.begin);
-  }
-
-  void erase(AddressRange range) {
-    endByBegin_.erase(range.begin);
-    bySize_.erase({range.size(), range.begin});
-  }
-
   Mutex lock_;
-  std::map<uintptr_t, uintptr_t> endByBegin_;
-  std::set<std::pair<size_t, uintptr_t>> bySize_;
+  FreeRanges ranges_;
 };
 
 FreeSpace& freeSpace() {
@@ -148,7 +124,7 @@ size_t MetaspaceArena::adopt(MetaspaceArena& other) {
 
 void MetaspaceArena::grow(size_t bytes) {
   trim();
-  size_t chunkBytes = (std::max(bytes + sizeof(Chunk), nextChunkBytes_) + 7) & ~size_t{7};
+  size_t chunkBytes = gc::roundUp(std::max(bytes + sizeof(Chunk), nextChunkBytes_), sizeof(uint64_t));
   nextChunkBytes_ = std::min(2 * nextChunkBytes_, kLargestGrowthBytes);
   void* memory = reinterpret_cast<void*>(freeSpace().take(chunkBytes));
   chunks_ = current_ = new (memory) Chunk{chunks_, static_cast<uint32_t>(chunkBytes)};

@@ -21,7 +21,6 @@ enum class MethodKind : uint8_t {
   kBytecode,
   kNative,
   kAbstract,  // calling it throws AbstractMethodError
-  kConflict,  // stands in a vtable for several default methods; calling it throws IncompatibleClassChangeError
   // The method-handle primitives, one Method for each erased signature. They never have a frame: invokeBasic goes on
   // to the receiver's form.vmentry, and the others drop their last argument, a MemberName, and go on to what it names.
   kInvokeBasic,

@@ -16,6 +16,7 @@
 
 #include "runtime/jdk/boot.h"
 #include "runtime/objects/name_hash.h"
+#include "runtime/threads/clock.h"
 #include "runtime/threads/observer.h"
 
 namespace tosca::snapshot {
@@ -99,14 +100,13 @@ class MakerStarter final : public Observer {
 void prune(const std::string& folder) {
   DIR* listing = opendir(folder.c_str());
   if (listing == nullptr) return;
-  std::vector<std::pair<double, std::string>> snapshots;
+  std::vector<std::pair<int64_t, std::string>> snapshots;
   while (const dirent* entry = readdir(listing)) {
     const std::string path = folder + '/' + entry->d_name;
     struct stat status{};
     if (std::strstr(entry->d_name, kSuffix.data()) == nullptr || lstat(path.c_str(), &status) != 0) continue;
     if (path.ends_with(kSuffix)) {
-      snapshots.emplace_back(static_cast<double>(status.st_mtime) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9,
-                             path);
+      snapshots.emplace_back(status.st_mtim.tv_sec * kNanosPerSecond + status.st_mtim.tv_nsec, path);
     } else if (time(nullptr) - status.st_mtime > kClaimSeconds) {
       unlink(path.c_str());
     }

@@ -12,7 +12,8 @@
 #include <vector>
 
 #include "gc/barrier.h"
-#include "runtime/memory/allocation.h"
+#include "gc/mapping.h"
+#include "runtime/memory/collection.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/metaspace.h"
@@ -32,7 +33,7 @@ std::span<char> savedVariables() { return {__start_tosca_saved, __stop_tosca_sav
 
 // The linker's hash of libjvm.so.
 void copyBuildId(std::span<uint8_t> id) {
-  auto padded = [](size_t bytes) { return (bytes + 3) & ~size_t{3}; };
+  auto padded = [](size_t bytes) { return gc::roundUp(bytes, sizeof(Elf64_Word)); };
   const auto* library = reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(&__ehdr_start));
   const auto* segments = reinterpret_cast<const Elf64_Phdr*>(library + __ehdr_start.e_phoff);
   for (const Elf64_Phdr& segment : std::span(segments, __ehdr_start.e_phnum)) {
@@ -65,24 +66,10 @@ const void* findForeignPointer(std::span<const char> memory) {
     constexpr uintptr_t kUserAddresses = uintptr_t{1} << 47;
     if (word < gc::kHeapHighest || word >= kUserAddresses) continue;
     unsigned char state = 0;
-    const bool isMapped = mincore(reinterpret_cast<void*>(word & ~(kPageBytes - 1)), kPageBytes, &state) == 0;
+    const bool isMapped = mincore(reinterpret_cast<void*>(gc::roundDown(word, kPageBytes)), kPageBytes, &state) == 0;
     if (isMapped && (state & 1) != 0) return &memory[offset];
   }
   return nullptr;
-}
-
-bool writeAt(int descriptor, std::span<const std::byte> bytes, size_t offset) {
-  while (!bytes.empty()) {
-    const ssize_t count = pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (count <= 0) return false;
-    bytes = bytes.subspan(count);
-    offset += count;
-  }
-  return true;
-}
-
-bool readAt(int descriptor, std::span<std::byte> bytes, size_t offset) {
-  return pread(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset)) == std::ssize(bytes);
 }
 
 }  // namespace
@@ -91,11 +78,9 @@ uint64_t File::Header::computeChecksum() const {
   return hashName({reinterpret_cast<const char*>(this), offsetof(Header, checksum)});
 }
 
-size_t File::Header::heapOffset() const {
-  return sizeof(Header) + savedVariables().size() + stringCount * sizeof(gc::Reference);
-}
-
-size_t File::Header::metaspaceOffset() const { return (heapOffset() + heapBytes + kPageBytes - 1) & ~(kPageBytes - 1); }
+size_t File::Header::stringsOffset() { return sizeof(Header) + savedVariables().size(); }
+size_t File::Header::heapOffset() const { return stringsOffset() + stringCount * sizeof(gc::Reference); }
+size_t File::Header::metaspaceOffset() const { return gc::roundUp(heapOffset() + heapBytes, kPageBytes); }
 
 File::File(const std::string& home) : home_(home) {
   std::memcpy(key_.magic, "Tosca\0\0", sizeof key_.magic);
@@ -107,13 +92,23 @@ File::File(const std::string& home) : home_(home) {
   key_.modulesNanos = modules.st_mtim.tv_nsec;
 }
 
-File::~File() {
-  if (descriptor_ >= 0) close(descriptor_);
+bool File::writeAt(std::span<const std::byte> bytes, size_t offset) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count <= 0) return false;
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+  return true;
+}
+
+bool File::readAt(std::span<std::byte> bytes, size_t offset) const {
+  return pread(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset)) == std::ssize(bytes);
 }
 
 bool File::isTrusted() const {
   struct stat file{};
-  if (fstat(descriptor_, &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+  if (fstat(descriptor_.get(), &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0)
     return false;
   if (static_cast<size_t>(file.st_size) != header_.metaspaceOffset() + header_.metaspaceBytes) return false;
   if (file.st_uid == geteuid() || file.st_uid == 0) return true;
@@ -122,24 +117,25 @@ bool File::isTrusted() const {
 }
 
 bool File::open(const std::string& path) {
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);  // a pipe must not make the VM wait
-  return descriptor_ >= 0 && readAt(descriptor_, std::as_writable_bytes(std::span(&header_, 1)), 0) &&
-         header_.key == key_ && header_.checksum == header_.computeChecksum() && isTrusted();
+  // A pipe must not make the VM wait.
+  descriptor_ = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return descriptor_.isOpen() && readAt(std::as_writable_bytes(std::span(&header_, 1)), 0) && header_.key == key_ &&
+         header_.checksum == header_.computeChecksum() && isTrusted();
 }
 
 std::string File::restore(Thread* thread) {
   if (!reserveMetaspace()) return "the address space of Metaspace is taken";
   std::vector<char> variables(savedVariables().size());
   std::vector<gc::Reference> strings(header_.stringCount);
-  if (!readAt(descriptor_, std::as_writable_bytes(std::span(variables)), sizeof(Header)) ||
-      !readAt(descriptor_, std::as_writable_bytes(std::span(strings)), sizeof(Header) + variables.size())) {
+  if (!readAt(std::as_writable_bytes(std::span(variables)), sizeof(Header)) ||
+      !readAt(std::as_writable_bytes(std::span(strings)), Header::stringsOffset())) {
     return "it cannot be read";
   }
   const std::span objects(reinterpret_cast<char*>(header_.heapAddress), header_.heapBytes);
-  if (!heap().readOldObjects(objects, descriptor_, header_.heapOffset())) return "its objects do not fit this heap";
+  if (!heap().readOldObjects(objects, descriptor_.get(), header_.heapOffset()))
+    return "its objects do not fit this heap";
 
-  mapIntoMetaspace(descriptor_, header_.metaspaceOffset(), header_.metaspaceBytes);
+  mapIntoMetaspace(descriptor_.get(), header_.metaspaceOffset(), header_.metaspaceBytes);
   std::ranges::copy(variables, savedVariables().begin());
   for (gc::Reference string : strings) internString(thread, gc::decode(string));
   // Slow, since it writes to every page, but only flags that change the interpreter's first stubs need it.
@@ -170,18 +166,17 @@ std::string File::write(const std::string& path) {
 
   // Under a name of its own until it is whole and on the disk, since others may be making or reading one just now.
   std::string draft = path + ".XXXXXX";
-  descriptor_ = mkostemp(draft.data(), O_CLOEXEC);
-  const bool isWritten =
-      descriptor_ >= 0 && writeAt(descriptor_, std::as_bytes(std::span(&header_, 1)), 0) &&
-      writeAt(descriptor_, std::as_bytes(savedVariables()), sizeof(Header)) &&
-      writeAt(descriptor_, std::as_bytes(std::span(strings)), sizeof(Header) + savedVariables().size()) &&
-      writeAt(descriptor_, std::as_bytes(objects), header_.heapOffset()) &&
-      writeAt(descriptor_, std::as_bytes(metaspace), header_.metaspaceOffset()) &&
-      fchmod(descriptor_, S_IRUSR | S_IRGRP | S_IROTH) == 0 && fdatasync(descriptor_) == 0 &&
-      rename(draft.c_str(), path.c_str()) == 0;
+  descriptor_ = FileDescriptor(mkostemp(draft.data(), O_CLOEXEC));
+  const bool isWritten = descriptor_.isOpen() && writeAt(std::as_bytes(std::span(&header_, 1)), 0) &&
+                         writeAt(std::as_bytes(savedVariables()), sizeof(Header)) &&
+                         writeAt(std::as_bytes(std::span(strings)), Header::stringsOffset()) &&
+                         writeAt(std::as_bytes(objects), header_.heapOffset()) &&
+                         writeAt(std::as_bytes(metaspace), header_.metaspaceOffset()) &&
+                         fchmod(descriptor_.get(), S_IRUSR | S_IRGRP | S_IROTH) == 0 &&
+                         fdatasync(descriptor_.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0;
   if (isWritten) return {};
   std::string error = fmt::format("cannot write {}: {}", path, strerrordesc_np(errno));
-  if (descriptor_ >= 0) unlink(draft.c_str());
+  if (descriptor_.isOpen()) unlink(draft.c_str());
   return error;
 }
 

@@ -6,7 +6,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
+
+#include "runtime/jdk/file_descriptor.h"
 
 namespace tosca {
 class Thread;
@@ -17,9 +20,6 @@ namespace tosca::snapshot {
 class File {
  public:
   explicit File(const std::string& home);
-  ~File();
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
 
   // False unless the path leads to a whole snapshot, of this build and this JDK, that nobody else can have changed.
   bool open(const std::string& path);
@@ -52,16 +52,19 @@ class File {
     uint64_t checksum;  // of the above
 
     uint64_t computeChecksum() const;
+    static size_t stringsOffset();
     size_t heapOffset() const;
     size_t metaspaceOffset() const;
   };
 
+  bool writeAt(std::span<const std::byte> bytes, size_t offset) const;
+  bool readAt(std::span<std::byte> bytes, size_t offset) const;
   bool isTrusted() const;
 
   std::string home_;
   Key key_{};
   Header header_{};
-  int descriptor_ = -1;
+  FileDescriptor descriptor_;
 };
 
 }  // namespace tosca::snapshot

@@ -28,6 +28,7 @@ constexpr const char* kMethodType = "java/lang/invoke/MethodType";
 constinit KnownClass methodTypeClass{kMethodType};
 constinit KnownField<Object*> returnType{kMethodType, "rtype"};
 constinit KnownField<Array*> parameterTypes{kMethodType, "ptypes"};
+constinit KnownField<Object*> methodTypeForm{kMethodType, "form"};
 constinit KnownMethod methodTypeOf{kMethodType, "methodType", "(Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
 constinit KnownMethod newLoader{"java/security/SecureClassLoader", "<init>", "(Ljava/lang/ClassLoader;)V"};
 constinit KnownMethod handleReferences{"java/lang/ref/Reference", "processPendingReferences", "()V"};
@@ -49,15 +50,6 @@ std::string contentsOf(const std::string& path) {
   for (int byte = 0; (byte = std::getc(file)) != EOF;) contents += static_cast<char>(byte);
   std::fclose(file);
   return contents;
-}
-
-void forEachObject(FunctionRef<void(Object*)> action) {
-  struct Visitor final : gc::ObjectVisitor {
-    explicit Visitor(FunctionRef<void(Object*)> visitAction) : action(visitAction) {}
-    void visit(Object* object) override { action(object); }
-    FunctionRef<void(Object*)> action;
-  } visitor(action);
-  heap().forEachObject(visitor);
 }
 
 // In a loader of its own, so that it leaves nothing behind but what the library has learnt from it.
@@ -94,13 +86,13 @@ void keepMethodTypes() {
       if (!isOfJdk(elementAt(parameters, i))) return;
     }
     // The others were only made to look one up.
-    if (KnownField<Object*>(kMethodType, "form").get(object) != nullptr) Loader::boot()->addRoot(object);
+    if (methodTypeForm.get(object) != nullptr) Loader::boot()->addRoot(object);
   });
 }
 
 // Does the work of the threads that have not been started, or every run would begin with it.
 void collectUntilQuiet(Thread* thread) {
-  for (;;) {
+  while (true) {
     collectGarbage(thread, gc::CollectionKind::kFull, "Snapshot");
     if (!hasPendingReferences()) return;
     handleReferences.call(thread);

@@ -2,64 +2,20 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
-#include <set>
 
+#include "gc/mapping.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/mutex.h"
+#include "runtime/objects/free_ranges.h"
 
 namespace tosca {
 namespace {
-
-// The freed blocks of a region. Neighbours merge, and the smallest block that fits is used first.
-class FreeBlocks {
- public:
-  // Returns 0 if none is large enough.
-  uintptr_t take(size_t bytes) {
-    const auto best = bySize_.lower_bound({bytes, 0});
-    if (best == bySize_.end()) return 0;
-    const auto [size, begin] = *best;
-    erase(begin, size);
-    if (size > bytes) insert(begin + bytes, size - bytes);
-    return begin;
-  }
-
-  // Takes out the free blocks on either side of `block`, and returns them and it as one.
-  AddressRange absorbNeighbours(AddressRange block) {
-    if (const auto after = byAddress_.find(block.end); after != byAddress_.end()) {
-      block.end += after->second;
-      erase(after->first, after->second);
-    }
-    if (auto before = byAddress_.lower_bound(block.begin); before != byAddress_.begin()) {
-      const auto [begin, size] = *--before;
-      if (begin + size == block.begin) {
-        block.begin = begin;
-        erase(begin, size);
-      }
-    }
-    return block;
-  }
-
-  void insert(uintptr_t begin, size_t bytes) {
-    byAddress_.emplace(begin, bytes);
-    bySize_.emplace(bytes, begin);
-  }
-
- private:
-  void erase(uintptr_t begin, size_t bytes) {
-    byAddress_.erase(begin);
-    bySize_.erase({bytes, begin});
-  }
-
-  std::map<uintptr_t, size_t> byAddress_;
-  std::set<std::pair<size_t, uintptr_t>> bySize_;
-};
 
 struct Region {
   AddressRange range;
   std::atomic<uintptr_t> top = range.begin;
   std::atomic<size_t> usedBytes = 0;
-  FreeBlocks* freeBlocks = nullptr;  // from the first freeing on
+  FreeRanges* freed = nullptr;  // from the first freeing on
   Mutex lock{};
 };
 
@@ -67,7 +23,7 @@ constinit Region regions[] = {{kThreadedCodeRange}, {kStubRange}, {kCompiledCode
 
 Region& regionOf(CodeRegion region) { return regions[static_cast<size_t>(region)]; }
 
-size_t wholeGranules(size_t bytes) { return (std::max<size_t>(bytes, 1) + kCodeGranule - 1) & ~(kCodeGranule - 1); }
+size_t wholeGranules(size_t bytes) { return gc::roundUp(std::max<size_t>(bytes, 1), kCodeGranule); }
 
 void fillIndex(uintptr_t begin, uintptr_t end, Code* code) {
   auto* index = reinterpret_cast<Low<Code>*>(kCodeIndexRange.begin);
@@ -93,7 +49,7 @@ char* allocateCode(CodeRegion which, size_t bytes) {
   if (which == CodeRegion::kCompiled) capacity = std::min<size_t>(capacity, flags::ReservedCodeCacheSize);
 
   Locked locked(region.lock);
-  uintptr_t begin = region.freeBlocks != nullptr ? region.freeBlocks->take(bytes) : 0;
+  uintptr_t begin = region.freed != nullptr ? region.freed->take(bytes) : 0;
   if (begin == 0) {
     begin = region.top;
     if (begin - region.range.begin + bytes > capacity) return nullptr;
@@ -111,12 +67,11 @@ void freeCode(CodeRegion which, char* memory, size_t bytes) {
 
   Locked locked(region.lock);
   region.usedBytes -= bytes;
-  if (region.freeBlocks == nullptr) region.freeBlocks = new FreeBlocks;
-  const AddressRange block = region.freeBlocks->absorbNeighbours({begin, begin + bytes});
-  if (block.end == region.top) {
-    region.top = block.begin;
-  } else {
-    region.freeBlocks->insert(block.begin, block.size());
+  if (region.freed == nullptr) region.freed = new FreeRanges;
+  const AddressRange merged = region.freed->add({begin, begin + bytes});
+  if (merged.end == region.top) {
+    region.freed->remove(merged);
+    region.top = merged.begin;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "gc/mapping.h"
 #include "runtime/base/flags.h"
 #include "runtime/threads/thread_details.h"
 
@@ -49,7 +50,7 @@ bool placeGuardZone(Thread* thread, size_t mostBytes) {
   // The primordial stack is as large as `ulimit -s` says, which may be unlimited.
   const bool isPrimordial = details.wasAttached && details.nativeId == getpid();
   if (isPrimordial) begin = std::max(begin + kStackGuardBytes, top - (flags::ThreadStackSize << 10));
-  begin = (begin + kPageBytes - 1) & ~(kPageBytes - 1);
+  begin = gc::roundUp(begin, kPageBytes);
 
   details.stack = {begin, end};
   thread->stackLimit = begin + kStackGuardBytes + kStackReserveBytes;

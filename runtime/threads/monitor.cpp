@@ -191,10 +191,10 @@ LockRecord* findNewestRecord(const Thread* thread, const Object* object) {
 void growLockList(Thread* thread) {
   ThreadDetails& details = *thread->details;
   const size_t count = thread->lockTop - details.lockBase;
-  auto* records = new LockRecord[2 * count + 1]{};
-  LockRecord* base = records + 1;  // the first stays empty
+  auto records = std::make_unique<LockRecord[]>(2 * count + 1);
+  LockRecord* base = &records[1];  // the first stays empty
   std::copy_n(details.lockBase, count, base);
-  if (details.lockBase != details.firstLocks + 1) delete[] (details.lockBase - 1);
+  details.grownLocks = std::move(records);
   details.lockBase = base;
   thread->lockTop = base + count;
   thread->lockLimit = base + 2 * count;

@@ -1,19 +1,29 @@
-// Each thread has one word that says whether it is safe and whether it is asked to stop. Both sides change that word
-// atomically, so the thread that stops the world learns exactly which threads it must wait for, and the last of them
-// wakes it.
+// A thread says whether it is safe, and then looks whether it is asked to stop. Whoever stops the world asks, and then
+// looks which threads are safe. At least one of them sees what the other wrote, provided that each has a fence between
+// its write and its read. Threads change state at every native call and the world stops rarely, so the stopper pays for
+// both fences: membarrier(2) runs one on each processor that is executing a thread of this process.
 #include "runtime/threads/safepoint.h"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
 namespace {
 
-// The bits of ThreadDetails::safepointState.
-constexpr uint32_t kSafe = 1;
-constexpr uint32_t kStopRequested = 2;
+// The bits of ThreadDetails::safepointNotes. While there is none, a thread changes state with one store.
+constexpr uint32_t kStopRequested = 1;
+constexpr uint32_t kAwaited = 2;  // it has not been found safe since the request
 constexpr uint32_t kWantsToRun = 4;
-constexpr uint32_t kMarked = 8;  // like kSafe, it goes when the word is zeroed
+constexpr uint32_t kMarked = 8;
+
+// Registering takes milliseconds once a process has two threads, and a launcher loads this library while it has one.
+// Where a sandbox refuses, each thread pays for its own fences.
+const bool canFenceOthers = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 
 Mutex turnLock;  // unlike other Mutexes, it is waited for only while safe
 std::atomic<Thread*> turnOwner = nullptr;
@@ -36,13 +46,28 @@ void append(Thread* thread) {
   lastThread = thread;
 }
 
+// The thread and the stopper may both find that it is safe. This is true for the first of them.
+bool endAwaiting(ThreadDetails& details) { return (details.safepointNotes.fetch_and(~kAwaited) & kAwaited) != 0; }
+
+// ---- The stopper's side ----
+
+void fenceOthers() {
+  if (canFenceOthers && syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0) {
+    fatal("membarrier(2) was allowed when the VM started, and is refused now");
+  }
+}
+
 void stopOthers(Thread* self) {
   uint32_t running = 0;
   {
     Locked locked(listLock);
     isStopping = true;
     forEachThread([&](Thread* thread) {
-      if (thread == self || (thread->details->safepointState.fetch_or(kStopRequested) & kSafe) != 0) return;
+      if (thread != self) thread->details->safepointNotes |= kStopRequested | kAwaited;
+    });
+    fenceOthers();
+    forEachThread([&](Thread* thread) {
+      if (thread == self || (thread->details->isSafe && endAwaiting(*thread->details))) return;
       thread->pollRequested = 1;
       running++;
     });
@@ -58,52 +83,82 @@ void resumeOthers() {
     Locked locked(listLock);
     isStopping = false;
     forEachThread([&](Thread* thread) {
-      std::atomic<uint32_t>& state = thread->details->safepointState;
-      uint32_t old = state;
-      while (!state.compare_exchange_weak(old, (old & kWantsToRun) != 0 ? 0 : old & ~kStopRequested)) {
-      }
-      anyWaits |= (old & kWantsToRun) != 0;
+      ThreadDetails& details = *thread->details;
+      if ((details.safepointNotes.fetch_and(~kStopRequested) & kWantsToRun) == 0) return;
+      details.isSafe = false;
+      details.safepointNotes = 0;
+      anyWaits = true;
     });
   }
   resumptions++;
   if (anyWaits) futexWakeAll(resumptions);
 }
 
-[[gnu::noinline]] void waitToRun(std::atomic<uint32_t>& state) {
-  uint32_t old = state;
-  while (!state.compare_exchange_weak(old, (old & kStopRequested) != 0 ? old | kWantsToRun : 0)) {
+// ---- The side of each other thread ----
+
+// Returns whether there are notes for the thread.
+bool announce(ThreadDetails& details, bool isSafe) {
+  details.isSafe.store(isSafe, std::memory_order_release);
+  if (!canFenceOthers) std::atomic_thread_fence(std::memory_order_seq_cst);
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // the compiler must keep the order too
+  return details.safepointNotes.load(std::memory_order_acquire) != 0;
+}
+
+[[gnu::noinline]] void reportSafe(ThreadDetails& details) {
+  if (endAwaiting(details) && --stragglers == 0) futexWakeAll(stragglers);
+}
+
+// False if the world has resumed meanwhile.
+bool askToRun(ThreadDetails& details) {
+  uint32_t notes = details.safepointNotes;
+  // kAwaited means that it has stopped again, and this thread has to report first.
+  while ((notes & (kStopRequested | kAwaited)) == kStopRequested) {
+    if (details.safepointNotes.compare_exchange_weak(notes, notes | kWantsToRun)) return true;
   }
-  while (true) {
-    const uint32_t seen = resumptions;
-    if ((state & kWantsToRun) == 0) return;
-    futexWait(resumptions, seen);
+  return false;
+}
+
+// The thread has announced that it runs. If the world is stopping, it has touched nothing yet and takes that back.
+[[gnu::noinline]] void waitToRun(ThreadDetails& details) {
+  while ((details.safepointNotes.fetch_and(~kMarked) & kStopRequested) != 0) {
+    details.isSafe = true;
+    reportSafe(details);
+    if (askToRun(details)) {
+      for (uint32_t seen = resumptions; (details.safepointNotes & kWantsToRun) != 0; seen = resumptions) {
+        futexWait(resumptions, seen);
+      }
+      return;
+    }
+    details.isSafe = false;
   }
 }
 
 }  // namespace
 
 void becomeSafe(Thread* thread) {
-  const uint32_t old = thread->details->safepointState.fetch_add(kSafe);
-  if ((old & kStopRequested) != 0 && --stragglers == 0) futexWakeAll(stragglers);
+  if (announce(*thread->details, true)) reportSafe(*thread->details);
 }
 
 void becomeRunning(Thread* thread) {
-  uint32_t expected = kSafe;
-  if (!thread->details->safepointState.compare_exchange_strong(expected, 0)) waitToRun(thread->details->safepointState);
+  if (announce(*thread->details, false)) waitToRun(*thread->details);
 }
 
-bool isRunning(const Thread* thread) { return (thread->details->safepointState & kSafe) == 0; }
+// A thread that has been found safe stays so until the world resumes, whatever it announces meanwhile.
+bool isRunning(const Thread* thread) {
+  const ThreadDetails& details = *thread->details;
+  return !details.isSafe && (details.safepointNotes & (kStopRequested | kAwaited)) != kStopRequested;
+}
 
 void markUntilItRuns(Thread* thread) {
-  if (!isRunning(thread)) thread->details->safepointState |= kMarked;
+  if (!isRunning(thread)) thread->details->safepointNotes |= kMarked;
 }
 
-bool hasNotRunSinceMarked(const Thread* thread) { return (thread->details->safepointState & kMarked) != 0; }
+bool hasNotRunSinceMarked(const Thread* thread) { return (thread->details->safepointNotes & kMarked) != 0; }
 
 void answerPoll(Thread* thread) {
   ThreadDetails& details = *thread->details;
   thread->pollRequested = 0;
-  if ((details.safepointState & kStopRequested) != 0) {
+  if ((details.safepointNotes & kStopRequested) != 0) {
     becomeSafe(thread);
     becomeRunning(thread);
   }
@@ -149,7 +204,8 @@ void listAttachedThread(Thread* thread) {
 
 void listStartedThread(Thread* thread) {
   Locked locked(listLock);
-  thread->details->safepointState = kSafe | (isStopping ? kStopRequested : 0);
+  thread->details->isSafe = true;
+  thread->details->safepointNotes = isStopping ? kStopRequested : 0;
   append(thread);
 }
 

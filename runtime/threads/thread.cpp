@@ -1,10 +1,13 @@
 #include "runtime/threads/thread.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <memory>
 
+#include "gc/mapping.h"
+#include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/clock.h"
@@ -69,7 +72,7 @@ WholeThread* makeThread() {
 
 void recycle(Thread* thread) {
   ThreadDetails& details = *thread->details;
-  if (details.lockBase != details.firstLocks + 1) delete[] (details.lockBase - 1);
+  details.grownLocks.reset();
   std::destroy_at(&thread->localReferences);
   std::construct_at(&thread->localReferences);
   Locked locked(spareLock);
@@ -84,8 +87,7 @@ void* runThread(void* argument) {
     recycle(thread);
     return nullptr;
   }
-  if (const char* name = thread->details->name)
-    pthread_setname_np(pthread_self(), std::string(name).substr(0, 15).c_str());
+  if (const char* name = thread->details->name) nameCallingThread(name);
   placeSignalStack(thread);
   currentThread = thread;
   becomeRunning(thread);
@@ -135,14 +137,15 @@ void detachThread(Thread* thread) {
   recycle(thread);
 }
 
-Thread* startThread(Thread* /*parent*/, Object* javaThread, const char* name, size_t stackBytes,
+Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t stackBytes,
                     void (*body)(Thread*, void*), void* argument) {
+  if (!isRunning(parent)) fatal("a safe thread may not change the list of threads");
   WholeThread* thread = makeThread();
   thread->details->name = javaThread == nullptr ? name : nullptr;
   thread->body = body;
   thread->argument = argument;
 
-  stackBytes = (stackBytes + kPageBytes - 1) & ~(kPageBytes - 1);
+  stackBytes = gc::roundUp(stackBytes, kPageBytes);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
@@ -165,6 +168,8 @@ Thread* startThread(Thread* /*parent*/, Object* javaThread, const char* name, si
   return guarded ? thread : nullptr;
 }
 
+void nameCallingThread(const char* name) { prctl(PR_SET_NAME, name); }
+
 uint64_t bytesAllocatedByEndedThreads() { return endedThreadsBytes; }
 
 Thread* threadOfObject(Object* javaThread) {
@@ -182,7 +187,15 @@ void markTerminated(Object* javaThread) {
   volatileField(threadEetop, javaThread) = 0;
 }
 
+void chargeStatusTime(ThreadDetails& details) {
+  const int64_t now = uptimeNanos();
+  const int64_t spent = now - std::exchange(details.statusSinceNanos, now);
+  if (details.status == ThreadStatus::kRunnable) return;
+  (details.status == ThreadStatus::kBlocked ? details.blockedNanos : details.waitedNanos) += spent;
+}
+
 void setStatus(Thread* thread, ThreadStatus status) {
+  if (timesContention) chargeStatusTime(*thread->details);
   thread->details->status = status;
   if (thread->javaThread == nullptr) return;
   volatileField(threadStatus, thread->javaThread).store(static_cast<int32_t>(status), std::memory_order_release);

@@ -79,7 +79,7 @@ class Thread {
   RootLink* handles = nullptr;
   JniEnvironment* jni = nullptr;
   LocalReferences localReferences;
-  ThreadDetails* details = nullptr;  // private to threads/: state, parking, what it waits for, its stack's bounds
+  ThreadDetails* details = nullptr;  // state, parking, what it waits for, its stack's bounds
 
   // Arguments of a compiled call that do not fit in registers. The callee takes them before anything can collect.
   Value extraArguments[kMostArguments];
@@ -116,7 +116,8 @@ Thread* attachThread();
 void detachThread(Thread* thread);
 
 // Starts a pthread with `stackBytes` of stack, which attaches, runs `body` and detaches. `javaThread` is null for one
-// of the VM's own threads. Returns the new Thread, listed and with `javaThread` set, or null if the system refuses.
+// of the VM's own threads, which alone use `name`. Returns the new Thread, listed and with `javaThread` set, or null if
+// the system refuses. `parent` is the calling thread, and is running; this neither collects nor throws.
 Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t stackBytes,
                     void (*body)(Thread*, void*), void* argument);
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csetjmp>
 #include <cstdint>
+#include <memory>
 
 #include "runtime/threads/event.h"
 #include "runtime/threads/thread.h"
@@ -42,13 +43,18 @@ struct ThreadDetails {
   sigjmp_buf* busErrorRecovery = nullptr;
 
   // ---- What it is doing ----
-  std::atomic<uint32_t> safepointState = 0;
+  std::atomic<bool> isSafe = false;  // these two are private to safepoint.cpp
+  std::atomic<uint32_t> safepointNotes = 0;
   ThreadStatus status = ThreadStatus::kRunnable;
   std::atomic<bool> isSuspended = false;
   bool mayCollect = true;        // if not, an allocation that does not fit gives null and throws nothing
   Object* stopReason = nullptr;  // what Thread.stop() sent; a root
   uint64_t blockedCount = 0;
   uint64_t waitedCount = 0;
+  // Kept only while `timesContention`, since it takes a look at the clock for each change of status.
+  int64_t statusSinceNanos = 0;  // of uptime
+  int64_t blockedNanos = 0;
+  int64_t waitedNanos = 0;
 
   // ---- Blocking ----
   Event event;
@@ -67,6 +73,7 @@ struct ThreadDetails {
 
   LockRecord* lockBase = nullptr;  // the lock list is [lockBase, lockTop)
   LockRecord firstLocks[8]{};      // until it outgrows these
+  std::unique_ptr<LockRecord[]> grownLocks;
 };
 
 // The Thread of a java.lang.Thread that is alive, or null. It may end at any time, but its memory stays a Thread's.
@@ -74,6 +81,14 @@ Thread* threadOfObject(Object* javaThread);
 // Ties the two together, which makes the java.lang.Thread alive and runnable.
 void bindJavaThread(Thread* thread, Object* javaThread);
 void markTerminated(Object* javaThread);
+
+// The name that `top` and debuggers show. Linux keeps its first 15 bytes.
+void nameCallingThread(const char* name);
+
+// Whether a monitoring tool has asked how long threads block and wait. It changes with the world stopped.
+inline bool timesContention = false;
+// Adds the time that the thread has had its status to that status's total. The caller is running.
+void chargeStatusTime(ThreadDetails& details);
 
 void setStatus(Thread* thread, ThreadStatus status);
 bool isInterrupted(const Thread* thread);

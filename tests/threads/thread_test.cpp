@@ -36,6 +36,27 @@ TEST_F(Threads, StandStillWhileTheWorldIsStopped) {
   EXPECT_EQ(overlaps, 0);
 }
 
+// As around a trivial JNI function. These threads never poll, so only their changes of state let the world stop.
+TEST_F(Threads, DoNotSlipThroughAStopWhileChangingState) {
+  std::atomic<bool> isOver = false;
+  std::atomic<uint64_t> steps = 0;
+  int slips = 0;
+  runThreads(3, [&](Thread* thread, int index) {
+    while (index != 0 && !isOver) {
+      steps.store(steps.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+      const SafeScope safe(thread);
+    }
+    for (int stops = 0; index == 0 && (stops < 300 || steps == 0); stops++) {
+      const StoppedWorld stopped(thread);
+      const uint64_t before = steps;
+      for (int i = 0; i < 50; i++) __builtin_ia32_pause();
+      slips += steps != before ? 1 : 0;
+    }
+    isOver = true;
+  });
+  EXPECT_EQ(slips, 0);
+}
+
 TEST_F(Threads, GetTheStackThatWasAskedFor) {
   runThreads(1, [](Thread* thread, int) {
     EXPECT_EQ(Thread::current(), thread);

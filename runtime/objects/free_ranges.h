@@ -1,0 +1,31 @@
+// The free parts of a stretch of address space, for Metaspace and the code space. Neighbours merge, and the smallest
+// range that fits is used first. It never touches the memory that it describes, and is not thread-safe.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "runtime/base/address_map.h"
+
+namespace tosca {
+
+class FreeRanges {
+ public:
+  // Returns the address of `bytes` that are no longer free, or 0 if no range is that large.
+  uintptr_t take(size_t bytes);
+  // Returns the free range that `range` is now a part of.
+  AddressRange add(AddressRange range);
+  // Takes a whole range, as add() returned it.
+  void remove(AddressRange range);
+
+  // There must be one.
+  AddressRange highest() const { return {endByBegin_.rbegin()->first, endByBegin_.rbegin()->second}; }
+
+ private:
+  void insert(AddressRange range);
+
+  std::map<uintptr_t, uintptr_t> endByBegin_;
+  std::set<std::pair<size_t, uintptr_t>> bySize_;  // each size with its beginning
+};
+
+}  // namespace tosca
