@@ -10,11 +10,13 @@
 #include "runtime/base/options.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/math_natives.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
+#include "runtime/linking/throwables.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/observer.h"
@@ -30,9 +32,6 @@ constinit KnownMethod initPhase1{"java/lang/System", "initPhase1", "()V"};
 constinit KnownMethod initPhase2{"java/lang/System", "initPhase2", "(ZZ)I"};
 constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
 constinit KnownField<Object*> systemClassLoader{"java/lang/ClassLoader", "scl"};
-constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
-constinit KnownField<Object*> throwableCause{"java/lang/Throwable", "cause"};
-constinit KnownField<Object*> throwableBacktrace{"java/lang/Throwable", "backtrace"};
 constinit KnownClass shutdownClass{"java/lang/Shutdown"};
 constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
 
@@ -51,13 +50,12 @@ std::string describeFailure(Object* throwable) {
   std::string text;
   for (int depth = 0; throwable != nullptr && depth < kMostCauses; depth++) {
     text += (depth == 0 ? "" : "\nCaused by: ") + classOf(throwable)->externalName();
-    if (Object* message = throwableMessage.get(throwable)) text += ": " + toUtf8(message);
-    for (BacktraceEntry entry : entriesOf(throwableBacktrace.get(throwable))) {
+    if (Object* message = throwables::message(throwable)) text += ": " + toUtf8(message);
+    for (BacktraceEntry entry : entriesOf(throwables::backtrace(throwable))) {
       const Method* method = entry.method();
       text += fmt::format("\n\tat {}, bci {}", method->externalName(), classFileBci(method, entry.bci));
     }
-    Object* cause = throwableCause.get(throwable);
-    throwable = cause != throwable ? cause : nullptr;
+    throwable = throwables::cause(throwable);
   }
   return text;
 }
@@ -123,6 +121,7 @@ void openLibrary(const std::string& home) {
 
 // Only what the library takes for granted. All else, java.lang.invoke too, is initialised if and when it is used.
 void initializeFirstClasses(Thread* thread) {
+  checkBoot(thread, replaceMathMethods(thread));
   initialize(thread, "java/lang/String");
   describeMachineToUnsafe(thread);
   initialize(thread, "java/lang/System");

@@ -5,9 +5,9 @@
 #include "runtime/jdk/native_entry.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
-#include "runtime/linking/loading.h"
+#include "runtime/linking/mirrors.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/memory/allocation.h"
-#include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/stack_walk.h"
 
@@ -15,13 +15,13 @@ namespace tosca {
 namespace {
 
 constexpr const char* kContext = "java/security/AccessControlContext";
+constinit KnownClass domainClass{"java/security/ProtectionDomain"};
 constinit KnownClass contextClass{kContext};
 constinit KnownField<Object*> contextDomains{kContext, "context"};
 constinit KnownField<Object*> contextPrivilegedContext{kContext, "privilegedContext"};
 constinit KnownField<bool> contextIsPrivileged{kContext, "isPrivileged"};
 constinit KnownField<bool> contextIsAuthorized{kContext, "isAuthorized"};
 constinit KnownField<Object*> inheritedContext{"java/lang/Thread", "inheritedAccessControlContext"};
-constinit KnownField<Object*> protectionDomain{"java/lang/Class", "protectionDomain"};
 
 // Of AccessController.executePrivileged(action, context, caller).
 constexpr uint32_t kContextLocal = 1;
@@ -42,19 +42,6 @@ bool isGoBetween(const Method* method) {
          (method->name() == "invoke" && isBootClass(method->holder, "java/lang/reflect/Method")) ||
          extendsBootClass(method->holder, "jdk/internal/reflect/MethodAccessorImpl");
 }
-
-// The classes are on the stack, which keeps them alive.
-Array* newArrayOf(Thread* thread, std::string_view arrayName, const std::vector<const Class*>& classes,
-                  Object* (*elementFor)(const Class*)) {
-  Class* arrayClass = loadClass(thread, Loader::boot(), arrayName);
-  Array* array =
-      arrayClass != nullptr ? allocateArray(thread, arrayClass, static_cast<int32_t>(classes.size())) : nullptr;
-  if (array == nullptr) return nullptr;
-  for (size_t index = 0; index < classes.size(); index++) setElement(array, index, elementFor(classes[index]));
-  return array;
-}
-
-Object* domainOf(const Class* type) { return protectionDomain.get(type->mirror()); }
 
 Object* callerClass(Thread* thread) {
   JavaWalker frame(thread);
@@ -84,23 +71,21 @@ TOSCA_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) {
 
 TOSCA_EXPORT jobjectArray JVM_GetClassContext(JNIEnv* env) {
   NativeEntry thread(env);
-  std::vector<const Class*> classes;
+  std::vector<Class*> classes;
   for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done(); frame.next()) {
-    if (frame.method()->kind != MethodKind::kNative && !isGoBetween(frame.method()))
+    if (frame.method()->kind != MethodKind::kNative && !isGoBetween(frame.method())) {
       classes.push_back(frame.method()->holder);
+    }
   }
-  return thread.local<jobjectArray>(
-      newArrayOf(thread, "[Ljava/lang/Class;", classes, [](const Class* type) { return type->mirror(); }));
+  return thread.local<jobjectArray>(makeClassArray(thread, classes));
 }
 
 TOSCA_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv* env) {
   NativeEntry thread(env);
   for (JavaWalker frame(static_cast<Thread*>(thread)); !frame.done(); frame.next()) {
-    const Class* holder = frame.method()->holder;
-    Object* loader = holder->loader->object();
-    if (loader != nullptr && !isBootClass(classOf(loader), "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
-        !extendsBootClass(holder, "jdk/internal/reflect/MagicAccessorImpl")) {
-      return thread.local(loader);
+    const Loader* loader = frame.method()->holder->loader->host();
+    if (loader->kind() > Loader::Kind::kPlatform && loader->kind() != Loader::Kind::kReflection) {
+      return thread.local(loader->object());
     }
   }
   return nullptr;
@@ -125,13 +110,16 @@ TOSCA_EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv* env, jclass /*unus
       privilegedContext = frame.referenceLocal(kContextLocal);
       if (Object* caller = frame.referenceLocal(kCallerLocal)) type = classFromMirror(caller);
     }
-    Object* domain = domainOf(type);
-    if (domain != nullptr && (classes.empty() || domainOf(classes.back()) != domain)) classes.push_back(type);
+    Object* domain = protectionDomainOf(type);
+    if (domain != nullptr && (classes.empty() || protectionDomainOf(classes.back()) != domain)) classes.push_back(type);
   }
   if (classes.empty() && isPrivileged && privilegedContext == nullptr) return nullptr;
 
-  const Handle<Array> domains(
-      thread, classes.empty() ? nullptr : newArrayOf(thread, "[Ljava/security/ProtectionDomain;", classes, domainOf));
+  Handle<Array> domains(thread, nullptr);
+  if (!classes.empty()) {
+    domains = makeArray(thread, domainClass.load(thread), classes.size(),
+                        [&](size_t i) { return protectionDomainOf(classes[i]); });
+  }
   Class* type = thread->hasException() ? nullptr : contextClass.initialize(thread);
   Object* context = type != nullptr ? allocateInstance(thread, type) : nullptr;
   if (context == nullptr) return nullptr;

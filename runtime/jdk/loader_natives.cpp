@@ -7,20 +7,18 @@
 
 #include "runtime/base/options.h"
 #include "runtime/jdk/native_entry.h"
-#include "runtime/jdk/reflection.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
+#include "runtime/linking/mirrors.h"
 #include "runtime/linking/module_definition.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 
 namespace tosca {
-
 namespace {
-
-constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
 
 // The flags of JVM_LookupDefineClass.
 constexpr int kNestmate = 1;
@@ -48,7 +46,7 @@ ClassDefinition definitionOf(const char* name, const jbyte* bytes, jsize length,
 Module* checkModule(Thread* thread, jobject object) {
   if (object == nullptr) return throwNew(thread, "java/lang/NullPointerException", "module is null");
   Module* module = moduleFromObject(unwrap(object));
-  return module != nullptr ? module : throwNew(thread, kIllegalArgument, "module is not defined");
+  return module != nullptr ? module : throwIllegalArgument(thread, "module is not defined");
 }
 
 void exportPackage(Thread* thread, jobject from, jstring package, FunctionRef<bool(Module*, std::string_view)> add) {
@@ -56,7 +54,7 @@ void exportPackage(Thread* thread, jobject from, jstring package, FunctionRef<bo
   if (module == nullptr || moduleName(module).empty()) return;  // an unnamed module exports everything
   std::string name = internalName(unwrap(package));
   if (add(module, name)) return;
-  throwNew(thread, kIllegalArgument, fmt::format("Package {} not found in from_module {}", name, moduleName(module)));
+  throwIllegalArgument(thread, fmt::format("Package {} not found in from_module {}", name, moduleName(module)));
 }
 
 }  // namespace
@@ -65,8 +63,8 @@ void exportPackage(Thread* thread, jobject from, jstring package, FunctionRef<bo
 
 TOSCA_EXPORT jclass JVM_FindPrimitiveClass(JNIEnv* env, const char* name) {
   NativeEntry thread(env);
-  for (char descriptor : std::string_view("ZCFDBSIJV")) {
-    const Class* type = primitiveClass(typeFromDescriptor(descriptor));
+  for (Type primitive : kPrimitiveTypes) {
+    const Class* type = primitiveClass(primitive);
     if (type->name == name) return thread.local(type);
   }
   return throwNew(thread, "java/lang/ClassNotFoundException", name);
@@ -81,10 +79,11 @@ TOSCA_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
 TOSCA_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader,
                                             jclass caller) {
   NativeEntry thread(env);
-  Class* type = findClass(thread, loaderOf(unwrap(loader)), name);
-  if (type == nullptr || !checkPackageAccess(thread, loaderOf(unwrap(loader)), unwrapClass(caller), type))
-    return nullptr;
-  return initialize == 0 || type->isArray() || initializeClass(thread, type) ? thread.local(type) : nullptr;
+  Loader* asked = loaderOf(unwrap(loader));
+  Class* type = findClass(thread, asked, name);
+  Object* domain = caller != nullptr ? protectionDomainOf(unwrapClass(caller)) : nullptr;
+  if (type == nullptr || !checkPackageAccess(thread, asked, domain, type)) return nullptr;
+  return initialize == 0 || initializeClass(thread, type) ? thread.local(type) : nullptr;
 }
 
 TOSCA_EXPORT jclass JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "runtime/jdk/native_call.h"
+#include "runtime/linking/loading.h"
 
 namespace tosca {
 
@@ -24,5 +25,12 @@ constexpr VmNativeEntry kMath[] = {
 }  // namespace
 
 const VmNativeTable mathNatives{"java/lang/Math", kMath};
+
+bool replaceMathMethods(Thread* thread) {
+  Class* math = loadClass(thread, Loader::boot(), mathNatives.className);
+  if (math == nullptr) return false;
+  for (const VmNativeEntry& entry : kMath) math->findDeclaredMethod(entry.name)->kind = MethodKind::kNative;
+  return true;
+}
 
 }  // namespace tosca

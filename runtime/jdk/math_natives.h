@@ -5,6 +5,11 @@
 
 namespace tosca {
 
+class Thread;
+
+// Before any Java runs: loads java.lang.Math, and makes the two methods native.
+bool replaceMathMethods(Thread* thread);
+
 double power(double base, double exponent);
 
 }  // namespace tosca

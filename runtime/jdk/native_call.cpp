@@ -56,20 +56,10 @@ template <size_t kStackWords>
   }
 }
 
-// C leaves the bits above a narrow result undefined.
-Value normalize(Type type, Returned returned) {
-  switch (type) {
-    case Type::kBoolean: return valueFrom(static_cast<jboolean>(returned.integer));
-    case Type::kByte: return static_cast<jbyte>(returned.integer);
-    case Type::kChar: return static_cast<jchar>(returned.integer);
-    case Type::kShort: return static_cast<jshort>(returned.integer);
-    case Type::kInt: return static_cast<jint>(returned.integer);
-    case Type::kLong: return static_cast<jlong>(returned.integer);
-    case Type::kFloat: return Value(returned.floating).asFloat();
-    case Type::kDouble: return returned.floating;
-    case Type::kReference: return unwrap(reinterpret_cast<jobject>(returned.integer));
-    default: return {};
-  }
+Value resultOf(Type type, Returned returned) {
+  if (type == Type::kReference) return unwrap(reinterpret_cast<jobject>(returned.integer));
+  return valueFrom(
+      type, isFloating(type) ? std::bit_cast<jvalue>(returned.floating) : std::bit_cast<jvalue>(returned.integer));
 }
 
 // Going on would let the collector move an array under native code's feet.
@@ -92,7 +82,7 @@ Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void*
   Returned returned = call(env, binding, function, &mirror.object, arguments, method->argumentCount);
   if (env->criticalSections != 0) criticalSectionMisused(method, " returned");
   becomeRunning(thread);
-  Value result = thread->hasException() ? Value() : normalize(method->returnType, returned);
+  Value result = thread->hasException() ? Value() : resultOf(method->returnType, returned);
 
   thread->handles = mirror.previous;
   while (env->frames != nullptr) env->dropFrame();

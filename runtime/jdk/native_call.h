@@ -1,6 +1,10 @@
 // Running native methods. Most are JNI functions in the JDK's libraries. Those that the VM supplies itself are
 // VmNatives, which read their arguments in place and stay in the running state, so they cost little more than a C++
 // call.
+//
+// The rest of this folder is the other direction, the JVM_ functions that those libraries call (native_entry.h). Each
+// *_natives.cpp holds the VmNatives and the JVM_ functions of one subject. The libraries import a JVM_ function even
+// where a VmNative stands in for its only caller, so some things are offered both ways.
 #pragma once
 
 #include <span>

@@ -43,4 +43,19 @@ Value valueFrom(T primitive) {
   }
 }
 
+// Reads only the member that `type` names, which is primitive: C leaves the other bytes undefined.
+inline Value valueFrom(Type type, jvalue primitive) {
+  switch (type) {
+    case Type::kBoolean: return valueFrom(primitive.z);
+    case Type::kByte: return primitive.b;
+    case Type::kChar: return primitive.c;
+    case Type::kShort: return primitive.s;
+    case Type::kInt: return primitive.i;
+    case Type::kLong: return primitive.j;
+    case Type::kFloat: return primitive.f;
+    case Type::kDouble: return primitive.d;
+    default: return {};
+  }
+}
+
 }  // namespace tosca

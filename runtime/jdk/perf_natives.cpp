@@ -20,7 +20,6 @@
 namespace tosca {
 namespace {
 
-constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
 constinit KnownField<int64_t> bufferAddress{"java/nio/Buffer", "address"};
 constinit KnownField<int32_t> bufferCapacity{"java/nio/Buffer", "capacity"};
 
@@ -31,9 +30,8 @@ Object* createCounter(Thread* thread, Arguments arguments, bool isLong, int32_t 
   const int32_t unitsCode = arguments[3].asInt();
   if (variabilityCode < 1 || variabilityCode > static_cast<int32_t>(perf::Variability::kVariable) || unitsCode < 1 ||
       unitsCode > static_cast<int32_t>(perf::Units::kHertz) || bytes < 0) {
-    return throwNew(
-        thread, kIllegalArgument,
-        fmt::format("counter with variability {}, units {} and {} bytes", variabilityCode, unitsCode, bytes));
+    return throwIllegalArgument(
+        thread, fmt::format("counter with variability {}, units {} and {} bytes", variabilityCode, unitsCode, bytes));
   }
   const std::string name = toUtf8(arguments[1].asObject());
   const auto variability = static_cast<perf::Variability>(variabilityCode);
@@ -75,12 +73,12 @@ Object* attach(Thread* thread, Object* user, int32_t process, int32_t mode) {
   constexpr int32_t kReadOnly = 0;
   std::span<char> counters = perf::memory();
   if (process != 0) {
-    if (mode != kReadOnly) return throwNew(thread, kIllegalArgument, "Unsupported access mode");
+    if (mode != kReadOnly) return throwIllegalArgument(thread, "Unsupported access mode");
     std::string userName = user != nullptr ? toUtf8(user) : "";
     const SafeScope safe(thread);
     counters = mapCountersOf(process, std::move(userName));
   }
-  if (counters.empty()) return throwNew(thread, kIllegalArgument, fmt::format("Process {} not found", process));
+  if (counters.empty()) return throwIllegalArgument(thread, fmt::format("Process {} not found", process));
   return newDirectBuffer(thread, counters.data(), counters.size());
 }
 

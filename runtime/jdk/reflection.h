@@ -1,10 +1,9 @@
-// Between the VM's members and the objects of java.lang.reflect. A member's `slot` is its index in its class.
+// Between the VM's members and the objects of java.lang.reflect. Such an object names its member by a `slot`, the
+// member's index in its class. reflection/ holds the natives of Class, of java.lang.reflect and of MemberName.
 #pragma once
 
 #include <initializer_list>
-#include <span>
 
-#include "runtime/base/function_ref.h"
 #include "runtime/objects/method.h"
 #include "runtime/threads/thread.h"
 
@@ -26,14 +25,6 @@ bool isRecord(const Class* type);
 int32_t modifiersOf(const Method* method);
 int32_t modifiersOf(const Field* field);
 
-// A widening primitive conversion (JLS 5.1.2), or none if the types are the same. False if there is no such thing.
-bool widen(Type from, Type to, Value& value);
-// Unboxes and widens an argument or an array element. Throws IllegalArgumentException; collects only then.
-bool unboxAs(Thread* thread, Object* object, Type type, Value& value);
-
-// An array of `count` elements, the result of `element` for each index. That may collect, and may throw.
-Array* makeArray(Thread* thread, Class* elementClass, size_t count, FunctionRef<Object*(size_t index)> element);
-Array* makeClassArray(Thread* thread, std::span<Class* const> classes);
 // The body of an annotation attribute; null if it is empty.
 Array* annotationBytes(Thread* thread, classfile::Bytes bytes);
 

@@ -3,12 +3,14 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/classfile/null_message.h"
-#include "runtime/jdk/member_names.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_entry.h"
+#include "runtime/jdk/reflection/member_names.h"
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
+#include "runtime/linking/method_handles.h"
+#include "runtime/linking/throwables.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
@@ -27,7 +29,6 @@ constinit KnownClass abstractWalkerClass{kAbstractWalker};
 constinit KnownMethod doStackWalk{kAbstractWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
 constinit KnownField<Object*> frameMemberName{"java/lang/StackFrameInfo", "memberName"};
 constinit KnownField<int32_t> frameBci{"java/lang/StackFrameInfo", "bci"};
-constinit KnownField<uint32_t> memberTarget{"java/lang/invoke/MemberName", "vmMethod"};
 
 Value fillTrace(Thread* thread, Arguments arguments) {
   fillInStackTrace(thread, arguments[0].asObject());
@@ -43,7 +44,7 @@ bool belongsToWalker(const Class* type) {
 // Fills `buffer` from `start` with up to `count` frames, and returns the index after the last.
 int32_t fillBatch(Thread* thread, JavaWalker& frames, int64_t mode, int32_t count, int32_t start, jobjectArray buffer) {
   if (int64_t{start} + count > unwrapArray(buffer)->length) {
-    throwNew(thread, "java/lang/IllegalArgumentException", "not enough space in buffers");
+    throwIllegalArgument(thread, "not enough space in buffers");
     return start;
   }
   const bool showsHidden = (mode & (kShowHiddenFrames | kGetCallerClass)) == kShowHiddenFrames;
@@ -54,7 +55,7 @@ int32_t fillBatch(Thread* thread, JavaWalker& frames, int64_t mode, int32_t coun
     if ((mode & kClassesOnly) == 0) {
       Object* info = elementAt(unwrapArray(buffer), index);
       frameBci.set(info, classFileBci(method, frames.bci()));
-      initializeMemberName(thread, frameMemberName.get(info), method);
+      initializeMemberName(frameMemberName.get(info), method);
     } else if ((mode & kGetCallerClass) != 0 && index == start &&
                method->has(classfile::VmAnnotation::kCallerSensitive)) {
       throwNew(thread, "java/lang/UnsupportedOperationException",
@@ -79,18 +80,18 @@ TOSCA_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
 
 TOSCA_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements, jobject throwable) {
   NativeEntry thread(env);
-  fillStackTraceElements(thread, unwrapArray(elements), backtraceOf(unwrap(throwable)));
+  fillStackTraceElements(thread, unwrapArray(elements), throwables::backtrace(unwrap(throwable)));
 }
 
 TOSCA_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frameInfo) {
   NativeEntry thread(env);
-  auto* method = fromLowAddress<Method>(memberTarget.get(frameMemberName.get(unwrap(frameInfo))));
+  Method* method = targetOf(frameMemberName.get(unwrap(frameInfo)));
   fillStackTraceElement(thread, unwrap(element), method, frameBci.get(unwrap(frameInfo)));
 }
 
 TOSCA_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable throwable) {
   NativeEntry thread(env);
-  const std::span<const BacktraceEntry> entries = entriesOf(backtraceOf(unwrap(throwable)));
+  const std::span<const BacktraceEntry> entries = entriesOf(throwables::backtrace(unwrap(throwable)));
   if (!flags::ShowCodeDetailsInExceptionMessages || entries.empty() || entries[0].raisedByVm == 0) return nullptr;
   const Method* method = entries[0].method();
   if (method->kind != MethodKind::kBytecode) return nullptr;

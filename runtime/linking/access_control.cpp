@@ -44,8 +44,7 @@ Class* nestHostOf(Thread* thread, Class* type) {
 
 bool isClassAccessible(const Class* from, const Class* type, std::string* reason) {
   type = type->innermostElement();
-  if (inSameRuntimePackage(from, type) || type->isPrimitive()) return true;
-  if (from->linkage != nullptr && from->linkage->isMagic) return true;
+  if (inSameRuntimePackage(from, type) || type->isPrimitive() || isMagic(from)) return true;
   return type->isPublic() && isModuleAccessible(from, type, reason);
 }
 
@@ -65,7 +64,7 @@ bool checkClassAccess(Thread* thread, const Class* from, const Class* type) {
 
 bool isMemberAccessible(Thread* thread, Class* from, const Class* named, Class* holder, uint16_t flags) {
   using namespace classfile;
-  if ((flags & kAccPublic) != 0 || from == holder || (from->linkage != nullptr && from->linkage->isMagic)) return true;
+  if ((flags & kAccPublic) != 0 || from == holder || isMagic(from)) return true;
   if ((flags & kAccPrivate) != 0) {
     Class* host = findNestHost(thread, holder);
     return host != nullptr && host == findNestHost(thread, from);

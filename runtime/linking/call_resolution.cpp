@@ -1,5 +1,7 @@
 // Linking the five invoke instructions, in two steps. Resolving finds the method that a pool entry names, and is done
 // once. What the instruction then does with that method is worked out at each site.
+#include <algorithm>
+
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/access_control.h"
 #include "runtime/linking/constraints.h"
@@ -123,6 +125,7 @@ class MethodReference {
     Class* receiverCheck = opcode == Opcode::kInvokeinterface ? type_ : nullptr;
     if (method->bindsStatically() || method->isConstructor()) return {method, Dispatch::kDirect, receiverCheck};
     if (!method->holder->isInterface()) return {method, Dispatch::kVirtual, receiverCheck};
+    if (opcode == Opcode::kInvokevirtual) return {inheritedFormOf(method), Dispatch::kInterface};
     return {method, Dispatch::kInterface, receiverCheck != method->holder ? receiverCheck : nullptr};
   }
 
@@ -166,7 +169,7 @@ class MethodReference {
 
   CallTarget bindSpecial(Method* method) const {
     if (method->isConstructor()) return {method, Dispatch::kDirect};
-    bool isChecked = from_ != nullptr && from_ != type_ && (from_->linkage == nullptr || !from_->linkage->isMagic);
+    bool isChecked = from_ != nullptr && from_ != type_ && !isMagic(from_);
     if (isChecked && type_->isInterface() && !method->isPrivate() && !isDirectSuperinterface()) {
       if (thread_ == nullptr) return {};
       throwFormatted(thread_, kIncompatibleChangeError,
@@ -181,12 +184,7 @@ class MethodReference {
     return {selected, Dispatch::kDirect, from_ != nullptr && from_->isInterface() ? from_ : nullptr};
   }
 
-  bool isDirectSuperinterface() const {
-    for (const Class* interface : from_->interfaces) {
-      if (interface == type_) return true;
-    }
-    return false;
-  }
+  bool isDirectSuperinterface() const { return std::ranges::find(from_->interfaces, type_) != from_->interfaces.end(); }
 
   Thread* thread_;
   Class* from_;

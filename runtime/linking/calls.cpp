@@ -6,7 +6,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/classfile/descriptor.h"
-#include "runtime/linking/exceptions.h"
+#include "runtime/linking/linkage.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/memory/allocation.h"
@@ -77,10 +77,7 @@ constexpr int kFirstBoxed = static_cast<int>(Type::kBoolean);
 }  // namespace
 
 Value callMethod(Thread* thread, Method* method, std::span<const Value> arguments) {
-  if (!thread->hasStackRoom()) {
-    throwStackOverflow(thread);
-    return {};
-  }
+  if (!checkStackRoom(thread)) return {};
   Value result = engine.call(thread, method, arguments.data(), arguments.size());
   return thread->hasException() ? Value() : result;
 }

@@ -42,8 +42,7 @@ bool createPrimitiveClass(Thread* thread, Type primitive) {
 }
 
 bool createClassesWithoutFiles(Thread* thread) {
-  for (Type primitive : {Type::kBoolean, Type::kChar, Type::kFloat, Type::kDouble, Type::kByte, Type::kShort,
-                         Type::kInt, Type::kLong, Type::kVoid}) {
+  for (Type primitive : kPrimitiveTypes) {
     if (!createPrimitiveClass(thread, primitive)) return false;
   }
   core.cloneable->hasManyImplementors = core.serializable->hasManyImplementors = true;  // every array class

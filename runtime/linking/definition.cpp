@@ -115,13 +115,18 @@ class Definer {
     return true;
   }
 
+  Class* loadSupertype(std::string_view name) {
+    Class* type = loadClass(thread_, loader_, name);
+    return type != nullptr && checkPackageAccess(thread_, loader_, protectionDomain_, type) ? type : nullptr;
+  }
+
   bool loadSupertypes() {
     const ClassFile& file = *parts_.file;
     Underway underway(definition_.isHidden ? nullptr : loader_, name_);
     if (!definition_.isHidden && underway.isCircular()) return refuse("java/lang/ClassCircularityError", "{}", name_);
     parts_.interfaces = arena_.makeArray<Class*>(file.interfaceNames.size());
     for (size_t i = 0; i < parts_.interfaces.size(); i++) {
-      Class* interface = parts_.interfaces[i] = loadClass(thread_, loader_, file.interfaceNames[i]);
+      Class* interface = parts_.interfaces[i] = loadSupertype(file.interfaceNames[i]);
       if (interface == nullptr) return false;
       if (!interface->isInterface()) {
         return refuse(kIncompatibleChangeError, "class {} can not implement {}, because it is not an interface ({})",
@@ -129,7 +134,7 @@ class Definer {
       }
     }
     if (file.superName.empty()) return true;
-    parts_.super = loadClass(thread_, loader_, file.superName);
+    parts_.super = loadSupertype(file.superName);
     if (parts_.super == nullptr) return false;
     if (parts_.super->isInterface()) {
       return refuse(kIncompatibleChangeError, "class {} has interface {} as super class", withDots(name_),

@@ -1,3 +1,4 @@
+// Making exceptions. unwinding.cpp finds who catches them.
 #include "runtime/linking/exceptions.h"
 
 #include <fmt/core.h>
@@ -8,30 +9,18 @@
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/loading.h"
-#include "runtime/linking/resolution.h"
+#include "runtime/linking/throwables.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/global_roots.h"
 #include "runtime/memory/strings.h"
-#include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/guard_zone.h"
 #include "runtime/threads/log.h"
-#include "runtime/threads/monitor.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
 namespace {
-
-constexpr const char* kThrowable = "java/lang/Throwable";
-constinit KnownField<Object*> throwableBacktrace{kThrowable, "backtrace"};
-constinit KnownField<int32_t> throwableDepth{kThrowable, "depth"};
-constinit KnownField<Object*> throwableMessage{kThrowable, "detailMessage"};
-constinit KnownField<Object*> throwableCause{kThrowable, "cause"};
-constinit KnownField<Object*> throwableStackTrace{kThrowable, "stackTrace"};
-constinit KnownField<Object*> throwableSuppressed{kThrowable, "suppressedExceptions"};
-constinit KnownField<Object*> unassignedStack{kThrowable, "UNASSIGNED_STACK"};
-constinit KnownField<Object*> suppressedSentinel{kThrowable, "SUPPRESSED_SENTINEL"};
 
 constexpr const char* kNullPointer = "java/lang/NullPointerException";
 constinit KnownClass nullPointerClass{kNullPointer};
@@ -57,20 +46,16 @@ Class* initializeBootClass(Thread* thread, const char* className) {
 void recordTrace(Thread* thread, const Handle<>& throwable, const JavaWalker& frames, bool raisedByVm) {
   Object* backtrace = captureBacktrace(thread, frames, flags::MaxJavaStackTraceDepth, raisedByVm);
   if (backtrace == nullptr) thread->pendingException = nullptr;
-  throwableBacktrace.set(throwable, backtrace);
-  throwableDepth.set(throwable, static_cast<int32_t>(entriesOf(backtrace).size()));
+  throwables::setBacktrace(throwable, backtrace);
 }
 
-// Does what Throwable's constructor would. `type` is null if getting it has failed.
+// `type` is null if getting it has failed.
 Object* makeWithoutConstructor(Thread* thread, Class* type, Object* message) {
   if (type == nullptr) return nullptr;
   const Handle<> text(thread, message);
   const Handle<> throwable(thread, allocateInstance(thread, type));
   if (throwable == nullptr) return nullptr;
-  throwableMessage.set(throwable, text);
-  throwableCause.set(throwable, throwable);
-  throwableStackTrace.set(throwable, unassignedStack.get(core.throwable->mirror()));
-  throwableSuppressed.set(throwable, suppressedSentinel.get(core.throwable->mirror()));
+  throwables::initialize(throwable, text);
   recordTrace(thread, throwable, JavaWalker(thread), true);
   return throwable;
 }
@@ -94,36 +79,9 @@ void raiseOutOfMemory(Thread* thread, Exhausted what) {
   }
   // If it is the heap that is full, collecting has just failed.
   const bool couldCollect = std::exchange(thread->details->mayCollect, what != Exhausted::kHeap);
-  Object* fresh = makeWithoutConstructor(thread, classOf(*shared), throwableMessage.get(*shared));
+  Object* fresh = makeWithoutConstructor(thread, classOf(*shared), throwables::message(*shared));
   thread->details->mayCollect = couldCollect;
   thread->pendingException = fresh != nullptr ? fresh : *shared;
-}
-
-// Decides without the loader's help where that is certain, since a loader needs stack, and the exception may be that
-// there is none. Only the JDK can define a class in java.*.
-bool catches(Thread* thread, Class* from, uint16_t catchTypeIndex) {
-  const std::string_view name = from->file->pool.className(catchTypeIndex);
-  Class* type = classOf(thread->pendingException);
-  while (type != nullptr && type->file->name != name) type = type->super;
-  if (type == nullptr) return false;
-  if (type->isPublic() && name.starts_with("java/")) return true;
-
-  const Handle<> exception(thread, thread->takeException());
-  Class* catchType = resolveClass(thread, from, catchTypeIndex);
-  if (catchType == nullptr) return false;  // the linkage error is thrown in its place
-  thread->pendingException = exception;
-  return isInstance(exception, catchType);
-}
-
-[[gnu::noinline]] void traceThrow(Thread* thread) {
-  Object* exception = thread->pendingException;
-  Object* message = throwableMessage.get(exception);
-  std::string text =
-      fmt::format("Exception <a '{}'{}>", classOf(exception)->name, message != nullptr ? ": " + toUtf8(message) : "");
-  if (const JavaWalker top(thread); !top.done()) {
-    text += fmt::format(" thrown in method <{}> at bci {}", top.method()->externalName(), top.bci());
-  }
-  logLine("info", "exceptions", text);
 }
 
 }  // namespace
@@ -151,7 +109,7 @@ std::nullptr_t throwNew(Thread* thread, const char* className, std::string_view 
         !constructWith("()V", {throwable.get()})) {
       fatal(fmt::format("{} has no constructor that the VM can use", className));
     }
-    if (reason != nullptr) throwableCause.set(throwable, reason);
+    if (reason != nullptr) throwables::setCause(throwable, reason);
   }
   return thread->hasException() ? nullptr : raise(thread, throwable);
 }
@@ -175,6 +133,10 @@ std::nullptr_t throwWithoutConstructor(Thread* thread, const char* className, st
   return thread->hasException() ? nullptr : raise(thread, makeWithoutConstructor(thread, type, text));
 }
 
+std::nullptr_t throwIllegalArgument(Thread* thread, std::string_view message) {
+  return throwNew(thread, "java/lang/IllegalArgumentException", message);
+}
+
 bool pendingIs(const Thread* thread, const char* className) {
   if (!thread->hasException()) return false;
   const Class* type = Loader::boot()->findClass(className);
@@ -189,7 +151,7 @@ bool prepareExceptions(Thread* thread) {
     const Handle<> message(thread, newString(thread, kOutOfMemoryMessages[index]));
     Object* error = message != nullptr ? allocateInstance(thread, outOfMemoryClass.peek()) : nullptr;
     if (error == nullptr) return false;
-    throwableMessage.set(error, message);
+    throwables::setMessage(error, message);
     sharedOutOfMemory[index] = newGlobalRoot(error);
   }
   throwOutOfMemory = raiseOutOfMemory;
@@ -200,40 +162,11 @@ void fillInStackTrace(Thread* thread, Object* throwable) {
   const Class* type = classOf(throwable);
   JavaWalker frames(thread);
   for (const std::string_view name : {"fillInStackTrace", "<init>"}) {
-    while (!frames.done() && frames.method()->name() == name && type->isSubtypeOf(frames.method()->holder))
+    while (!frames.done() && frames.method()->name() == name && type->isSubtypeOf(frames.method()->holder)) {
       frames.next();
-  }
-  recordTrace(thread, Handle<>(thread, throwable), frames, false);
-}
-
-Object* backtraceOf(Object* throwable) { return throwableBacktrace.get(throwable); }
-
-int findHandler(Thread* thread, Method* method, int32_t bci) {
-  const std::span<const classfile::ExceptionHandler> handlers = method->code().handlers;
-  for (size_t index = 0; index < handlers.size(); index++) {
-    const classfile::ExceptionHandler& handler = handlers[index];
-    if (handler.covers(bci) &&
-        (handler.catchTypeIndex == 0 || catches(thread, method->holder, handler.catchTypeIndex))) {
-      return static_cast<int>(index);
     }
   }
-  return -1;
-}
-
-void unwind(Thread* thread) {
-  if (flags::TraceExceptions) traceThrow(thread);
-  for (FrameWalker frames(thread); !frames.done(); frames.next()) {
-    const Frame& frame = frames.frame();
-    thread->exitFrame = frame.callee;  // to a collection or a new exception, the frames passed so far are gone
-    if (frame.code->catchException(thread, frame)) return;
-
-    const auto fp = reinterpret_cast<uintptr_t>(frame.fp());
-    const LockRecord& newest = thread->lockTop[-1];
-    if (newest.object != nullptr && newest.frame <= fp + LockRecord::kRecursive)
-      releaseFrameLocks(thread, frame.fp(), 0);
-    if (fp >= thread->reservedFrame) closeUpperGuard(thread);
-  }
-  fatal("an exception passed the outermost entry frame");
+  recordTrace(thread, Handle<>(thread, throwable), frames, false);
 }
 
 void closeReservedZone(Thread* thread) {

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <string_view>
 
-#include "runtime/classfile/class_file.h"
 #include "runtime/objects/method.h"
 #include "runtime/threads/thread.h"
 
@@ -15,6 +14,7 @@ namespace tosca {
 // If that fails, the failure is pending instead. An empty message is null. The result lets a caller write `return
 // throwNew(...)`.
 std::nullptr_t throwNew(Thread* thread, const char* className, std::string_view message = {}, Object* cause = nullptr);
+std::nullptr_t throwIllegalArgument(Thread* thread, std::string_view message = {});
 
 // These three run no Java, so they work at the very end of the stack, and are quick.
 std::nullptr_t throwStackOverflow(Thread* thread);
@@ -29,8 +29,6 @@ bool prepareExceptions(Thread* thread);
 
 // Throwable.fillInStackTrace.
 void fillInStackTrace(Thread* thread, Object* throwable);
-// What it recorded (linking/backtrace.h), or null. Never collects.
-Object* backtraceOf(Object* throwable);
 
 // Is told the message of the first OutOfMemoryError while -XX:+HeapDumpOnOutOfMemoryError is on.
 extern void (*dumpHeapOnOutOfMemory)(Thread* thread, const char* message);

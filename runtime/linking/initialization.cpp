@@ -6,6 +6,7 @@
 #include "runtime/linking/class_states.h"
 #include "runtime/linking/linkage.h"
 #include "runtime/linking/loading.h"
+#include "runtime/linking/throwables.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
@@ -18,10 +19,6 @@ using namespace classfile;
 constexpr const char* kInitializerError = "java/lang/ExceptionInInitializerError";
 
 constinit KnownField<Object*> threadName{"java/lang/Thread", "name"};
-constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
-constinit KnownField<Object*> throwableBacktrace{"java/lang/Throwable", "backtrace"};
-constinit KnownField<Object*> throwableStackTrace{"java/lang/Throwable", "stackTrace"};
-constinit KnownField<int32_t> throwableDepth{"java/lang/Throwable", "depth"};
 constinit KnownMethod throwableGetStackTrace{"java/lang/Throwable", "getOurStackTrace",
                                              "()[Ljava/lang/StackTraceElement;"};
 constinit KnownMethod initializerErrorWithCause{kInitializerError, "<init>", "(Ljava/lang/Throwable;)V"};
@@ -76,7 +73,7 @@ bool initializeSupertypes(Thread* thread, const Class* type) {
 // which could keep any class alive.
 Object* summarizeFailure(Thread* thread, const Handle<>& failure) {
   std::string text = "Exception " + classOf(failure)->externalName();
-  if (Object* message = throwableMessage.get(failure)) text += ": " + toModifiedUtf8(message);
+  if (Object* message = throwables::message(failure)) text += ": " + toModifiedUtf8(message);
   Object* name = thread->javaThread != nullptr ? threadName.get(thread->javaThread) : nullptr;
   text += fmt::format(" [in thread \"{}\"]", name != nullptr ? toModifiedUtf8(name) : "");
 
@@ -85,9 +82,7 @@ Object* summarizeFailure(Thread* thread, const Handle<>& failure) {
   if (thread->hasException()) return nullptr;
   Object* stackTrace = throwableGetStackTrace.call(thread, {failure.get()}).asObject();
   if (thread->hasException()) return nullptr;
-  throwableStackTrace.set(summary, stackTrace);
-  throwableBacktrace.set(summary, nullptr);
-  throwableDepth.set(summary, 0);
+  throwables::setStackTrace(summary, stackTrace);
   return summary;
 }
 

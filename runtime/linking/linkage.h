@@ -16,6 +16,7 @@ namespace tosca {
 
 struct ClassLinkage {
   std::atomic<std::atomic<uint32_t>*> resolvedPool = nullptr;  // see resolved_pool.h
+  std::atomic<Method*> inheritedForms = nullptr;               // see selection.h
   std::atomic<Class*> nestHost = nullptr;
   std::atomic<Object**> initializationError = nullptr;
   std::atomic<bool> isJoiningHierarchy = false;
@@ -24,6 +25,8 @@ struct ClassLinkage {
   bool isSealed = false;
   bool declaresDefaultMethod = false;
 };
+
+inline bool isMagic(const Class* type) { return type->linkage != nullptr && type->linkage->isMagic; }
 
 inline constexpr const char* kAbstractMethodError = "java/lang/AbstractMethodError";
 inline constexpr const char* kIllegalAccessError = "java/lang/IllegalAccessError";

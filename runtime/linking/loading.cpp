@@ -8,6 +8,7 @@
 #include "runtime/linking/constraints.h"
 #include "runtime/linking/linkage.h"
 #include "runtime/linking/mirrors.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/loaders.h"
@@ -17,7 +18,6 @@ namespace tosca {
 namespace {
 
 constexpr const char* kClassNotFoundException = "java/lang/ClassNotFoundException";
-constexpr size_t kMostDimensions = 255;
 
 constinit KnownField<int64_t> loaderVmLoader{"java/lang/ClassLoader", "vmLoader"};
 constinit KnownField<Object*> loaderParent{"java/lang/ClassLoader", "parent"};
@@ -71,7 +71,7 @@ Class* findNamedClass(Thread* thread, Loader* loader, std::string_view name) {
 
 Class* findArrayClass(Thread* thread, Loader* loader, std::string_view name) {
   size_t dimensions = name.find_first_not_of('[');
-  if (dimensions > kMostDimensions) return nullptr;
+  if (dimensions > kMostArrayDimensions) return nullptr;
   std::string_view element = name.substr(dimensions);
   Class* type = nullptr;
   if (element.size() == 1 && element[0] != 'V') {
@@ -120,21 +120,30 @@ Class* loadClass(Thread* thread, Loader* loader, std::string_view name) {
   return throwNew(thread, kNoClassDefFoundError, name, thread->takeException());
 }
 
-Class* loadType(Thread* thread, Loader* loader, std::string_view descriptor) {
-  Type type = typeFromDescriptor(descriptor[0]);
-  if (type != Type::kReference) return primitiveClass(type);
-  return loadClass(thread, loader, classfile::classNameOf(descriptor));
+Class* loadType(Thread* thread, Class* from, std::string_view descriptor) {
+  Type kind = typeFromDescriptor(descriptor[0]);
+  if (kind != Type::kReference) return primitiveClass(kind);
+  Class* type = loadClass(thread, from->loader, classfile::classNameOf(descriptor));
+  return type != nullptr && checkPackageAccess(thread, from->loader, protectionDomainOf(from), type) ? type : nullptr;
 }
 
-bool checkPackageAccess(Thread* thread, Loader* loader, const Class* caller, Class* type) {
+Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor) {
+  const classfile::MethodDescriptor parameters(descriptor);
+  auto next = parameters.begin();
+  return makeArray(thread, core.mirror, parameters.parameterCount(), [&](size_t /*index*/) {
+    Class* type = loadType(thread, from, (*next).descriptor);
+    ++next;
+    return type != nullptr ? type->mirror() : nullptr;
+  });
+}
+
+bool checkPackageAccess(Thread* thread, Loader* loader, Object* protectionDomain, Class* type) {
   Object* classLoader = loader->resolver()->object();
   type = type->innermostElement();
-  if (classLoader == nullptr || caller == nullptr || type->isPrimitive()) return true;
+  if (classLoader == nullptr || protectionDomain == nullptr || type->isPrimitive()) return true;
   if (systemSecurity.get(systemClass.peek()->mirror()) == nullptr) return true;
-  Object* domain = protectionDomainOf(caller);
-  if (domain == nullptr) return true;
   if (thread == nullptr) return false;
-  loaderCheckPackageAccess.call(thread, {classLoader, type->mirror(), domain});
+  loaderCheckPackageAccess.call(thread, {classLoader, type->mirror(), protectionDomain});
   return !thread->hasException();
 }
 

@@ -1,4 +1,10 @@
 // From a name to a class that can be used: loading (JVMS 5.3), linking (5.4) and initialisation (5.5).
+//
+//   core_classes.cpp     the first classes, and those without a class file
+//   loading.cpp          asks a loader for a name
+//   definition.cpp       makes a class from its bytes
+//   class_linking.cpp    verifies it
+//   initialization.cpp   runs its initialiser
 #pragma once
 
 #include <cstdint>
@@ -10,6 +16,11 @@
 #include "runtime/threads/thread.h"
 
 namespace tosca {
+
+// Those that have a Class, and so void too.
+inline constexpr Type kPrimitiveTypes[] = {Type::kBoolean, Type::kChar, Type::kFloat, Type::kDouble, Type::kByte,
+                                           Type::kShort,   Type::kInt,  Type::kLong,  Type::kVoid};
+constexpr size_t kMostArrayDimensions = 255;
 
 // Reserves Metaspace, and opens the JDK's image and the appended boot class path. Returns an error message, or nothing.
 std::string prepareLoading(const std::string& javaHome);
@@ -29,12 +40,14 @@ void forgetLoaderOfCopy(Object* copy);
 Class* findClass(Thread* thread, Loader* loader, std::string_view name);
 Class* loadClass(Thread* thread, Loader* loader, std::string_view name);
 Class* findBootClass(Thread* thread, std::string_view name);
-// With a security manager, asks `loader` whether the protection domain of `caller` may see the package of `type`, which
-// the loader has just found. Resolution does this itself; Class.forName must. A null `thread` asks nobody, and is
-// answered false if there was someone to ask.
-bool checkPackageAccess(Thread* thread, Loader* loader, const Class* caller, Class* type);
-// The type of a field descriptor, or void for "V".
-Class* loadType(Thread* thread, Loader* loader, std::string_view descriptor);
+// With a security manager, asks `loader` whether code of that protection domain may see the package of `type`, which
+// the loader has just found. Whoever finds a class on behalf of code must ask, since a loader that already knows the
+// name is not called again. A null `thread` asks nobody, and is answered false if there was someone to ask.
+bool checkPackageAccess(Thread* thread, Loader* loader, Object* protectionDomain, Class* type);
+// The type of a field descriptor in the class `from`, or void for "V". Checks package access.
+Class* loadType(Thread* thread, Class* from, std::string_view descriptor);
+// A Class[] of the same for the parameters of a method descriptor.
+Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor);
 
 // Fails only for want of memory, and for void or a 256th dimension, which callers check first.
 Class* arrayClassOf(Thread* thread, Class* component);
@@ -55,7 +68,7 @@ struct ClassDefinition {
 // The caller must put the mirror of a weak hidden class in a root before anything can collect.
 Class* defineClass(Thread* thread, const ClassDefinition& definition);
 
-// Verifies the class and its supertypes.
+// Verifies the class and its supertypes. Arrays and primitives are born linked and initialised.
 bool linkClass(Thread* thread, Class* type);
 
 bool initializeClassSlowly(Thread* thread, Class* type);

@@ -1,16 +1,13 @@
 #include "runtime/linking/method_handles.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <string>
 
 #include "runtime/base/mutex.h"
 #include "runtime/base/saved.h"
 #include "runtime/classfile/descriptor.h"
-#include "runtime/linking/access_control.h"
 #include "runtime/linking/calls.h"
-#include "runtime/linking/exceptions.h"
+#include "runtime/linking/linkage.h"
 #include "runtime/linking/loading.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/strings.h"
@@ -20,6 +17,7 @@
 namespace tosca {
 
 using classfile::MethodDescriptor;
+using classfile::Opcode;
 using classfile::ReferenceKind;
 using classfile::Tag;
 
@@ -95,7 +93,7 @@ Primitive* makePrimitive(Class* holder, const PrimitiveName& which, std::string_
 
 // The mirror for a field descriptor. Unlike reflection, a constant may mention only classes that `from` can access.
 Object* resolveType(Thread* thread, Class* from, std::string_view descriptor) {
-  Class* type = loadType(thread, from->loader->host(), descriptor);
+  Class* type = loadType(thread, from, descriptor);
   return type != nullptr && checkClassAccess(thread, from, type) ? type->mirror() : nullptr;
 }
 
@@ -125,15 +123,20 @@ Object* resolveMethodHandle(Thread* thread, Class* from, uint16_t index) {
   Tag tag = pool.tag(memberIndex);
   if (tag != Tag::kFieldref && (tag == Tag::kInterfaceMethodref) != holder->isInterface()) {
     auto tagName = [](bool ofInterface) { return ofInterface ? "InterfaceMethodRef" : "MethodRef"; };
-    return throwNew(thread, "java/lang/IncompatibleClassChangeError",
-                    fmt::format("Inconsistent constant pool data in classfile for class {}. Method '{}{}' at index {} "
-                                "is CONSTANT_{} and should be CONSTANT_{}",
-                                holder->name, member.name, member.descriptor, index, tagName(!holder->isInterface()),
-                                tagName(holder->isInterface())));
+    return throwFormatted(thread, kIncompatibleChangeError,
+                          "Inconsistent constant pool data in classfile for class {}. Method '{}{}' at index {} "
+                          "is CONSTANT_{} and should be CONSTANT_{}",
+                          holder->name, member.name, member.descriptor, index, tagName(!holder->isInterface()),
+                          tagName(holder->isInterface()));
   }
 
   Handle<> type(thread, resolveDescriptor(thread, from, member.descriptor));
   if (type == nullptr) return nullptr;
+  // The JDK links the method too, but reports nearly every failure as an IllegalAccessError.
+  if (tag != Tag::kFieldref && !isSignaturePolymorphic(holder, member.name) &&
+      linkCall(thread, from, holder, member.name, member.descriptor, invokeOpcodeFor(kind)).method == nullptr) {
+    return nullptr;
+  }
   Object* name = internString(thread, member.name);
   if (name == nullptr) return nullptr;
   return linkMethodHandleConstant
@@ -173,8 +176,6 @@ Object* resolveStaticArguments(Thread* thread, Class* from, std::span<const clas
 // Resolves the parts of a Dynamic or InvokeDynamic entry, and has the JDK run its bootstrap method. Only a call site
 // has an `appendix`.
 Object* runBootstrapMethod(Thread* thread, Class* from, uint16_t index, const Handle<Array>* appendix) {
-  // Dynamic constants nest to any depth, and one may be its own argument.
-  if (!thread->hasStackRoom()) return throwStackOverflow(thread);
   classfile::DynamicRef site = from->file->pool.dynamic(index);
   const classfile::BootstrapMethod& bootstrap = from->file->bootstrapMethods[site.bootstrapIndex];
 
@@ -216,19 +217,13 @@ MethodHandleLayout methodHandleLayout() { return {handleForm.offset(), formEntry
 Method* targetOf(Object* memberName) { return fromLowAddress<Method>(memberTarget.get(memberName)); }
 void setTarget(Object* memberName, Method* method) { memberTarget.set(memberName, lowAddress(method)); }
 
-Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor) {
-  Class* arrayClass = arrayClassOf(thread, core.mirror);
-  if (arrayClass == nullptr) return nullptr;
-  MethodDescriptor parameters(descriptor);
-  Handle<Array> types(thread, allocateArray(thread, arrayClass, static_cast<int32_t>(parameters.parameterCount())));
-  if (types == nullptr) return nullptr;
-  size_t count = 0;
-  for (classfile::Parameter parameter : parameters) {
-    Class* type = loadType(thread, from->loader->host(), parameter.descriptor);
-    if (type == nullptr) return nullptr;
-    setElement(types, count++, type->mirror());
+Opcode invokeOpcodeFor(ReferenceKind kind) {
+  switch (kind) {
+    case ReferenceKind::kInvokeStatic: return Opcode::kInvokestatic;
+    case ReferenceKind::kInvokeVirtual: return Opcode::kInvokevirtual;
+    case ReferenceKind::kInvokeInterface: return Opcode::kInvokeinterface;
+    default: return Opcode::kInvokespecial;
   }
-  return types;
 }
 
 bool isSignaturePolymorphic(const Class* type, std::string_view name) {

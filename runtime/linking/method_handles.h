@@ -26,8 +26,8 @@ MethodHandleLayout methodHandleLayout();
 Method* targetOf(Object* memberName);
 void setTarget(Object* memberName, Method* method);
 
-// A Class[] of the descriptor's parameter types, as `from` sees them.
-Array* loadParameterTypes(Thread* thread, Class* from, std::string_view descriptor);
+// The instruction that a method handle of this kind, which is not a field's, behaves as.
+classfile::Opcode invokeOpcodeFor(classfile::ReferenceKind kind);
 
 // Whether this is a native varargs method of MethodHandle or VarHandle (JVMS 2.9.3).
 bool isSignaturePolymorphic(const Class* type, std::string_view name);

@@ -191,7 +191,7 @@ void patchMirrors(const Module* module) {
     for (; type != nullptr; type = type->arrayClass) classModule.set(type->mirror(), object);
   };
   forEachLoadedClass(patch);
-  for (char descriptor : std::string_view("ZCFDBSIJV")) patch(primitiveClass(typeFromDescriptor(descriptor)));
+  for (Type primitive : kPrimitiveTypes) patch(primitiveClass(primitive));
 }
 
 // Under modulesLock. Why the loader cannot take the module, or nothing.
@@ -318,16 +318,16 @@ void defineModule(Thread* thread, const ModuleDefinition& definition) {
   Object* classLoader = moduleLoader.get(definition.object);
   std::string name = toModifiedUtf8(moduleNameField.get(definition.object));
   if (name == kJavaBase && classLoader != nullptr) {
-    throwNew(thread, "java/lang/IllegalArgumentException", "Class loader must be the boot class loader");
+    throwIllegalArgument(thread, "Class loader must be the boot class loader");
     return;
   }
   Loader* loader = loaderOf(classLoader);
   if (loader->kind() != Loader::Kind::kBoot && loader->kind() != Loader::Kind::kPlatform) {
     for (std::string_view package : definition.packages) {
       if (package != "java" && !package.starts_with("java/")) continue;
-      throwNew(thread, "java/lang/IllegalArgumentException",
-               fmt::format("Class loader (instance of): {} tried to define prohibited package name: {}",
-                           classOf(classLoader)->externalName(), withDots(package)));
+      throwIllegalArgument(thread,
+                           fmt::format("Class loader (instance of): {} tried to define prohibited package name: {}",
+                                       classOf(classLoader)->externalName(), withDots(package)));
       return;
     }
   }

@@ -20,7 +20,6 @@ namespace {
 
 constexpr const char* kArrayStore = "java/lang/ArrayStoreException";
 constexpr const char* kIndexOutOfBounds = "java/lang/ArrayIndexOutOfBoundsException";
-constexpr const char* kIncompatibleChange = "java/lang/IncompatibleClassChangeError";
 
 constinit KnownMethod finalizerRegister{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
 
@@ -195,9 +194,7 @@ void throwArrayStore(Thread* thread, Object* value) {
 }
 
 void throwNotImplementor(Thread* thread, Object* receiver, Class* interface) {
-  throwNew(thread, kIncompatibleChange,
-           fmt::format("Class {} does not implement the requested interface {}", classOf(receiver)->externalName(),
-                       interface->externalName()));
+  throwUnimplementedInterface(thread, classOf(receiver), interface);
 }
 
 void throwUnsafeAccess(Thread* thread) {

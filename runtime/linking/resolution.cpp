@@ -5,6 +5,7 @@
 #include "runtime/linking/constraints.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/method_handles.h"
+#include "runtime/linking/mirrors.h"
 #include "runtime/linking/modules.h"
 #include "runtime/linking/resolved_pool.h"
 #include "runtime/memory/strings.h"
@@ -31,6 +32,15 @@ std::nullptr_t throwFieldDisputed(Thread* thread, const Class* from, const Field
       field->name(), withDots(disputed), describeLoader(from->loader->host()), from->externalName(),
       describeLoader(holder->loader->host()), holder->kindName(), holder->externalName(), withDots(disputed),
       describePlace(from), describePlace(holder));
+}
+
+Field* linkField(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor) {
+  Field* field = lookUpField(type, name, descriptor);
+  if (field == nullptr) return thread != nullptr ? throwNew(thread, "java/lang/NoSuchFieldError", name) : nullptr;
+  if (!isMemberAccessible(thread, from, type, field->holder, field->info->flags)) {
+    return thread != nullptr && !thread->hasException() ? throwFieldInaccessible(thread, from, field) : nullptr;
+  }
+  return constrainField(thread, from, field) ? field : nullptr;
 }
 
 // The checks that depend on the instruction, which are made at each one.
@@ -69,24 +79,18 @@ Class* resolveClass(Thread* thread, Class* from, uint16_t index) {
     if (name == from->file->name) return from;  // which no loader could find, if it is hidden
     Class* type =
         thread != nullptr ? loadClass(thread, from->loader, name) : findClassOrNull(nullptr, from->loader, name);
-    bool isUsable =
-        type != nullptr && checkPackageAccess(thread, from->loader, from, type) && checkClassAccess(thread, from, type);
+    bool isUsable = type != nullptr && checkPackageAccess(thread, from->loader, protectionDomainOf(from), type) &&
+                    checkClassAccess(thread, from, type);
     return isUsable ? type : nullptr;
   });
 }
 
 Class* peekClass(Class* from, uint16_t index) { return resolveClass(nullptr, from, index); }
 
-Field* linkField(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor) {
-  Field* field = lookUpField(type, name, descriptor);
-  if (field == nullptr) return thread != nullptr ? throwNew(thread, "java/lang/NoSuchFieldError", name) : nullptr;
-  if (from == nullptr) return field;
-  if (!isMemberAccessible(thread, from, type, field->holder, field->info->flags)) {
-    return thread != nullptr && !thread->hasException() ? throwFieldInaccessible(thread, from, field) : nullptr;
-  }
+bool constrainField(Thread* thread, const Class* from, const Field* field) {
   std::string_view disputed = imposeConstraints(from, field->holder, field->descriptor());
-  if (disputed.empty()) return field;
-  return thread != nullptr ? throwFieldDisputed(thread, from, field, disputed) : nullptr;
+  if (!disputed.empty() && thread != nullptr) throwFieldDisputed(thread, from, field, disputed);
+  return disputed.empty();
 }
 
 Field* resolveField(Thread* thread, Method* from, uint16_t index, Opcode opcode) {

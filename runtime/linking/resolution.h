@@ -4,6 +4,11 @@
 // Each resolve function has a peek twin, with which the translator and the compiler look ahead. A peek takes no Thread:
 // it never loads, throws, collects or runs Java. It resolves on the spot where the classes that it needs are known to
 // the loader already, and answers null wherever resolving would have to do more, or would fail.
+//
+//   resolution.cpp        classes, fields and constants
+//   call_resolution.cpp   the invoke instructions
+//   selection.cpp         every search of the hierarchy, and the itables
+//   access_control.cpp    who may use what
 #pragma once
 
 #include <cstdint>
@@ -56,14 +61,16 @@ Object** peekConstant(Class* from, uint16_t index);
 Method* selectMethod(Thread* thread, Class* receiver, Method* resolved);
 Method* peekSelection(Class* receiver, Method* resolved);
 
-// ---- The same by name, for JNI and method handles. `from` null skips access checks and loader constraints. ----
+// ---- The same by name, for JNI and method handles. ----
 
 // These two only look, as JVMS 5.4.3.2 to 5.4.3.4 say, and give null if there is none.
 Field* lookUpField(Class* type, std::string_view name, std::string_view descriptor);
 Method* lookUpMethod(Class* type, std::string_view name, std::string_view descriptor);
 
-Field* linkField(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor);
-// `opcode` is any invoke but invokedynamic. Of the signature-polymorphic methods this finds only the primitives.
+// Imposes the loader constraints of a use of the field by `from`. Throws LinkageError.
+bool constrainField(Thread* thread, const Class* from, const Field* field);
+// `opcode` is any invoke but invokedynamic. Of the signature-polymorphic methods this finds only the primitives. A null
+// `from` skips access checks and loader constraints.
 CallTarget linkCall(Thread* thread, Class* from, Class* type, std::string_view name, std::string_view descriptor,
                     classfile::Opcode opcode);
 

@@ -1,13 +1,10 @@
 #include "runtime/linking/resolved_pool.h"
 
+#include "runtime/linking/throwables.h"
 #include "runtime/objects/access.h"
-#include "runtime/objects/known.h"
 
 namespace tosca {
 namespace {
-
-constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMessage"};
-constinit KnownField<Object*> throwableCause{"java/lang/Throwable", "cause"};
 
 // Text, and not the exception itself, whose stack trace would keep other loaders alive.
 struct Failure {
@@ -27,15 +24,14 @@ Failure::Part describe(Loader* loader, Object* throwable) {
          type->findDeclaredMethod("<init>", "(Ljava/lang/String;)V") == nullptr) {
     type = type->super;
   }
-  Object* message = throwableMessage.get(throwable);
+  Object* message = throwables::message(throwable);
   return {loader->copyText(type->name).data(), loader->copyText(message != nullptr ? toModifiedUtf8(message) : "")};
 }
 
 uint32_t recordFailure(Loader* loader, Object* error) {
   auto* failure = allocateIn<Failure>(loader);
   failure->error = describe(loader, error);
-  Object* cause = throwableCause.get(error);
-  if (cause != nullptr && cause != error) failure->cause = describe(loader, cause);
+  if (Object* cause = throwables::cause(error)) failure->cause = describe(loader, cause);
   return lowAddress(failure) | kFailureTag;
 }
 

@@ -122,16 +122,19 @@ std::nullptr_t throwItableDisputed(Thread* thread, const Class* receiver, const 
       withDots(disputed), describePlace(interface), describePlace(holder));
 }
 
+bool isInheritedForm(const Method* method) {
+  const std::span<Method> declared = method->holder->methods;
+  return method < &declared.front() || method > &declared.back();
+}
+
 Method* selectInterfaceMethod(Thread* thread, Class* receiver, Method* resolved) {
   if (Method* known = probeItable(receiver, resolved)) return known;
   if (!receiver->isSubtypeOf(resolved->holder)) {
-    if (thread == nullptr) return nullptr;
-    return throwFormatted(thread, kIncompatibleChangeError, "Class {} does not implement the requested interface {}",
-                          receiver->externalName(), resolved->holder->externalName());
+    return thread != nullptr ? throwUnimplementedInterface(thread, receiver, resolved->holder) : nullptr;
   }
   Method* selected =
       resolved->isPrivate() ? resolved : selectInHierarchy(thread, receiver, resolved, kAccStatic | kAccPrivate);
-  if (selected != nullptr && selected != resolved && !selected->isPublic()) {
+  if (selected != nullptr && selected != resolved && !selected->isPublic() && !isInheritedForm(resolved)) {
     if (thread == nullptr) return nullptr;
     return throwFormatted(thread, kIllegalAccessError, "'{}'",
                           sourceSignatureOf(receiver, selected->name(), selected->descriptor()));
@@ -172,6 +175,11 @@ Method* lookUpMethod(Class* type, std::string_view name, std::string_view descri
   return inherited.defaults.empty() ? nullptr : inherited.defaults[0];
 }
 
+std::nullptr_t throwUnimplementedInterface(Thread* thread, const Class* receiver, const Class* interface) {
+  return throwFormatted(thread, kIncompatibleChangeError, "Class {} does not implement the requested interface {}",
+                        receiver->externalName(), interface->externalName());
+}
+
 std::nullptr_t throwAbstractMethod(Thread* thread, const Class* receiver, const Method* resolved,
                                    const Method* selected) {
   std::string message = fmt::format(
@@ -179,7 +187,7 @@ std::nullptr_t throwAbstractMethod(Thread* thread, const Class* receiver, const 
       receiver->externalName(), resolved->isAbstract() ? "abstract " : "",
       sourceSignatureOf(nullptr, resolved->name(), resolved->descriptor()), resolved->holder->kindName(),
       resolved->holder->externalName());
-  if (selected != nullptr && selected != resolved) {
+  if (selected != nullptr && selected->holder != resolved->holder) {
     message += fmt::format(" Selected method is 'abstract {}'.", selected->sourceSignature());
   }
   return throwNew(thread, kAbstractMethodError, message);
@@ -196,6 +204,22 @@ Method* selectMethod(Thread* thread, Class* receiver, Method* resolved) {
 // A compiler may ask about a class that it has only seen in a profile.
 Method* peekSelection(Class* receiver, Method* resolved) {
   return receiver->isSubtypeOf(resolved->holder) ? selectMethod(nullptr, receiver, resolved) : nullptr;
+}
+
+Method* inheritedFormOf(const Method* method) {
+  const Class* interface = method->holder;
+  Method* forms = interface->linkage->inheritedForms;
+  if (forms == nullptr) {
+    auto* fresh = static_cast<Method*>(interface->loader->allocate(interface->methods.size_bytes()));
+    for (size_t i = 0; i < interface->methods.size(); i++) {
+      Method* form = new (&fresh[i]) Method;
+      form->initialize(method->holder, interface->methods[i].info);
+      form->compiledEntry = nullptr;  // a snapshot must not hold the addresses of one run's code
+      form->threadedEntry = 0;
+    }
+    if (interface->linkage->inheritedForms.compare_exchange_strong(forms, fresh)) forms = fresh;
+  }
+  return &forms[method - interface->methods.data()];
 }
 
 Method* selectSpecialMethod(Thread* thread, Class* start, Method* resolved) {

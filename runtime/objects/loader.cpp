@@ -207,7 +207,7 @@ Loader* Loader::create(Kind kind, Object* keeper, Loader* other) {
   if (kind != Kind::kBoot) loader->keeperSlot_ = loader->addRoot(keeper);
   if (kind == Kind::kWeakHidden) loader->host_ = other;
   if (other != nullptr) {
-    loader->resolver_ = other->resolver_;
+    loader->resolver_ = kind == Kind::kReflection ? other : other->resolver_;
     loader->keepAlive(other);
   }
   LoaderList::get().add(loader);

@@ -20,8 +20,6 @@ void Method::initialize(Class* holderClass, const classfile::MethodInfo* methodI
   argumentCount = parsed.parameterCount() + (isStatic() ? 0 : 1);
   returnType = parsed.returnType();
   if (!info->hasCode()) kind = isAbstract() ? MethodKind::kAbstract : MethodKind::kNative;
-  // The VM has faster versions of these two, in runtime/jdk/math_natives.cpp.
-  if (holderClass->file->name == "java/lang/Math" && (name() == "pow" || name() == "exp")) kind = MethodKind::kNative;
   isOverridden = holderClass->isInterface();
 }
 

@@ -107,6 +107,12 @@ public class ClassLoaders extends Check {
         kind("constraint on a field", () -> child.evaluate(m -> m.visitFieldInsn(GETSTATIC, "Api", "f", "LShared;")));
         kind("constraint on a call",
              () -> child.evaluate(m -> m.visitMethodInsn(INVOKESTATIC, "Api", "make", "()LShared;", false)));
+        var lookup = (java.lang.invoke.MethodHandles.Lookup) child.evaluate(
+            m
+            -> m.visitMethodInsn(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup",
+                                 "()Ljava/lang/invoke/MethodHandles$Lookup;", false));
+        kind("constraint on a field handle",
+             () -> lookup.findStaticGetter(parent.loadClass("Api"), "f", parent.loadClass("Shared")));
         kind("constraint on overriding", () -> Class.forName("Overrider", true, child));
         Forge late = new Forge(parent);
         kind("constraint recorded", () -> late.evaluate(m -> m.visitFieldInsn(GETSTATIC, "Api", "f", "LShared;")));

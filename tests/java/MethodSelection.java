@@ -88,6 +88,17 @@ public class MethodSelection extends Check {
         });
         call(INVOKEVIRTUAL, "Plain", "Grandchild");
 
+        // Only invokeinterface insists on a public method, whichever of the two comes first.
+        FORGE.publicClass("Shy", "OnlyI").says(ACC_PROTECTED, "m", "Shy");
+        call(INVOKEVIRTUAL, "OnlyI", "Shy");
+        call(INVOKEINTERFACE, "I", "Shy");
+        call(INVOKEVIRTUAL, "OnlyI", "Shy");
+
+        for (String name : "m missing".split(" ")) {
+            var handle = new org.objectweb.asm.Handle(H_INVOKESTATIC, "Child", name, "()Ljava/lang/Object;", false);
+            show("static handle to Child." + name, () -> FORGE.evaluate(m -> m.visitLdcInsn(handle)));
+        }
+
         Shape[] shapes = {new Triangle(), new Square(), new Cube(), () -> 5, () -> 6};
         for (int kinds = 1; kinds <= shapes.length; kinds++) {
             int sum = Shape.none();

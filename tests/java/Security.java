@@ -51,5 +51,11 @@ public class Security extends Check {
         thread.join();
         kind("restricted package",
              () -> untrusted.evaluate(m -> m.visitLdcInsn(org.objectweb.asm.Type.getObjectType("sun/misc/Unsafe"))));
+        untrusted.publicClass("Handler", Forge.OBJECT, "sun/misc/SignalHandler");
+        kind("restricted supertype", () -> untrusted.loadClass("Handler"));
+        untrusted.publicClass("Taker", Forge.OBJECT).method(ACC_NATIVE, "take", "(Lsun/misc/Unsafe;)V", null);
+        kind("restricted parameter", () -> untrusted.loadClass("Taker").getDeclaredMethods());
+        var returnsUnsafe = org.objectweb.asm.Type.getMethodType("()Lsun/misc/Unsafe;");
+        kind("restricted method type", () -> untrusted.evaluate(m -> m.visitLdcInsn(returnsUnsafe)));
     }
 }

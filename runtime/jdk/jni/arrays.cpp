@@ -89,15 +89,17 @@ Reference newArray(JNIEnv* env, jsize length) {
 template <typename T, typename Reference>
 void getRegion(JNIEnv* env, Reference array, jsize start, jsize length, T* buffer) {
   NativeEntry thread(env);
-  if (char* region = findRegion(thread, unwrapArray(array), start, length))
+  if (char* region = findRegion(thread, unwrapArray(array), start, length)) {
     std::memcpy(buffer, region, length * sizeof(T));
+  }
 }
 
 template <typename T, typename Reference>
 void setRegion(JNIEnv* env, Reference array, jsize start, jsize length, const T* buffer) {
   NativeEntry thread(env);
-  if (char* region = findRegion(thread, unwrapArray(array), start, length))
+  if (char* region = findRegion(thread, unwrapArray(array), start, length)) {
     std::memcpy(region, buffer, length * sizeof(T));
+  }
 }
 
 template <typename T, typename Reference>
@@ -137,7 +139,7 @@ void releaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*m
 jobject newDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {
   NativeEntry thread(env);
   if (capacity < 0 || capacity > INT32_MAX) {
-    return throwNew(thread, "java/lang/IllegalArgumentException", fmt::format("illegal capacity: {}", capacity));
+    return throwIllegalArgument(thread, fmt::format("illegal capacity: {}", capacity));
   }
   return thread.local(newDirectBuffer(thread, address, static_cast<int32_t>(capacity)));
 }

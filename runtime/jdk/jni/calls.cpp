@@ -34,17 +34,7 @@ Value nextArgument(va_list list, Type type) {
 
 Value nextArgument(const jvalue*& array, Type type) {
   const jvalue& value = *array++;
-  switch (type) {
-    case Type::kBoolean: return valueFrom(value.z);
-    case Type::kByte: return value.b;
-    case Type::kChar: return value.c;
-    case Type::kShort: return value.s;
-    case Type::kInt: return value.i;
-    case Type::kLong: return value.j;
-    case Type::kFloat: return value.f;
-    case Type::kDouble: return value.d;
-    default: return unwrap(value.l);
-  }
+  return type == Type::kReference ? unwrap(value.l) : valueFrom(type, value);
 }
 
 // The method to run, or null after throwing.

@@ -62,9 +62,7 @@ jclass getSuperclass(JNIEnv* env, jclass mirror) {
 
 jboolean isAssignableFrom(JNIEnv* env, jclass from, jclass to) {
   NativeEntry thread(env);
-  const Class* source = unwrapClass(from);
-  const Class* target = unwrapClass(to);
-  return source->isPrimitive() || target->isPrimitive() ? source == target : source->isSubtypeOf(target);
+  return unwrapClass(from)->isSubtypeOf(unwrapClass(to));
 }
 
 jclass getObjectClass(JNIEnv* env, jobject object) {
@@ -80,8 +78,7 @@ jboolean isInstanceOf(JNIEnv* env, jobject object, jclass mirror) {
 jobject getModule(JNIEnv* env, jclass mirror) {
   NativeEntry thread(env);
   if (mirror == nullptr) return throwNew(thread, "java/lang/NullPointerException", "class is null");
-  if (classOf(unwrap(mirror)) != core.mirror)
-    return throwNew(thread, "java/lang/IllegalArgumentException", "Invalid class");
+  if (classOf(unwrap(mirror)) != core.mirror) return throwIllegalArgument(thread, "Invalid class");
   return thread.local(moduleObject(moduleOf(unwrapClass(mirror))));
 }
 

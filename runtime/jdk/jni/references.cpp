@@ -4,6 +4,7 @@
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/jni/invocation.h"
 #include "runtime/linking/exceptions.h"
+#include "runtime/linking/operations.h"
 #include "runtime/memory/global_roots.h"
 #include "runtime/threads/monitor.h"
 
@@ -94,8 +95,8 @@ jint monitorExit(JNIEnv* env, jobject object) {
   NativeEntry thread(env);
   if (unwrap(object) == nullptr) {
     throwNullPointer(thread);
-  } else if (!exitMonitor(thread, unwrap(object))) {
-    throwNew(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+  } else {
+    operations::monitorExit(thread, unwrap(object));
   }
   return thread->hasException() ? JNI_ERR : JNI_OK;
 }

@@ -10,13 +10,17 @@
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/method_handles.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/known.h"
 
 namespace tosca {
-
 namespace {
+
+// The access flags that the specification defines for each.
+constexpr int32_t kMethodModifiers = 0x1DFF;
+constexpr int32_t kFieldModifiers = 0x50DF;
 
 // One of the five classes, and each field that any of them has. A KnownField is looked up only if it is used.
 struct ReflectionClass {
@@ -74,7 +78,7 @@ class Builder {
 
   void setType(KnownField<Object*>& field, Class* holder, std::string_view descriptor) {
     fill(field, [&] {
-      Class* type = loadType(thread_, holder->loader->host(), descriptor);
+      Class* type = loadType(thread_, holder, descriptor);
       return type != nullptr ? type->mirror() : nullptr;
     });
   }
@@ -86,8 +90,9 @@ class Builder {
   // What every declaration has.
   void setDeclaration(Class* holder, const classfile::Attributes& attributes) {
     set(layout_.holder, holder->mirror());
-    if (auto signature = attributes.signature())
+    if (auto signature = attributes.signature()) {
       fill(layout_.signature, [&] { return newString(thread_, *signature); });
+    }
     setAnnotations(layout_.annotations, attributes.annotations());
   }
 
@@ -119,15 +124,12 @@ Object* reflectComponent(Thread* thread, Class* record, const classfile::RecordC
 }
 
 Array* makeArrayOf(Thread* thread, ReflectionClass& layout, size_t count, FunctionRef<Object*(size_t)> element) {
-  Class* elementClass = layout.known.load(thread);
-  return elementClass != nullptr ? makeArray(thread, elementClass, count, element) : nullptr;
+  return makeArray(thread, layout.known.load(thread), count, element);
 }
 
 // Linking verifies the class, so that nothing reaches its code through these objects unverified.
-bool linkForReflection(Thread* thread, Class* type) { return type->file == nullptr || linkClass(thread, type); }
-
 Array* reflectExecutables(Thread* thread, Class* type, bool publicOnly, ReflectionClass& layout) {
-  if (!linkForReflection(thread, type)) return nullptr;
+  if (!linkClass(thread, type)) return nullptr;
   std::vector<Method*> chosen;
   for (Method& method : type->methods) {
     bool isWanted = &layout == &constructors ? method.isConstructor() : method.name()[0] != '<';
@@ -143,6 +145,21 @@ ReflectionClass& layoutOf(Object* executable) {
 classfile::Attributes attributesOf(const auto* member) { return member->holder->file->attributes(*member->info); }
 
 }  // namespace
+
+bool isTrustedFinal(const Field* field) {
+  return field->isFinal() && (field->isStatic() || field->holder->isHidden || isRecord(field->holder));
+}
+
+bool isRecord(const Class* type) {
+  return type->isFinal() && type->super != nullptr && type->super->name == "java/lang/Record" && type->file->isRecord();
+}
+
+int32_t modifiersOf(const Method* method) { return method->info->flags & kMethodModifiers; }
+int32_t modifiersOf(const Field* field) { return field->info->flags & kFieldModifiers; }
+
+Array* annotationBytes(Thread* thread, classfile::Bytes bytes) {
+  return bytes.empty() ? nullptr : allocateBytes(thread, bytes);
+}
 
 Object* reflectMethod(Thread* thread, Method* method) {
   Class* holder = method->holder;
@@ -202,7 +219,7 @@ TOSCA_EXPORT jobjectArray JVM_GetClassDeclaredConstructors(JNIEnv* env, jclass m
 TOSCA_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv* env, jclass mirror, jboolean publicOnly) {
   NativeEntry thread(env);
   Class* type = unwrapClass(mirror);
-  if (!linkForReflection(thread, type)) return nullptr;
+  if (!linkClass(thread, type)) return nullptr;
   std::vector<Field*> chosen;
   // The fields that the VM injects come last, and Java must not see them.
   for (Field& field : type->fields.first(type->file != nullptr ? type->file->fields.size() : 0)) {
@@ -215,7 +232,7 @@ TOSCA_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv* env, jclass mirror,
 TOSCA_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv* env, jclass mirror) {
   NativeEntry thread(env);
   Class* type = unwrapClass(mirror);
-  if (!isRecord(type) || !linkForReflection(thread, type)) return nullptr;
+  if (!isRecord(type) || !linkClass(thread, type)) return nullptr;
   std::vector<classfile::RecordComponent> all = type->file->recordComponents();
   return thread.local<jobjectArray>(
       makeArrayOf(thread, components, all.size(), [&](size_t i) { return reflectComponent(thread, type, all[i]); }));

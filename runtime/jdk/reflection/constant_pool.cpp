@@ -8,6 +8,7 @@
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/strings.h"
@@ -20,14 +21,12 @@ using classfile::Tag;
 
 namespace {
 
-constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
-
 constinit KnownClass poolClass{"jdk/internal/reflect/ConstantPool"};
 constinit KnownField<Object*> poolOwner{"jdk/internal/reflect/ConstantPool", "constantPoolOop"};
 
 bool checkPoolIndex(Thread* thread, const ConstantPool& pool, int32_t index) {
   if (index > 0 && static_cast<uint32_t>(index) < pool.size()) return true;
-  throwNew(thread, kIllegalArgument, "Constant pool index out of bounds");
+  throwIllegalArgument(thread, "Constant pool index out of bounds");
   return false;
 }
 
@@ -68,7 +67,7 @@ jobject memberAt(JNIEnv* env, jobject mirror, jint index, std::initializer_list<
   const NativeEntry& thread = entry.thread;
   classfile::MemberRef member = entry.pool.member(index);
   Class* type = entry.classAt(member.classIndex, mayLoad);
-  if (type == nullptr || (type->file != nullptr && !linkClass(thread, type))) return nullptr;
+  if (type == nullptr || !linkClass(thread, type)) return nullptr;
 
   bool isField = entry.pool.tag(index) == Tag::kFieldref;
   if (isField) {
@@ -86,7 +85,7 @@ jobject memberAt(JNIEnv* env, jobject mirror, jint index, std::initializer_list<
 bool checkPoolEntry(Thread* thread, const ConstantPool& pool, int32_t index, std::initializer_list<Tag> tags) {
   if (!checkPoolIndex(thread, pool, index)) return false;
   if (std::ranges::find(tags, pool.tag(index)) != tags.end()) return true;
-  throwNew(thread, kIllegalArgument, "Wrong type at constant pool index");
+  throwIllegalArgument(thread, "Wrong type at constant pool index");
   return false;
 }
 

@@ -1,20 +1,18 @@
 // Method.invoke and Constructor.newInstance. After a few calls of one method, the JDK generates a class to do this.
+#include "runtime/linking/calls.h"
+
 #include <vector>
 
 #include "runtime/jdk/native_entry.h"
 #include "runtime/jdk/reflection.h"
-#include "runtime/linking/calls.h"
+#include "runtime/jdk/reflection/boxes.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/operations.h"
-#include "runtime/linking/resolution.h"
 #include "runtime/objects/access.h"
 
 namespace tosca {
-
 namespace {
-
-constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
 
 constinit KnownMethod newInvocationTargetException{"java/lang/reflect/InvocationTargetException", "<init>",
                                                    "(Ljava/lang/Throwable;)V"};
@@ -29,7 +27,7 @@ std::nullptr_t wrapException(Thread* thread) {
 // Checks and unboxes the arguments, and makes the call. Nothing collects before it unless a check fails.
 Value callWithBoxes(Thread* thread, Method* method, Object* receiver, Array* types, Array* boxes) {
   if ((boxes != nullptr ? boxes->length : 0) != types->length) {
-    throwNew(thread, kIllegalArgument, "wrong number of arguments");
+    throwIllegalArgument(thread, "wrong number of arguments");
     return {};
   }
   std::vector<Value> arguments;
@@ -42,7 +40,7 @@ Value callWithBoxes(Thread* thread, Method* method, Object* receiver, Array* typ
     if (type->isPrimitive()) {
       if (!unboxAs(thread, argument, type->primitiveType, value)) return {};
     } else if (argument != nullptr && !isInstance(argument, type)) {
-      throwNew(thread, kIllegalArgument, "argument type mismatch");
+      throwIllegalArgument(thread, "argument type mismatch");
       return {};
     }
   }
@@ -54,12 +52,11 @@ Value callWithBoxes(Thread* thread, Method* method, Object* receiver, Array* typ
 // What a call of `declared` on this receiver runs.
 Method* selectTarget(Thread* thread, Method* declared, Object* receiver) {
   if (declared->isStatic()) return declared;
-  if (receiver == nullptr) return throwNew(thread, "java/lang/NullPointerException");
+  if (receiver == nullptr) return throwNullPointer(thread);
   if (!isInstance(receiver, declared->holder)) {
-    return throwNew(thread, kIllegalArgument, "object is not an instance of declaring class");
+    return throwIllegalArgument(thread, "object is not an instance of declaring class");
   }
-  if (declared->bindsStatically()) return declared;
-  Method* selected = selectMethod(thread, classOf(receiver), declared);
+  Method* selected = selectForReceiver(thread, declared, receiver);
   return selected != nullptr ? selected : wrapException(thread);
 }
 
@@ -73,8 +70,7 @@ TOSCA_EXPORT jobject JVM_InvokeMethod(JNIEnv* env, jobject reflected, jobject re
   if (method == nullptr) return nullptr;
   Value result =
       callWithBoxes(thread, method, unwrap(receiver), parameterTypesOf(unwrap(reflected)), unwrapArray(arguments));
-  if (thread->hasException() || method->returnType == Type::kVoid) return nullptr;
-  return thread.local(box(thread, method->returnType, result));
+  return thread->hasException() ? nullptr : thread.local(box(thread, method->returnType, result));
 }
 
 TOSCA_EXPORT jobject JVM_NewInstanceFromConstructor(JNIEnv* env, jobject reflected, jobjectArray arguments) {

@@ -8,13 +8,13 @@
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/mirrors.h"
+#include "runtime/linking/object_arrays.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/known.h"
 
 namespace tosca {
-
 namespace {
 
 constinit KnownField<Object*> className{"java/lang/Class", "name"};
@@ -24,8 +24,9 @@ constinit KnownField<Object*> classSigners{"java/lang/Class", "signers"};
 const classfile::InnerClass* ownInnerClassEntry(const Class* type) {
   if (type->file == nullptr) return nullptr;
   for (const classfile::InnerClass& entry : type->file->innerClasses()) {
-    if (entry.innerClassIndex != 0 && type->file->pool.className(entry.innerClassIndex) == type->file->name)
+    if (entry.innerClassIndex != 0 && type->file->pool.className(entry.innerClassIndex) == type->file->name) {
       return &entry;
+    }
   }
   return nullptr;
 }
@@ -76,12 +77,10 @@ Class* receiverClass(Arguments arguments) { return classFromMirror(arguments[0].
 
 Value isAssignableFrom(Thread* thread, Arguments arguments) {
   if (arguments[1].asObject() == nullptr) {
-    throwNew(thread, "java/lang/NullPointerException");
+    throwNullPointer(thread);
     return {};
   }
-  const Class* type = receiverClass(arguments);
-  const Class* other = classFromMirror(arguments[1].asObject());
-  return int32_t{other == type || (!other->isPrimitive() && !type->isPrimitive() && other->isSubtypeOf(type))};
+  return int32_t{classFromMirror(arguments[1].asObject())->isSubtypeOf(receiverClass(arguments))};
 }
 
 Value getSuperclass(Thread* /*thread*/, Arguments arguments) {

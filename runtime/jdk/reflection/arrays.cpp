@@ -5,7 +5,8 @@
 
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_entry.h"
-#include "runtime/jdk/reflection.h"
+#include "runtime/jdk/native_values.h"
+#include "runtime/jdk/reflection/boxes.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
@@ -13,17 +14,12 @@
 #include "runtime/objects/access.h"
 
 namespace tosca {
-
 namespace {
-
-constexpr const char* kIllegalArgument = "java/lang/IllegalArgumentException";
-constexpr const char* kNullPointer = "java/lang/NullPointerException";
-constexpr size_t kMostDimensions = 255;
 
 // These three collect only when they throw.
 Array* checkArray(Thread* thread, Object* object) {
-  if (object == nullptr) return throwNew(thread, kNullPointer);
-  if (!classOf(object)->isArray()) return throwNew(thread, kIllegalArgument, "Argument is not an array");
+  if (object == nullptr) return throwNullPointer(thread);
+  if (!classOf(object)->isArray()) return throwIllegalArgument(thread, "Argument is not an array");
   return static_cast<Array*>(object);
 }
 
@@ -35,14 +31,14 @@ Array* checkElement(Thread* thread, Object* object, int32_t index) {
 
 Array* checkPrimitiveElement(Thread* thread, Object* object, int32_t index) {
   if (object != nullptr && classOf(object)->kind == gc::Shape::Kind::kReferenceArray) {
-    return throwNew(thread, kIllegalArgument, "Argument is not an array of primitive type");
+    return throwIllegalArgument(thread, "Argument is not an array of primitive type");
   }
   return checkElement(thread, object, index);
 }
 
 bool checkedWiden(Thread* thread, Type from, Type to, Value& value) {
   if (widen(from, to, value)) return true;
-  throwNew(thread, kIllegalArgument, "argument type mismatch");
+  throwIllegalArgument(thread, "argument type mismatch");
   return false;
 }
 
@@ -58,14 +54,14 @@ void storeElement(Array* array, int32_t index, Value value) {
 
 // The class of an array with these lengths, after checking them.
 Class* arrayClassFor(Thread* thread, Object* elementMirror, std::span<const int32_t> lengths) {
-  if (elementMirror == nullptr) return throwNew(thread, kNullPointer);
+  if (elementMirror == nullptr) return throwNullPointer(thread);
   for (int32_t length : lengths) {
     if (length < 0) return throwNew(thread, "java/lang/NegativeArraySizeException", std::to_string(length));
   }
   Class* type = classFromMirror(elementMirror);
   size_t dimensions = type->isArray() ? type->name.find_first_not_of('[') : 0;
-  if (type->primitiveType == Type::kVoid || lengths.empty() || dimensions + lengths.size() > kMostDimensions) {
-    return throwNew(thread, kIllegalArgument);
+  if (type->primitiveType == Type::kVoid || lengths.empty() || dimensions + lengths.size() > kMostArrayDimensions) {
+    return throwIllegalArgument(thread);
   }
   for (size_t i = 0; i < lengths.size() && type != nullptr; i++) type = arrayClassOf(thread, type);
   return type;
@@ -130,7 +126,7 @@ TOSCA_EXPORT void JVM_SetArrayElement(JNIEnv* env, jobject object, jint index, j
   if (elementTypeOf(array) != Type::kReference) {
     if (!unboxAs(thread, unwrap(element), elementTypeOf(array), value)) return;
   } else if (value.asObject() != nullptr && !isInstance(value.asObject(), classOf(array)->component)) {
-    throwNew(thread, kIllegalArgument, "array element type mismatch");
+    throwIllegalArgument(thread, "array element type mismatch");
     return;
   }
   storeElement(array, index, value);
@@ -153,16 +149,7 @@ TOSCA_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject object, jint
   Array* array = checkPrimitiveElement(thread, unwrap(object), index);
   if (array == nullptr) return;
   auto type = static_cast<Type>(givenType);
-  Value value = element.j;
-  switch (type) {
-    case Type::kBoolean: value = int32_t{element.z}; break;
-    case Type::kByte: value = int32_t{element.b}; break;
-    case Type::kChar: value = int32_t{element.c}; break;
-    case Type::kShort: value = int32_t{element.s}; break;
-    case Type::kInt:
-    case Type::kFloat: value = element.i; break;
-    default: break;
-  }
+  Value value = valueFrom(type, element);
   if (checkedWiden(thread, type, elementTypeOf(array), value)) storeElement(array, index, value);
 }
 

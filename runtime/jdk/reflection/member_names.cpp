@@ -1,4 +1,4 @@
-#include "runtime/jdk/member_names.h"
+#include "runtime/jdk/reflection/member_names.h"
 
 #include <algorithm>
 #include <string>
@@ -17,7 +17,6 @@
 
 namespace tosca {
 
-using classfile::Opcode;
 using classfile::ReferenceKind;
 
 namespace {
@@ -93,15 +92,6 @@ std::string descriptorFor(Object* type) {
   return descriptor;
 }
 
-Opcode opcodeFor(ReferenceKind kind) {
-  switch (kind) {
-    case ReferenceKind::kInvokeStatic: return Opcode::kInvokestatic;
-    case ReferenceKind::kInvokeVirtual: return Opcode::kInvokevirtual;
-    case ReferenceKind::kInvokeInterface: return Opcode::kInvokeinterface;
-    default: return Opcode::kInvokespecial;
-  }
-}
-
 // What an unresolved MemberName asks for.
 struct Request {
   Class* from;  // null for no checks
@@ -113,9 +103,9 @@ struct Request {
 };
 
 // Java checks access to the field, and that its type is the class that was asked for.
-bool resolveFieldName(const Handle<>& member, const Request& request) {
+bool resolveFieldName(Thread* thread, const Handle<>& member, const Request& request) {
   Field* field = lookUpField(request.type, request.name, request.descriptor);
-  if (field == nullptr) return false;
+  if (field == nullptr || (request.from != nullptr && !constrainField(thread, request.from, field))) return false;
   setField(member, field, request.kind == ReferenceKind::kPutField || request.kind == ReferenceKind::kPutStatic);
   return true;
 }
@@ -130,7 +120,7 @@ bool resolveMethodName(Thread* thread, const Handle<>& member, const Request& re
   }
 
   CallTarget target =
-      linkCall(thread, request.from, request.type, request.name, request.descriptor, opcodeFor(request.kind));
+      linkCall(thread, request.from, request.type, request.name, request.descriptor, invokeOpcodeFor(request.kind));
   if (target.method == nullptr) return false;
   Class* holder = target.method->holder;
   ReferenceKind kind = ReferenceKind::kInvokeVirtual;
@@ -157,7 +147,7 @@ Value resolve(Thread* thread, Arguments arguments) {
   if (targetOf(member) != nullptr) return member.get();
   if (memberClass.get(member) == nullptr || memberNameField.get(member) == nullptr ||
       memberType.get(member) == nullptr) {
-    throwNew(thread, "java/lang/IllegalArgumentException", "nothing to resolve");
+    throwIllegalArgument(thread, "nothing to resolve");
     return {};
   }
 
@@ -171,13 +161,13 @@ Value resolve(Thread* thread, Arguments arguments) {
                   .descriptor = descriptorFor(memberType.get(member)),
                   .kind = referenceKindOf(member),
                   .isSpeculative = arguments[3].asInt() != 0};
-  if (!type->isPrimitive() && (type->isArray() || linkClass(thread, type)) &&
-      (isField(member) ? resolveFieldName(member, request) : resolveMethodName(thread, member, request))) {
+  if (!type->isPrimitive() && linkClass(thread, type) &&
+      (isField(member) ? resolveFieldName(thread, member, request) : resolveMethodName(thread, member, request))) {
     return member.get();
   }
 
   if (request.isSpeculative) {
-    if (thread->hasException() && pendingIs(thread, "java/lang/LinkageError")) thread->takeException();
+    if (pendingIs(thread, "java/lang/LinkageError")) thread->takeException();
   } else if (!thread->hasException()) {
     throwNew(thread, isField(member) ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError", request.name);
   }
@@ -185,7 +175,7 @@ Value resolve(Thread* thread, Arguments arguments) {
 }
 
 // void init(MemberName self, Object reflected). Java makes up the MemberName of a signature-polymorphic method itself.
-Value initializeFromReflected(Thread* thread, Arguments arguments) {
+Value initializeFromReflected(Thread* /*thread*/, Arguments arguments) {
   Object* member = arguments[0].asObject();
   Object* reflected = arguments[1].asObject();
   if (classOf(reflected)->name == "java/lang/reflect/Field") {
@@ -193,7 +183,7 @@ Value initializeFromReflected(Thread* thread, Arguments arguments) {
     return {};
   }
   Method* method = methodFromReflected(reflected);
-  if (!isSignaturePolymorphic(method->holder, method->name())) initializeMemberName(thread, member, method);
+  if (!isSignaturePolymorphic(method->holder, method->name())) initializeMemberName(member, method);
   return {};
 }
 
@@ -287,7 +277,7 @@ constexpr VmNativeEntry kStubs[] = {
 constinit const VmNativeTable methodHandleNatives{"java/lang/invoke/MethodHandleNatives", kNatives};
 constinit const VmNativeTable methodHandleStubs{"java/lang/invoke/MethodHandle", kStubs};
 
-void initializeMemberName(Thread* /*thread*/, Object* memberName, Method* method) {
+void initializeMemberName(Object* memberName, Method* method) {
   ReferenceKind kind = method->holder->isInterface() ? ReferenceKind::kInvokeInterface : ReferenceKind::kInvokeVirtual;
   if (method->isStatic()) {
     kind = ReferenceKind::kInvokeStatic;

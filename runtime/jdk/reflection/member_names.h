@@ -3,12 +3,11 @@
 #pragma once
 
 #include "runtime/objects/method.h"
-#include "runtime/threads/thread.h"
 
 namespace tosca {
 
 // Makes the MemberName a resolved one for `method`. Its name and type are filled in when Java asks for them. Never
-// collects or throws.
-void initializeMemberName(Thread* thread, Object* memberName, Method* method);
+// collects.
+void initializeMemberName(Object* memberName, Method* method);
 
 }  // namespace tosca

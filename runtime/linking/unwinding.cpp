@@ -1,0 +1,76 @@
+// Finding the frame and the handler that catch the pending exception.
+#include <fmt/core.h>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/flags.h"
+#include "runtime/linking/exceptions.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/linking/throwables.h"
+#include "runtime/objects/access.h"
+#include "runtime/threads/guard_zone.h"
+#include "runtime/threads/log.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/stack_walk.h"
+
+namespace tosca {
+namespace {
+
+// Decides without the loader's help where that is certain, since a loader needs stack, and the exception may be that
+// there is none. Only the JDK can define a class in java.*.
+bool catches(Thread* thread, Class* from, uint16_t catchTypeIndex) {
+  const std::string_view name = from->file->pool.className(catchTypeIndex);
+  Class* type = classOf(thread->pendingException);
+  while (type != nullptr && type->file->name != name) type = type->super;
+  if (type == nullptr) return false;
+  if (type->isPublic() && name.starts_with("java/")) return true;
+
+  const Handle<> exception(thread, thread->takeException());
+  Class* catchType = resolveClass(thread, from, catchTypeIndex);
+  if (catchType == nullptr) return false;  // the linkage error is thrown in its place
+  thread->pendingException = exception;
+  return isInstance(exception, catchType);
+}
+
+[[gnu::noinline]] void traceThrow(Thread* thread) {
+  Object* exception = thread->pendingException;
+  Object* message = throwables::message(exception);
+  std::string text =
+      fmt::format("Exception <a '{}'{}>", classOf(exception)->name, message != nullptr ? ": " + toUtf8(message) : "");
+  if (const JavaWalker top(thread); !top.done()) {
+    text += fmt::format(" thrown in method <{}> at bci {}", top.method()->externalName(), top.bci());
+  }
+  logLine("info", "exceptions", text);
+}
+
+}  // namespace
+
+int findHandler(Thread* thread, Method* method, int32_t bci) {
+  const std::span<const classfile::ExceptionHandler> handlers = method->code().handlers;
+  for (size_t index = 0; index < handlers.size(); index++) {
+    const classfile::ExceptionHandler& handler = handlers[index];
+    if (handler.covers(bci) &&
+        (handler.catchTypeIndex == 0 || catches(thread, method->holder, handler.catchTypeIndex))) {
+      return static_cast<int>(index);
+    }
+  }
+  return -1;
+}
+
+void unwind(Thread* thread) {
+  if (flags::TraceExceptions) traceThrow(thread);
+  for (FrameWalker frames(thread); !frames.done(); frames.next()) {
+    const Frame& frame = frames.frame();
+    thread->exitFrame = frame.callee;  // to a collection or a new exception, the frames passed so far are gone
+    if (frame.code->catchException(thread, frame)) return;
+
+    const auto fp = reinterpret_cast<uintptr_t>(frame.fp());
+    const LockRecord& newest = thread->lockTop[-1];
+    if (newest.object != nullptr && newest.frame <= fp + LockRecord::kRecursive) {
+      releaseFrameLocks(thread, frame.fp(), 0);
+    }
+    if (fp >= thread->reservedFrame) closeUpperGuard(thread);
+  }
+  fatal("an exception passed the outermost entry frame");
+}
+
+}  // namespace tosca
