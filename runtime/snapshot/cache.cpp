@@ -14,6 +14,7 @@
 #include <ctime>
 #include <vector>
 
+#include "runtime/base/jdk_search.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/objects/name_hash.h"
 #include "runtime/threads/clock.h"
@@ -31,18 +32,21 @@ constexpr size_t kMostCachedSnapshots = 4;
 
 std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
+std::string launcherPath() { return imageOfVm() + "/bin/java"; }
+
 // The command and the whole environment of the process that makes a snapshot.
 struct Maker {
   Maker(const std::string& home, const std::string& path)
-      : launcher(home + "/bin/tosca"), setting(fmt::format("{}={}", kPathVariable, path)) {}
+      : launcher(launcherPath()), jdk("-Djava.home=" + home), setting(fmt::format("{}={}", kPathVariable, path)) {}
 
   char* const* arguments() const { return const_cast<char* const*>(argumentList); }
   char* const* environment() const { return const_cast<char* const*>(environmentList); }
 
   const std::string launcher;
+  const std::string jdk;
   const std::string setting;
-  const char* const argumentList[8] = {launcher.c_str(),   "-Xshare:dump", "-Xint",   "-Xrs",
-                                       "-XX:-UsePerfData", "-Xmx128m",     "-Xmn64m", nullptr};
+  const char* const argumentList[9] = {launcher.c_str(),   jdk.c_str(), "-Xshare:dump", "-Xint", "-Xrs",
+                                       "-XX:-UsePerfData", "-Xmx128m",  "-Xmn64m",      nullptr};
   const char* const environmentList[2] = {setting.c_str(), nullptr};
 };
 
@@ -118,7 +122,9 @@ void prune(const std::string& folder) {
 
 }  // namespace
 
-std::string pathInImage(const std::string& home) { return fmt::format("{}/lib/server/boot{}", home, kSuffix); }
+std::string pathInImage(const std::string& home) {
+  return home == imageOfVm() ? fmt::format("{}/lib/server/boot{}", home, kSuffix) : "";
+}
 
 std::string pathInCache(const std::string& home) {
   auto absolute = [](const char* variable) {
@@ -127,19 +133,22 @@ std::string pathInCache(const std::string& home) {
   };
   std::string caches = absolute("XDG_CACHE_HOME");
   if (caches.empty() && !absolute("HOME").empty()) caches = absolute("HOME") + "/.cache";
-  return caches.empty() ? "" : fmt::format("{}/tosca/{:08x}{}", caches, hashName(home), kSuffix);
+  return caches.empty() ? "" : fmt::format("{}/tosca/{:08x}{}", caches, hashName(home, hashName(imageOfVm())), kSuffix);
 }
 
 void makeAfterExit(const std::string& home) {
   const std::string path = pathInCache(home);
-  if (!path.empty() && access((home + "/bin/tosca").c_str(), X_OK) == 0) addObserver(new MakerStarter(home, path));
+  if (!path.empty() && access(launcherPath().c_str(), X_OK) == 0) addObserver(new MakerStarter(home, path));
 }
 
 std::string becomeMaker(const std::string& home) {
   if (const char* path = std::getenv(kPathVariable); path != nullptr && environ[1] == nullptr) return path;
   std::string path = pathInImage(home);
-  if (access(folderOf(path).c_str(), W_OK) != 0 && ((path = pathInCache(home)).empty() || !makeCacheFolder(path))) {
-    failInitialization("Unable to make the snapshot: neither the image nor a cache folder can be written");
+  if (path.empty() || access(folderOf(path).c_str(), W_OK) != 0) {
+    path = pathInCache(home);
+    if (path.empty() || !makeCacheFolder(path)) {
+      failInitialization("Unable to make the snapshot: neither the image nor a cache folder can be written");
+    }
   }
   for (Observer* observer : observers()) observer->vmExiting();
   const Maker maker(home, path);

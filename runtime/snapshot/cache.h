@@ -6,8 +6,10 @@
 
 namespace tosca::snapshot {
 
+// `home` is the JDK in use: the image, or another that the user has named. The image has no snapshot for another, and
+// then this is empty.
 std::string pathInImage(const std::string& home);
-// One for each image, so that a new build replaces the old one's. Empty if the user has no cache folder.
+// One for each image and JDK, so that a new build replaces the old one's. Empty if the user has no cache folder.
 std::string pathInCache(const std::string& home);
 
 void makeAfterExit(const std::string& home);

@@ -13,6 +13,7 @@
 
 #include "gc/barrier.h"
 #include "gc/mapping.h"
+#include "runtime/base/jdk_search.h"
 #include "runtime/memory/collection.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/memory/strings.h"
@@ -82,7 +83,7 @@ size_t File::Header::stringsOffset() { return sizeof(Header) + savedVariables().
 size_t File::Header::heapOffset() const { return stringsOffset() + stringCount * sizeof(gc::Reference); }
 size_t File::Header::metaspaceOffset() const { return gc::roundUp(heapOffset() + heapBytes, kPageBytes); }
 
-File::File(const std::string& home) : home_(home) {
+File::File(const std::string& home) {
   std::memcpy(key_.magic, "Tosca\0\0", sizeof key_.magic);
   copyBuildId(key_.buildId);
   struct stat modules{};
@@ -113,7 +114,7 @@ bool File::isTrusted() const {
   if (static_cast<size_t>(file.st_size) != header_.metaspaceOffset() + header_.metaspaceBytes) return false;
   if (file.st_uid == geteuid() || file.st_uid == 0) return true;
   struct stat library{};
-  return stat((home_ + "/lib/server/libjvm.so").c_str(), &library) == 0 && library.st_uid == file.st_uid;
+  return stat((imageOfVm() + "/lib/server/libjvm.so").c_str(), &library) == 0 && library.st_uid == file.st_uid;
 }
 
 bool File::open(const std::string& path) {

@@ -61,7 +61,6 @@ class File {
   bool readAt(std::span<std::byte> bytes, size_t offset) const;
   bool isTrusted() const;
 
-  std::string home_;
   Key key_{};
   Header header_{};
   FileDescriptor descriptor_;

@@ -20,9 +20,9 @@ namespace {
 // with one of the second. Module options and -Xbootclasspath/a arrive as jdk.* properties.
 constexpr std::string_view kLibraryPrefixes[] = {"java.", "jdk.", "sun."};
 constexpr std::string_view kUnreadPrefixes[] = {
-    "java.class.path", "java.library.path", "java.io.tmpdir",      "java.awt.", "java.locale.",
-    "java.net.prefer", "java.util.",        "sun.java.",           "sun.jnu.",  "sun.stdout.",
-    "sun.stderr.",     "sun.nio.",          "jdk.internal.javac.",
+    "java.class.path", "java.home",       "java.library.path", "java.io.tmpdir",      "java.awt.",
+    "java.locale.",    "java.net.prefer", "java.util.",        "sun.java.",           "sun.jnu.",
+    "sun.stdout.",     "sun.stderr.",     "sun.nio.",          "jdk.internal.javac.",
 };
 
 // Saved as if they had never been initialised. No instance of them may be left.

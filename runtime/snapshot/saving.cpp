@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "runtime/base/jdk_search.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/native_binding.h"
@@ -53,8 +54,8 @@ std::string contentsOf(const std::string& path) {
 }
 
 // In a loader of its own, so that it leaves nothing behind but what the library has learnt from it.
-void rehearse(Thread* thread, const std::string& home) {
-  const std::string path = home + "/lib/server/Rehearsal.class";
+void rehearse(Thread* thread) {
+  const std::string path = imageOfVm() + "/lib/server/Rehearsal.class";
   const std::string bytes = contentsOf(path);
   if (bytes.empty()) fail("cannot read " + path);
   const Handle<> loader(thread, newLoader.construct(thread, {static_cast<Object*>(nullptr)}));
@@ -143,7 +144,7 @@ void saveAndExit(Thread* thread, const std::string& home, const std::string& pat
   initializeFirstClasses(thread);
   startSystem(thread);
   startModules(thread);
-  rehearse(thread, home);
+  rehearse(thread);
   loadListedClasses(thread, home);
 
   keepMethodTypes();

@@ -118,6 +118,24 @@ class FileTest(ImageTest):
         self.wait_for_makers()
         self.assertTrue(self.shares())
 
+    def test_another_jdk_gets_its_own_and_is_not_written_to(self) -> None:
+        jdk = self.folder / "other jdk"
+        (jdk / "lib/server").mkdir(parents=True)
+        original = (self.image / "jdk").resolve()
+        for entry in (*original.glob("*"), *original.glob("lib/*")):
+            if not (jdk / entry.relative_to(original)).exists() and entry.name != "modules":
+                (jdk / entry.relative_to(original)).symlink_to(entry)
+        shutil.copyfile(original / "lib/modules", jdk / "lib/modules")
+        chosen = {"JAVA_HOME": str(jdk)}
+        self.assertFalse(self.shares(variables=chosen))
+        made = self.wait_for_makers()
+        self.assertIn(f"java.home = {jdk}\n", self.launch("-Xshare:on", "-XshowSettings", "-version", variables=chosen))
+        made[0].unlink()
+        self.launch("-Xshare:dump", variables=chosen)
+        self.assertEqual(self.wait_for_makers(), made)
+        self.assertEqual(list((jdk / "lib/server").iterdir()), [])
+        self.assertTrue(self.shares())
+
     def test_runs_and_makers_at_once(self) -> None:
         self.snapshot.unlink()
         command = str(self.image / "bin/tosca")
