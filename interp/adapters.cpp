@@ -1,8 +1,6 @@
 // The ways into a method. Whatever a method is, an interpreted caller just dispatches to its threadedEntry; and whoever
 // called it, it just dispatches to its return address. Where the other side is not threaded code, that address is a
 // pseudo-instruction, whose handler adapts.
-#include <cstring>
-
 #include "interp/handlers/linkage.h"
 #include "interp/hot_code.h"
 #include "interp/stubs.h"
@@ -55,25 +53,26 @@ class PseudoInstruction final : public Code {
   uint32_t handler_;
 };
 
-// The first argument's slot, in the frame of the method in kMethod.
-Mem firstArgument(MacroAssembler& as, const Gp& scratch) {
-  as.movzx(scratch.r32(), MEMBER(kMethod, Method, argumentCount));
-  return x86::qword_ptr(kFrame, scratch, 3, sizeof(FrameLink) - kSlotBytes);
+// The first argument's slot, in the frame of the method in kMethod. Leaves the number of arguments in `count`.
+Mem firstArgument(MacroAssembler& as, const Gp& count = rax) {
+  as.movzx(count.r32(), MEMBER(kMethod, Method, argumentCount));
+  return x86::qword_ptr(kFrame, count, kSlotShift, sizeof(FrameLink) - kSlotBytes);
 }
 
 // ---- From C++: Engine::call ----
 
 void generateEntry(MacroAssembler& as, uint32_t returnAddress) {
-  const Gp arguments = rdx;
-  const Gp count = rcx;
+  const Gp thread = kArguments[0];
+  const Gp method = kArguments[1];
+  const Gp arguments = kArguments[2];
+  const Gp count = kArguments[3];
   Label next = as.newLabel();
   Label pushed = as.newLabel();
-  as.push(kFrame);
-  as.mov(kFrame, rsp);
-  as.push(MEMBER(rdi, Thread, exitFrame));
+  pushLink(as);
+  as.push(MEMBER(thread, Thread, exitFrame));
   for (const Gp& saved : kCalleeSaved) as.push(saved);
-  as.mov(kThread, rdi);
-  as.mov(kMethod, rsi);
+  as.mov(kThread, thread);
+  as.mov(kMethod, method);
   as.test(count, count);
   as.short_().jz(pushed);
   as.mov(kPins[0], x86::qword_ptr(arguments));
@@ -88,9 +87,10 @@ void generateEntry(MacroAssembler& as, uint32_t returnAddress) {
 }
 
 void generateExit(MacroAssembler& as) {
-  as.mov(rax, kReturned);
-  as.mov(rcx, x86::qword_ptr(kFrame, -kSlotBytes));
-  as.mov(MEMBER(kThread, Thread, exitFrame), rcx);
+  const Gp previousExit = rcx;
+  as.mov(kResult, kReturned);
+  as.mov(previousExit, x86::qword_ptr(kFrame, -kSlotBytes));
+  as.mov(MEMBER(kThread, Thread, exitFrame), previousExit);
   for (int i = 0; i < static_cast<int>(std::size(kCalleeSaved)); i++) {
     as.mov(kCalleeSaved[i], x86::qword_ptr(kFrame, -kSlotBytes * (i + 2)));
   }
@@ -106,8 +106,7 @@ void generateCallInterpreted(MacroAssembler& as) {
   const Gp index = x86::r11;
   Label pushed = as.newLabel();
   Label next = as.newLabel();
-  as.push(kFrame);
-  as.mov(kFrame, rsp);
+  pushLink(as);
   as.movzx(count.r32(), MEMBER(kCallee, Method, argumentCount));
   as.mov(kPins[0], kArguments[0]);
   for (size_t i = 0; i < kArgumentRegisters; i++) {
@@ -119,7 +118,7 @@ void generateCallInterpreted(MacroAssembler& as) {
   as.bind(next);
   as.cmp(index.r32(), count.r32());
   as.short_().je(pushed);
-  as.push(x86::qword_ptr(kThread, index, 3, offsetof(Thread, extraArguments)));
+  as.push(x86::qword_ptr(kThread, index, kSlotShift, offsetof(Thread, extraArguments)));
   as.inc(index.r32());
   as.jmp(next);
   as.bind(pushed);
@@ -136,44 +135,49 @@ void saveMethod(MacroAssembler& as, const Gp& method) {
 }
 
 void returnFromCompiled(MacroAssembler& as) {
+  const Gp count = rcx;
   as.mov(kReturned, kResult);
   as.pop(kMethod);
-  as.movzx(ecx, MEMBER(kMethod, Method, argumentCount));
+  as.movzx(count.r32(), MEMBER(kMethod, Method, argumentCount));
   if (machine.cacheSize == 0 && !machine.hasRegisters) {  // the one machine in which a result moves the stack pointer
     Label hasResult = as.newLabel();
     as.cmp(MEMBER(kMethod, Method, returnType), static_cast<int>(Type::kVoid));
     as.jne(hasResult);
-    returnToCaller(as, rcx, false);
+    returnToCaller(as, count, false);
     as.bind(hasResult);
   }
-  returnToCaller(as, rcx, true);
+  returnToCaller(as, count, true);
 }
 
+// A method's threadedEntry while it has compiled code.
 void generateCallCompiled(MacroAssembler& as) {
   const Gp first = x86::r10;
   const Gp count = x86::r11;
   Label call = as.newLabel();
-  Label next = as.newLabel();
+  Label hasExtra = as.newLabel();
   as.lea(first, firstArgument(as, count));
   as.mov(kCallee, kMethod);
   saveMethod(as, kCallee);
   // Loading more arguments than there are reads this frame's own slots, and is quicker than counting.
-  for (int i = 0; i < static_cast<int>(kArgumentRegisters); i++)
+  for (int i = 0; i < static_cast<int>(kArgumentRegisters); i++) {
     as.mov(kArguments[i], x86::qword_ptr(first, -kSlotBytes * i));
+  }
   as.cmp(count.r32(), kArgumentRegisters);
-  as.ja(next);
+  as.ja(hasExtra);
   as.bind(call);
   as.call(MEMBER(kCallee, Method, compiledEntry));
   returnFromCompiled(as);
 
-  as.bind(next);
-  as.lea(first, x86::ptr(kFrame, sizeof(FrameLink)));
+  const Gp slot = first;  // goes up from the last argument
+  const Gp value = rbx;
   Label copy = as.newLabel();
+  as.bind(hasExtra);
+  as.lea(slot, x86::ptr(kFrame, sizeof(FrameLink)));
   as.bind(copy);
   as.dec(count.r32());
-  as.mov(rbx, x86::qword_ptr(first));
-  as.mov(x86::qword_ptr(kThread, count, 3, offsetof(Thread, extraArguments)), rbx);
-  as.add(first, kSlotBytes);
+  as.mov(value, x86::qword_ptr(slot));
+  as.mov(x86::qword_ptr(kThread, count, kSlotShift, offsetof(Thread, extraArguments)), value);
+  as.add(slot, kSlotBytes);
   as.cmp(count.r32(), kArgumentRegisters);
   as.ja(copy);
   as.jmp(call);
@@ -181,30 +185,32 @@ void generateCallCompiled(MacroAssembler& as) {
 
 // The interpreted frame stays where it is, but from here on it is an adapter's: its program counter is in this stub.
 void generateReplaceOnStack(MacroAssembler& as) {
-  as.mov(rbx, rax);
-  as.mov(rax, MEMBER(kThread, Thread, extraArguments[0]));
-  saveMethod(as, rax);
+  const Gp entry = rbx;
+  as.mov(entry, kResult);
+  as.mov(kCallee, MEMBER(kThread, Thread, extraArguments[0]));
+  saveMethod(as, kCallee);
   as.mov(kArguments[0], kThread);
   as.mov(kArguments[1], kFrame);
   as.lea(kArguments[2], x86::ptr(rsp, -static_cast<int32_t>(sizeof(FrameLink))));
   as.callFunction(reinterpret_cast<void*>(moveLocks));
   as.mov(kArguments[0], kFrame);
   as.mov(kCallee, x86::qword_ptr(rsp));
-  as.call(rbx);
+  as.call(entry);
   returnFromCompiled(as);
 }
 
 // ---- Methods that have no code ----
 
 void generateUncallable(MacroAssembler& as) {
-  as.mov(kArguments[2], firstArgument(as, rax));
+  as.mov(kArguments[2], firstArgument(as));
   as.mov(kArguments[1], kMethod);
   throwFromLink(as, operations::throwUncallable);
 }
 
 void generateInvokeBasic(MacroAssembler& as) {
-  as.mov(rax, firstArgument(as, rax));
-  templates::loadHandleTarget(as, kMethod, rax);
+  const Gp handle = rax;
+  as.mov(handle, firstArgument(as));
+  templates::loadHandleTarget(as, kMethod, handle);
   enterBody(as);
 }
 
@@ -213,44 +219,48 @@ void selectForReceiver(MacroAssembler& as, const Gp& receiver, const Gp& method)
   Label found = as.newLabel();
   Label inInterface = as.newLabel();
   Label missing = as.newLabel();
-  as.mov(eax, templates::classField(receiver));
-  as.mov(ecx, MEMBER(method, Method, vtableIndex));
-  as.test(ecx, ecx);
+  const Gp index = rcx;
+  as.mov(kClass.r32(), templates::classField(receiver));
+  as.mov(index.r32(), MEMBER(method, Method, vtableIndex));
+  as.test(index.r32(), index.r32());
   as.js(inInterface);
-  templates::lookUpVirtual(as, kMethod, rax, rcx);
+  templates::lookUpVirtual(as, kMethod, kClass, index);
   as.jmp(found);
   as.bind(inInterface);
-  templates::lookUpInterface(as, kMethod, rax, method, missing, rcx);
+  templates::lookUpInterface(as, kMethod, kClass, method, missing, kScratch);
   as.jmp(found);
 
   // Nothing may collect while no frame owns the arguments, unless it throws them away.
+  const Gp savedClass = kPins[1];  // C++ keeps it, and no callee expects anything there
   as.bind(missing);
   as.and_(rsp, -16);
-  as.mov(kPins[1], rax);
-  as.mov(kArguments[0], rax);
+  as.mov(savedClass, kClass);
+  as.mov(kArguments[0], kClass);
   as.mov(kArguments[1], method);
   as.callFunction(reinterpret_cast<void*>(peekSelection));
-  as.mov(kMethod, rax);
-  as.test(rax, rax);
+  as.mov(kMethod, kResult);
+  as.test(kResult, kResult);
   as.jnz(found);
-  as.mov(kArguments[1], kPins[1]);
+  as.mov(kArguments[1], savedClass);
   as.mov(kArguments[2], method);
   throwFromLink(as, selectMethod);
   as.bind(found);
 }
 
+// The last argument is a MemberName. Takes down the frame, drops that, and calls what it names with the rest.
 void generateLinkTo(MacroAssembler& as, MethodKind kind) {
   const Gp method = rbx;
+  const Gp receiver = rdx;
   Label isNull = as.newLabel();
   as.mov(method, x86::qword_ptr(kFrame, sizeof(FrameLink)));
   templates::loadMemberTarget(as, method, method);
   if (kind != MethodKind::kLinkToStatic) {
-    as.mov(rdx, firstArgument(as, rax));
-    as.test(rdx, rdx);
+    as.mov(receiver, firstArgument(as));
+    as.test(receiver, receiver);
     as.jz(isNull);
   }
   if (kind >= MethodKind::kLinkToVirtual) {
-    selectForReceiver(as, rdx, method);
+    selectForReceiver(as, receiver, method);
   } else {
     as.mov(kMethod, method);
   }
@@ -261,6 +271,14 @@ void generateLinkTo(MacroAssembler& as, MethodKind kind) {
   as.bind(isNull);
   throwFromLink(as, throwNullPointer);
 }
+
+uint32_t makeEntryWithoutCode(const Method* method) {
+  if (!method->isMethodHandlePrimitive()) return PseudoInstruction::make("abstract method", &generateUncallable);
+  if (method->kind == MethodKind::kInvokeBasic) return PseudoInstruction::make("invokeBasic", &generateInvokeBasic);
+  return PseudoInstruction::make("linkTo", [&](MacroAssembler& as) { generateLinkTo(as, method->kind); });
+}
+
+// ---- The first call ----
 
 // Needs interpreterLock. Zero if there is no room.
 uint32_t entryOf(Method* method) {
@@ -274,12 +292,8 @@ uint32_t entryOf(Method* method) {
   }
   static uint32_t entries[static_cast<int>(MethodKind::kLinkToInterface) + 1];
   uint32_t& entry = entries[static_cast<int>(method->kind)];
-  if (entry != 0) return entry;
-  if (!method->isMethodHandlePrimitive())
-    return entry = PseudoInstruction::make("abstract method", &generateUncallable);
-  if (method->kind == MethodKind::kInvokeBasic)
-    return entry = PseudoInstruction::make("invokeBasic", &generateInvokeBasic);
-  return entry = PseudoInstruction::make("linkTo", [&](MacroAssembler& as) { generateLinkTo(as, method->kind); });
+  if (entry == 0) entry = makeEntryWithoutCode(method);
+  return entry;
 }
 
 bool link(Method* method) {
@@ -294,14 +308,16 @@ void throwNoRoom(Thread* thread) { throwOutOfMemory(thread, Exhausted::kCodeSpac
 
 // A method's threadedEntry before its first call.
 void generateFirstCall(MacroAssembler& as) {
+  static_assert(kMethod.id() == kArguments[0].id());
+  const Gp savedMethod = rbx;
   Label failed = as.newLabel();
-  as.mov(rbx, kMethod);
+  as.mov(savedMethod, kMethod);
   as.and_(rsp, -16);
   as.callFunction(reinterpret_cast<void*>(link));
   as.mov(rsp, kFrame);
-  as.test(x86::al, x86::al);
+  as.test(kResult.r8(), kResult.r8());
   as.jz(failed);
-  as.mov(kMethod, rbx);
+  as.mov(kMethod, savedMethod);
   enterBody(as);
   as.bind(failed);
   throwFromLink(as, throwNoRoom);

@@ -4,8 +4,10 @@
 
 #include "interp/counting/counting.h"
 #include "interp/disassembler.h"
+#include "interp/resolver.h"
 #include "interp/transitions.h"
 #include "runtime/base/flags.h"
+#include "runtime/jdk/boot.h"
 #include "runtime/threads/observer.h"
 
 namespace tosca::interp {
@@ -14,7 +16,7 @@ namespace {
 
 class Unloader final : public Observer {
   void sweep(gc::CollectionKind /*kind*/, const gc::Liveness& /*liveness*/, bool classesUnloading) override {
-    if (classesUnloading) MethodState::sweep();
+    if (classesUnloading) MethodState::sweep(&clearDeadInlineCaches);
   }
 };
 
@@ -38,8 +40,11 @@ std::string disassembleAround(uintptr_t pc) {
 }  // namespace
 
 void install() {
+  if (!__builtin_cpu_supports("x86-64-v2")) {
+    failInitialization("Tosca needs a processor of level x86-64-v2, with SSE4.2 and POPCNT");
+  }
   machine.hasRegisters = std::string_view(flags::Interpreter) == "register";
-  machine.cacheSize = static_cast<int>(std::min<int64_t>(flags::TosRegisters, machine.hasRegisters ? 1 : 2));
+  machine.cacheSize = static_cast<int>(std::min<int64_t>(flags::TosRegisters, machine.hasRegisters ? 1 : kCacheCount));
   machine.superinstructions = flags::Superinstructions;
   machine.pins = flags::PinLocals;
 

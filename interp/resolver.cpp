@@ -24,6 +24,9 @@ namespace {
 // Of a call that needs no dispatch, and so has no inline cache.
 constexpr uint32_t kNoSelector = UINT32_MAX;
 
+constexpr uint32_t kGetterBytes = 5;
+constexpr uint32_t kSetterBytes = 6;
+
 std::atomic_ref<uint32_t> handlerWord(char* instruction) {
   return std::atomic_ref(*reinterpret_cast<uint32_t*>(instruction));
 }
@@ -31,7 +34,10 @@ std::atomic_ref<uint32_t> handlerWord(char* instruction) {
 // The field that a method does nothing but get or set: aload_0, getfield, return; or aload_0, load, putfield, return.
 const Field* accessedField(Method* method, const classfile::Code& code, Opcode access) {
   bool sets = access == Opcode::kPutfield;
-  if (method->isStatic() || method->argumentCount != (sets ? 2 : 1) || code.size() != (sets ? 6 : 5)) return nullptr;
+  if (method->isStatic() || method->argumentCount != (sets ? 2 : 1) ||
+      code.size() != (sets ? kSetterBytes : kGetterBytes)) {
+    return nullptr;
+  }
   Instruction at(code, 0);
   if (at.rawOpcode() != Opcode::kAload0) return nullptr;
   at = at.next();
@@ -52,7 +58,7 @@ void chooseShortcut(Method* method, Form& form, CallPayload& payload) {
     form.intrinsic = intrinsic - allIntrinsics().data();
   } else if (machine.superinstructions && method->kind == MethodKind::kBytecode && !method->isSynchronized()) {
     classfile::Code code = method->code();
-    if (code.size() > 6 || !code.handlers.empty() || form.hasAppendix) return;
+    if (code.size() > kSetterBytes || !code.handlers.empty() || form.hasAppendix) return;
     if (code.size() == 1 && method->returnType == Type::kVoid && Instruction(code, 0).opcode() == Opcode::kReturn) {
       form.shortcut =
           method->holder->super == nullptr && method->isConstructor() ? Shortcut::kObjectConstructor : Shortcut::kEmpty;
@@ -75,7 +81,7 @@ class SiteResolver {
   explicit SiteResolver(Thread* thread)
       : thread_(thread),
         link_(thread->exitFrame),
-        translation_(static_cast<Translation*>(codeAt(link_->callerPc))),
+        translation_(Translation::stoppedIn(thread)),
         site_(translation_->siteAt(link_->callerPc)),
         method_(translation_->state()->method),
         bytecode_(method_->code(), site_.bci),
@@ -115,7 +121,8 @@ class SiteResolver {
     return handler.address;
   }
 
-  // Unless another thread has got there first, which leaves the same payload or an inline cache of its own.
+  // Unless another thread has got there first, which leaves the same payload or an inline cache of its own. A
+  // handler that is not final runs this once, and the instruction stays unresolved.
   template <typename Payload>
   uintptr_t publish(const Payload& payload, bool isFinal = true, Method* callee = nullptr) {
     Locked locked(interpreterLock);
@@ -147,7 +154,7 @@ class SiteResolver {
     Field* field = resolveField(thread_, method_, bytecode_.poolIndex(), bytecode_.opcode());
     if (field == nullptr) return 0;
     form_.isVolatile = field->isVolatile() && (form_.action == Action::kPutField || form_.action == Action::kPutStatic);
-    if (!field->isStatic()) return publish<uint32_t>(field->offset);
+    if (!field->isStatic()) return publish(FieldPayload{field->offset});
 
     Class* holder = field->holder;
     if (!initializeClass(thread_, holder)) return 0;
@@ -162,7 +169,7 @@ class SiteResolver {
     Value value;
     unbox(*root, value);
     form_.isConstant = true;
-    return publish(value);
+    return publish(ConstantPayload{value});
   }
 
   uintptr_t resolveClassSite() {
@@ -249,14 +256,18 @@ uintptr_t resolveSite(Thread* thread) { return SiteResolver(thread).resolve(); }
 void dispatchMissed(Thread* thread) { SiteResolver(thread).miss(); }
 
 // No thread is inside a handler now, but one may be stopped in miss(), which needs the selector to stay.
-void clearInlineCacheIfDead(Translation& translation, const Site& site) {
-  char* instruction = translation.instructions() + site.offset;
-  if (site.handler->form.payloadBytes < offsetof(CallPayload, receiverCheck)) return;
-  auto* payload = reinterpret_cast<CallPayload*>(instruction + site.handler->layout.payload);
-  if (payload->expected == 0 || payload->selector == kNoSelector) return;
-  if (!fromLowAddress<Class>(payload->expected)->loader->isUnloading()) return;
-  payload->expected = 0;
-  handlerWord(instruction).store(site.handler->address, std::memory_order_relaxed);
+void clearDeadInlineCaches(Translation& translation) {
+  for (const Site& site : translation.tables().sites) {
+    const Form& form = site.handler->form;
+    bool hasSelector = form.action == Action::kCall && form.payloadBytes > offsetof(CallPayload, selector);
+    if (!hasSelector) continue;
+    char* instruction = translation.instructions() + site.offset;
+    auto* payload = reinterpret_cast<CallPayload*>(instruction + site.handler->layout.payload);
+    if (payload->expected == 0 || payload->selector == kNoSelector) continue;
+    if (!fromLowAddress<Class>(payload->expected)->loader->isUnloading()) continue;
+    payload->expected = 0;
+    handlerWord(instruction).store(site.handler->address, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace tosca::interp

@@ -14,7 +14,6 @@ class Thread;
 namespace tosca::interp {
 
 class Translation;
-struct Site;
 
 // These two are called from Stop::kBefore. resolveSite() gives the handler to run, which for a class that is still
 // being initialised is good for this once only.
@@ -23,7 +22,7 @@ uintptr_t resolveSite(Thread* thread);
 // again.
 void dispatchMissed(Thread* thread);
 
-// With the world stopped: if the call's cached class is unloading, the call becomes unresolved again.
-void clearInlineCacheIfDead(Translation& translation, const Site& site);
+// With the world stopped: each call whose cached class is unloading becomes unresolved again.
+void clearDeadInlineCaches(Translation& translation);
 
 }  // namespace tosca::interp

@@ -35,12 +35,6 @@ void reportAndUnwind(Thread* thread) {
 
 #define PARAMETER(Structure, member) MEMBER(kThread, Structure, member).cloneAdjusted(offsetof(Thread, extraArguments))
 
-// The return address is on the stack.
-void pushLink(MacroAssembler& as) {
-  as.push(kFrame);
-  as.mov(kFrame, rsp);
-}
-
 void unwindIfThrown(MacroAssembler& as) {
   as.cmp(MEMBER(kThread, Thread, pendingException), 0);
   as.jumpAddressIf(CondCode::kNE, theStubs.unwind);
@@ -50,17 +44,17 @@ void generateExceptionStubs() {
   theStubs.resume = generateStub("resume", [](MacroAssembler& as) {
     as.mov(kFrame, MEMBER(kThread, Thread, continuation.fp));
     as.mov(rsp, MEMBER(kThread, Thread, continuation.sp));
-    as.mov(rax, MEMBER(kThread, Thread, continuation.value));
-    as.mov(rsi, MEMBER(kThread, Thread, continuation.data));
+    as.mov(kResult, MEMBER(kThread, Thread, continuation.value));
+    as.mov(kPc, MEMBER(kThread, Thread, continuation.data));
     as.jmp(MEMBER(kThread, Thread, continuation.pc));
   });
   theStubs.unwind = generateStub("unwind", [](MacroAssembler& as) {
-    as.mov(rax, Imm(*flags::OverflowsFile != 0 ? reportAndUnwind : pollAndUnwind));
+    as.mov(kFunction, Imm(*flags::OverflowsFile != 0 ? reportAndUnwind : pollAndUnwind));
     callFromLink(as);
     as.jumpAddress(theStubs.resume);
   });
   theStubs.throwException = generateStub("throw", [](MacroAssembler& as) {
-    as.mov(MEMBER(kThread, Thread, pendingException), rax);
+    as.mov(MEMBER(kThread, Thread, pendingException), kResult);
     as.jumpAddress(theStubs.unwind);
   });
   theStubs.throwNullPointer = generateStub("throw NullPointerException", [](MacroAssembler& as) {
@@ -83,14 +77,18 @@ void generateExceptionStubs() {
     });
   }
   theTransitions.enterHandler = generateStub("enter exception handler", [](MacroAssembler& as) {
-    as.mov(rcx, PARAMETER(HandlerEntry, exceptionSlot));
-    as.mov(x86::qword_ptr(rcx), rax);
-    for (int i = 0; i < 3; i++)
+    const Gp slot = rcx;
+    as.mov(slot, PARAMETER(HandlerEntry, exceptionSlot));
+    as.mov(x86::qword_ptr(slot), kResult);
+    for (int i = 0; i < kPinCount; i++) {
       as.mov(kPins[i], PARAMETER(HandlerEntry, pins[0]).cloneAdjusted(int64_t{kSlotBytes} * i));
+    }
     dispatch(as);
   });
 }
 
+// Makes it look as if the instruction had called a method, whose frame holds the SavedRegisters. The handler's own
+// return address stays above the link, under the operands.
 void generateStop(MacroAssembler& as, Stop progress) {
   constexpr x86::Gpq kSaved[] = {kCache[0], kCache[1], kPins[0], kPins[1], kPins[2]};
   static_assert(sizeof(SavedRegisters) == std::size(kSaved) * kSlotBytes);
@@ -101,7 +99,7 @@ void generateStop(MacroAssembler& as, Stop progress) {
   as.push(kPc);
   pushLink(as);
   for (int i = std::size(kSaved) - 1; i >= 0; i--) as.push(kSaved[i]);
-  for (int i = 0; i < 3; i++) as.mov(kArguments[i + 1], kStopArguments[i]);
+  for (size_t i = 0; i < std::size(kStopArguments); i++) as.mov(kArguments[i + 1], kStopArguments[i]);
   callFromLink(as);
   unwindIfThrown(as);
   for (int i = 0; i < static_cast<int>(std::size(kSaved)); i++) as.mov(kSaved[i], place(i));
@@ -113,30 +111,30 @@ void generateStop(MacroAssembler& as, Stop progress) {
 
 void generateRecordType(MacroAssembler& as) {
   for (int i = 0; i < 2; i++) {
-    Mem type = MEMBER(rcx, TypeProfile, classes[0]).cloneAdjusted(int64_t{4} * i);
+    Mem type = MEMBER(kProfile, TypeProfile, classes[0]).cloneAdjusted(int64_t{4} * i);
     Label count = as.newLabel();
     Label next = as.newLabel();
-    as.cmp(type, x86::eax);
+    as.cmp(type, kClass.r32());
     as.short_().je(count);
     as.cmp(type, 0);
     as.short_().jne(next);
-    as.mov(type, x86::eax);
+    as.mov(type, kClass.r32());
     as.bind(count);
-    as.inc(MEMBER(rcx, TypeProfile, counts[0]).cloneAdjusted(int64_t{4} * i));
+    as.inc(MEMBER(kProfile, TypeProfile, counts[0]).cloneAdjusted(int64_t{4} * i));
     as.ret();
     as.bind(next);
   }
-  as.inc(MEMBER(rcx, TypeProfile, others));
+  as.inc(MEMBER(kProfile, TypeProfile, others));
   as.ret();
 }
 
 void generateInstallFrames(MacroAssembler& as) {
-  as.mov(rdi, rsp);
+  as.mov(rdi, rsp);  // movsb copies rcx bytes from rsi to rdi
   as.mov(rsi, PARAMETER(FrameImage, frames));
   as.mov(rcx, PARAMETER(FrameImage, bytes));
   as.rep().movsb();
   as.and_(rsp, -16);
-  as.mov(rdi, PARAMETER(FrameImage, allocation));
+  as.mov(kArguments[0], PARAMETER(FrameImage, allocation));
   as.callFunction(reinterpret_cast<void*>(std::free));
   unwindIfThrown(as);
   as.leave();
@@ -163,9 +161,9 @@ void generateRuntimeStubs() {
         generateStub("stop an instruction", [&](MacroAssembler& as) { generateStop(as, progress); });
   }
   theTransitions.resolve = generateStub("resolve", [](MacroAssembler& as) {
-    as.mov(rax, Imm(resolveSite));
+    as.mov(kFunction, Imm(resolveSite));
     as.callAddress(theTransitions.stop(Stop::kBefore));
-    as.jmp(rax);
+    as.jmp(kResult);
   });
   theTransitions.recordType = generateStub("record a type", &generateRecordType);
   theTransitions.installFrames = generateStub("install deoptimised frames", &generateInstallFrames);

@@ -45,8 +45,9 @@ uintptr_t generateStub(const std::string& name, FunctionRef<void(MacroAssembler&
 }
 
 void forEachStub(FunctionRef<void(uintptr_t begin, size_t bytes, const std::string& name)> action) {
-  for (const Stub* stub = newestStub; stub != nullptr; stub = stub->older)
+  for (const Stub* stub = newestStub; stub != nullptr; stub = stub->older) {
     action(stub->begin, stub->end - stub->begin, stub->name);
+  }
   forEachHandler(action);
 }
 

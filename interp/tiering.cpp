@@ -15,10 +15,6 @@ namespace {
 
 Compiler* installedCompiler = nullptr;
 
-Translation* stoppedTranslation(const Thread* thread) {
-  return static_cast<Translation*>(codeAt(thread->exitFrame->callerPc));
-}
-
 // Gives the newest `count` lock records of one frame to another.
 void moveNewestLocks(Thread* thread, FrameLink* from, FrameLink* to, uint32_t count) {
   auto old = reinterpret_cast<uintptr_t>(from);
@@ -38,6 +34,63 @@ Translation* plainTranslation(Method* method) {
   if (translation == nullptr) fatal("no room for threaded code while deoptimising");
   return translation->state()->plainTranslation = translation;
 }
+
+// Deoptimised frames will lie where the C++ that builds them is running now. So they are built in a buffer, with the
+// addresses that they will have, and Transitions::installFrames copies that and frees it.
+class FrameBuilder {
+ public:
+  FrameBuilder(FrameLink* compiled, std::span<const ResumedFrame> frames)
+      : top_(reinterpret_cast<char*>(compiled)), sp_(top_), nextLink_{compiled, transitions().returnToCompiled} {
+    for (const ResumedFrame& frame : frames) capacity_ += interpretedFrameBytes(frame.method);
+    buffer_ = static_cast<char*>(std::calloc(1, capacity_));
+    if (buffer_ == nullptr) fatal("out of native memory");
+  }
+
+  // Returns its frame pointer.
+  FrameLink* pushFrame(const ResumedFrame& frame, Stop progress) {
+    Translation* translation = plainTranslation(frame.method);
+    const MethodState* state = translation->state();
+    sp_ -= ptrdiff_t{kSlotBytes} * frame.method->argumentCount;
+    FrameLink* fp = pushLink();
+    for (uint32_t local = 0; local < frame.locals.size(); local++) {
+      int32_t offset = state->localOffset(local);
+      if (offset != MethodState::kNoSlot) *inBuffer(&slotAt(fp, offset)) = frame.locals[local];
+    }
+    uint32_t depth = progress == Stop::kThrowing ? 0 : frame.stack.size();
+    for (uint32_t position = 0; position < depth; position++) {
+      *inBuffer(&slotAt(fp, state->stackOffset(position))) = frame.stack[position];
+    }
+    // A callee's arguments follow its caller's last operand, in either machine.
+    sp_ += progress == Stop::kInCall ? state->stackOffset(depth) + kSlotBytes : state->stackPointerOffset(depth);
+
+    uintptr_t pc = lowAddress(translation->instructions() + translation->tables().bytecodeOffsets[frame.bci]);
+    if (progress == Stop::kThrowing) pc += static_cast<uintptr_t>(Stop::kThrowing);
+    if (progress == Stop::kInCall) pc += translation->siteAt(pc + 1).handler->layout.length;
+    nextLink_ = {fp, pc};
+    return fp;
+  }
+
+  FrameLink* pushLink() {
+    sp_ -= sizeof(FrameLink);
+    auto* link = reinterpret_cast<FrameLink*>(sp_);
+    *inBuffer(link) = nextLink_;
+    return link;
+  }
+
+  FrameImage image() const { return {buffer_, inBuffer(sp_), static_cast<size_t>(top_ - sp_)}; }
+
+ private:
+  template <typename T>
+  T* inBuffer(T* onStack) const {
+    return reinterpret_cast<T*>(buffer_ + capacity_ - (top_ - reinterpret_cast<char*>(onStack)));
+  }
+
+  char* top_;
+  char* sp_;
+  FrameLink nextLink_;  // to the frame that was pushed last
+  size_t capacity_ = sizeof(FrameLink);
+  char* buffer_;
+};
 
 }  // namespace
 
@@ -62,13 +115,13 @@ size_t interpretedFrameBytes(Method* method) {
 }
 
 Method* reportHotMethod(Thread* thread) {
-  Method* method = stoppedTranslation(thread)->state()->method;
+  Method* method = Translation::stoppedIn(thread)->state()->method;
   installedCompiler->methodIsHot(thread, method);
   return method->threadedEntry.load(std::memory_order_acquire) == transitions().callCompiled ? method : nullptr;
 }
 
 const void* reportHotLoop(Thread* thread) {
-  Translation* translation = stoppedTranslation(thread);
+  Translation* translation = Translation::stoppedIn(thread);
   Method* method = translation->state()->method;
   translation->state()->profile.backEdges += kBackEdgesPerNotification;
   const Site& site = translation->siteAt(thread->exitFrame->callerPc);
@@ -81,55 +134,22 @@ const void* reportHotLoop(Thread* thread) {
 
 void moveLocks(Thread* thread, FrameLink* from, FrameLink* to) { moveNewestLocks(thread, from, to, UINT32_MAX); }
 
-// The new frames will lie where this function's own is now, so they are built in a buffer, which a stub copies. The
-// compiled frame's link stays, as that of an adapter, and a last link under the innermost frame says where it goes on.
+// The compiled frame's link stays, as that of an adapter, and a last link under the innermost frame says where it goes
+// on.
 void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedFrame> frames) {
-  size_t capacity = sizeof(FrameLink);
-  for (const ResumedFrame& frame : frames) capacity += interpretedFrameBytes(frame.method);
-  auto* buffer = static_cast<char*>(std::calloc(1, capacity));
-  if (buffer == nullptr) fatal("out of native memory");
-  char* const top = reinterpret_cast<char*>(fp);
-  auto inBuffer = [&](const void* address) { return buffer + capacity - (top - static_cast<const char*>(address)); };
-  auto put = [&](FrameLink* frame, int32_t offset, Value value) {
-    *reinterpret_cast<Value*>(inBuffer(&slotAt(frame, offset))) = value;
-  };
-
-  std::vector<FrameLink*> pointers;
-  FrameLink link{fp, transitions().returnToCompiled};
-  char* sp = top;
-  auto pushLink = [&] {
-    sp -= sizeof link;
-    *reinterpret_cast<FrameLink*>(inBuffer(sp)) = link;
-    return reinterpret_cast<FrameLink*>(sp);
-  };
+  FrameBuilder builder(fp, frames);
+  std::vector<FrameLink*> built;
   for (const ResumedFrame& frame : frames) {
-    Translation* translation = plainTranslation(frame.method);
-    MethodState* state = translation->state();
-    sp -= ptrdiff_t{kSlotBytes} * frame.method->argumentCount;
-    FrameLink* newFp = pointers.emplace_back(pushLink());
-    for (uint32_t local = 0; local < frame.locals.size(); local++) {
-      if (int32_t offset = state->localOffset(local); offset != MethodState::kNoSlot)
-        put(newFp, offset, frame.locals[local]);
-    }
-
-    bool isInnermost = &frame == &frames.back();
-    bool throws = isInnermost && thread->hasException();
-    uint32_t depth = throws ? 0 : frame.stack.size();
-    for (uint32_t position = 0; position < depth; position++)
-      put(newFp, state->stackOffset(position), frame.stack[position]);
-    sp += isInnermost ? state->stackPointerOffset(depth) : state->stackOffset(depth) + kSlotBytes;
-
-    uintptr_t pc = lowAddress(translation->instructions() + translation->tables().bytecodeOffsets[frame.bci]);
-    if (throws) pc += static_cast<uintptr_t>(Stop::kThrowing);
-    if (!isInnermost) pc += translation->siteAt(pc + 1).handler->layout.length;
-    link = {newFp, pc};
+    Stop progress = thread->hasException() ? Stop::kThrowing : Stop::kBefore;
+    built.push_back(builder.pushFrame(frame, &frame == &frames.back() ? progress : Stop::kInCall));
   }
-  FrameLink* last = pushLink();
-  for (size_t i = frames.size(); i-- > 0;) moveNewestLocks(thread, fp, pointers[i], frames[i].lockCount);
-  if (thread->reservedFrame == reinterpret_cast<uintptr_t>(fp))
-    thread->reservedFrame = reinterpret_cast<uintptr_t>(pointers.back());
+  FrameLink* last = builder.pushLink();
 
-  stubParameters<FrameImage>(thread) = {buffer, inBuffer(sp), static_cast<size_t>(top - sp)};
+  for (size_t i = frames.size(); i-- > 0;) moveNewestLocks(thread, fp, built[i], frames[i].lockCount);
+  if (thread->reservedFrame == reinterpret_cast<uintptr_t>(fp)) {
+    thread->reservedFrame = reinterpret_cast<uintptr_t>(built.back());
+  }
+  stubParameters<FrameImage>(thread) = builder.image();
   thread->continuation = {
       .fp = last, .sp = reinterpret_cast<uintptr_t>(last), .pc = transitions().installFrames, .value = {}, .data = 0};
 }

@@ -9,17 +9,17 @@
 namespace tosca::interp {
 
 struct Transitions {
-  // Called by a handler, with a C++ function in rax and its arguments after the Thread in kStopArguments. Pushes a link
-  // and the SavedRegisters, so that the frame can be walked, and unwinds if the function throws.
+  // Called by a handler, with a C++ function in kFunction and its arguments after the Thread in kStopArguments. Pushes
+  // a link and the SavedRegisters, so that the frame can be walked, and unwinds if the function throws.
   uintptr_t stop(Stop progress) const { return stops[static_cast<int>(progress) - 1]; }
 
-  uintptr_t stops[3];
+  uintptr_t stops[3];        // all but Stop::kInCall
   uintptr_t fault[2];        // for each Fault: jumped to from a handler
   uintptr_t resolve;         // the handler of every unresolved instruction
-  uintptr_t recordType;      // called with a class in eax, which stays, and a TypeProfile in rcx
+  uintptr_t recordType;      // called with a class in kClass, which stays, and a TypeProfile in kProfile
   uintptr_t enterHandler;    // a Continuation's pc, to catch an exception; see HandlerEntry
   uintptr_t installFrames;   // a Continuation's pc, to deoptimise; see FrameImage
-  uintptr_t replaceOnStack;  // jumped to from a back edge, with compiled code in rax
+  uintptr_t replaceOnStack;  // jumped to from a back edge, with compiled code in kResult
 
   // Threaded code of one instruction:
   uint32_t callCompiled;      // the threadedEntry of a compiled method
@@ -34,7 +34,7 @@ Parameters& stubParameters(Thread* thread) {
 }
 
 struct HandlerEntry {
-  Value pins[3];
+  Value pins[kPinCount];
   Value* exceptionSlot;
 };
 

@@ -1,6 +1,7 @@
 #include "interp/watcher.h"
 
 #include "runtime/jdk/boot.h"
+#include "runtime/threads/thread.h"
 
 namespace tosca::interp {
 
@@ -13,7 +14,7 @@ void setWatcher(Watcher* newWatcher) {
 
 Value WatchedFrame::valueAt(const Location& location) const {
   if (isCache(location.place)) return registers->cache[distance(Place::kCache0, location.place)];
-  if (location.place < Place::kZero) return slotAt(fp, location.slot);  // a pin is written through to its slot
+  if (!isConstant(location.place)) return slotAt(fp, location.slot);  // a pin is written through to its slot
   Value constant;
   constant.bits = location.bits;
   return constant;
@@ -22,7 +23,7 @@ Value WatchedFrame::valueAt(const Location& location) const {
 void reportStep(Thread* thread) {
   FrameLink* link = thread->exitFrame;
   uintptr_t pc = link->callerPc;
-  auto* translation = static_cast<Translation*>(codeAt(pc));
+  Translation* translation = Translation::stoppedIn(thread);
   watcher->beforeStep(thread, {translation, translation->stepAt(pc), link->caller, &SavedRegisters::under(link),
                                translation->siteAt(pc).bci});
 }

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "interp/counting/counters.h"
-#include "interp/counting/json_text.h"
 #include "interp/counting/traffic.h"
+#include "interp/tracing/text.h"
 #include "runtime/classfile/instruction.h"
 
 namespace tosca::interp {
@@ -72,14 +72,16 @@ class Census {
       Instruction first(method.bytecode.data(), bci);
       total.add(counted);
       byOpcode[nameOf(first.rawOpcode())].add(counted);
+      // In straight code, a pair runs as often as the rarer of its two.
       auto second = tally.byBci.find(first.nextBci());
       if (first.info().endsBlock() || second == tally.byBci.end()) continue;
       pairs[fmt::format("{} {}", nameOf(first.rawOpcode()), nameOf(first.next().rawOpcode()))] +=
           std::min(counted.bytecodes, second->second.bytecodes);
     }
     std::string opcodes = "{";
-    for (const auto& [name, counted] : byOpcode)
+    for (const auto& [name, counted] : byOpcode) {
       appendItem(opcodes, fmt::format(R"("{}":{{{}}})", name, counted.json()));
+    }
     std::map<std::string, uint64_t> instructions;
     for (auto [handler, count] : tally.byHandler) instructions[handler->form.name()] += count;
     return fmt::format(
@@ -113,7 +115,7 @@ class Census {
     const Form& form = step.handler->form;
     if (form.action != Action::kCall) {
       Traffic traffic = charge(*step.handler, runs, false);
-      bool storesResult = form.result == Place::kStack || form.result == Place::kSlot || isPin(form.result);
+      bool storesResult = form.result == Place::kStack || hasSlot(form.result);
       if (storesResult && traffic.stores != 0) cost.stores -= unfinished;
       return;
     }
@@ -125,8 +127,9 @@ class Census {
       charge(*binding.handler, framed, true);
       charge(*binding.handler, frameless, false);
       if (binding.handler->form.dispatch == Dispatch::kInlineCache) tally.cacheHits += framed + frameless;
-      if (frameless != 0 && binding.handler->form.shortcut != Shortcut::kIntrinsic)
+      if (frameless != 0 && binding.handler->form.shortcut != Shortcut::kIntrinsic) {
         addWhole(*binding.callee, frameless);
+      }
     }
   }
 

@@ -8,11 +8,6 @@
 
 namespace tosca::interp {
 
-using x86::ecx;
-using x86::rax;
-using x86::rbx;
-using x86::rcx;
-
 namespace {
 
 constexpr uint32_t kMostCounters = 32 << 20;  // only the pages that a thread uses take memory
@@ -60,6 +55,15 @@ Mem ownArrayPointer() {
   return pointer;
 }
 
+constexpr x86::Gpq kOwnArray = rax;
+constexpr x86::Gpq kFirstCounter = rcx;
+
+// Adds one to a counter of the group that starts at the index in `first`.
+void addOne(MacroAssembler& as, const Mem& first, int counter) {
+  as.mov(kFirstCounter.r32(), first);
+  as.inc(x86::qword_ptr(kOwnArray, kFirstCounter, 3, counter * static_cast<int>(sizeof(uint64_t))));
+}
+
 }  // namespace
 
 uint32_t allocateCounters(uint32_t count) {
@@ -70,37 +74,34 @@ uint32_t allocateCounters(uint32_t count) {
 std::vector<uint64_t> readCounters() {
   std::vector<uint64_t> sums(counterCount);
   for (CounterArray* array = newestArray; array != nullptr; array = array->older) {
-    for (uint32_t i = 0; i < counterCount; i++)
+    for (uint32_t i = 0; i < counterCount; i++) {
       sums[i] += std::atomic_ref(array->values[i]).load(std::memory_order_relaxed);
+    }
   }
   return sums;
 }
 
 void HandlerGenerator::emitCount() {
-  as.mov(rax, ownArrayPointer());
-  as.test(rax, rax);
+  as.mov(kOwnArray, ownArrayPointer());
+  as.test(kOwnArray, kOwnArray);
   as.jz(outOfLine([this] {
-    as.mov(rbx, kPc);
-    for (const Gp& cache : kCache) as.push(cache);
-    callLeaf(reinterpret_cast<void*>(takeArray));
-    as.pop(kCache[1]);
-    as.pop(kCache[0]);
+    as.mov(kSavedPc, kPc);
+    callLeafKeepingCache(reinterpret_cast<void*>(takeArray));
     dispatch(as);
   }));
-  as.mov(ecx, PAYLOAD(CountPayload, step));
-  as.inc(x86::qword_ptr(rax, rcx, 3, kRuns * sizeof(uint64_t)));
+  addOne(as, PAYLOAD(CountPayload, step), kRuns);
   finish();
 }
 
-// Once nothing can make the call start again. Its probe's payload ends where it begins. Uses rax and rcx.
+// Once nothing can make the call start again. Its probe's payload ends where it begins.
 void HandlerGenerator::countCall(bool hasFrame) {
   auto inProbe = [](const Mem& member) { return member.cloneAdjusted(-static_cast<int64_t>(sizeof(CountPayload))); };
-  bool usesTable = form_.dispatch > Dispatch::kInlineCache;
-  int counter = hasFrame ? kFramedCalls : kFramelessCalls;
-  if (usesTable) counter = kTableCalls;
-  as.mov(rax, ownArrayPointer());
-  as.mov(ecx, inProbe(usesTable ? MEMBER(kPc, CountPayload, step) : MEMBER(kPc, CountPayload, binding)));
-  as.inc(x86::qword_ptr(rax, rcx, 3, counter * static_cast<int>(sizeof(uint64_t))));
+  as.mov(kOwnArray, ownArrayPointer());
+  if (usesTable(form_.dispatch)) {
+    addOne(as, inProbe(MEMBER(kPc, CountPayload, step)), kTableCalls);
+  } else {
+    addOne(as, inProbe(MEMBER(kPc, CountPayload, binding)), hasFrame ? kFramedCalls : kFramelessCalls);
+  }
 }
 
 }  // namespace tosca::interp

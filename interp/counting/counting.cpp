@@ -1,12 +1,10 @@
 #include "interp/counting/counting.h"
 
-#include <algorithm>
-#include <cstring>
 #include <unordered_map>
 
 #include "interp/counting/census.h"
 #include "interp/counting/counters.h"
-#include "interp/counting/json_text.h"
+#include "interp/tracing/text.h"
 #include "interp/watcher.h"
 #include "runtime/base/flags.h"
 #include "runtime/objects/loader.h"
@@ -64,8 +62,9 @@ class Counter final : public Watcher, public Observer {
     }
     CountedMethod* target = &recordOf(callee);
     if (!counted.bindings.empty() && counted.bindings.back().callee == target &&
-        counted.bindings.back().handler == &handler)
+        counted.bindings.back().handler == &handler) {
       return;
+    }
     counted.bindings.push_back({&handler, target, allocateCounters(kBindingCounters)});
     payloadOf(translation, step).binding = counted.bindings.back().counters;
   }
@@ -88,8 +87,8 @@ class Counter final : public Watcher, public Observer {
       for (FrameWalker frames(thread); !frames.done(); frames.next()) {
         if (frames.frame().code->kind != Code::Kind::kInterpreted) continue;
         auto* translation = static_cast<Translation*>(frames.frame().code);
-        if (translation->listing != nullptr)
-          recordOf(*translation, translation->stepAt(frames.frame().pc())).unfinished++;
+        if (translation->listing == nullptr) continue;
+        recordOf(*translation, translation->stepAt(frames.frame().pc())).unfinished++;
       }
     }
     std::vector<uint64_t> counts = readCounters();

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "interp/counting/json_text.h"
 #include "interp/threaded/translation.h"
+#include "interp/tracing/text.h"
 #include "runtime/base/flags.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/threads/stack_walk.h"
@@ -62,8 +62,7 @@ std::string describe(const FrameKind& kind, const Thread* thread) {
     json += fmt::format(
         R"(,"arguments":{},"link_bytes":{},"locals":{},"operands":{},"max_stack":{},"reach":{},"calls_java":{})",
         state.method->argumentCount, sizeof(FrameLink), state.localBytes / kSlotBytes, site.depthDuring, state.maxStack,
-        reachOf(state),
-        frame.pc() - lowAddress(translation->instructions()) - site.offset > static_cast<uintptr_t>(Stop::kDuring));
+        reachOf(state), translation->progressAt(frame.pc(), site) == Stop::kInCall);
   }
   return json + "}";
 }

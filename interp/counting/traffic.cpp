@@ -34,7 +34,7 @@ struct Decoded {
 };
 
 // A slot's offset always comes from the instruction, so it is an index; the link is at a fixed distance. The stack
-// probe lies below the stack pointer.
+// probe and the red zone lie below the stack pointer.
 bool isOperand(const ZydisDecodedOperand& operand) {
   if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY || operand.mem.type != ZYDIS_MEMOP_TYPE_MEM) return false;
   if (operand.mem.base == named(kFrame)) return operand.mem.index != ZYDIS_REGISTER_NONE;

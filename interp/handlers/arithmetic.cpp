@@ -7,6 +7,7 @@
 namespace tosca::interp {
 
 using templates::Operation;
+
 void HandlerGenerator::emitNothing() { finish(); }
 
 void HandlerGenerator::emitMove() {
@@ -16,14 +17,14 @@ void HandlerGenerator::emitMove() {
   finish(resultRegister());
 }
 
-// The values are all settled, and the payload is the slot of the lowest.
+// The values are all settled. They are read, bottom first, and written back as: moved, skipped, and for a dup moved.
 void HandlerGenerator::emitShuffle() {
-  constexpr x86::Gpq kValues[] = {rcx, rdx, rbx, x86::rdi};
+  constexpr x86::Gpq kValues[] = {rcx, rdx, rbx, rdi};
   bool isSwap = form_.opcode == classfile::Opcode::kSwap;
   int moved = form_.valueCount;
   int count = moved + form_.skipCount;
-  auto home = [](int position) { return x86::qword_ptr(kFrame, rax, 0, -kSlotBytes * position); };
-  as.movsxd(rax, payload());
+  auto home = [](int position) { return x86::qword_ptr(kFrame, kOffset, 0, -kSlotBytes * position); };
+  as.movsxd(kOffset, PAYLOAD(ShufflePayload, lowestSlot));
   for (int i = 0; i < count; i++) as.mov(kValues[i], home(i));
   if (!isSwap && !machine.hasRegisters) as.sub(rsp, kSlotBytes * moved);
   for (int i = form_.skipCount == 0 ? moved : 0; i < (isSwap ? count : count + moved); i++) {
@@ -33,11 +34,16 @@ void HandlerGenerator::emitShuffle() {
 }
 
 // Floats and doubles wait in integer registers and slots like any other value, and visit vector registers to compute.
-Operand HandlerGenerator::floatSource(int index, Type type, const Xmm& scratch, bool mayBeMemory) {
+Xmm HandlerGenerator::floatRegister(int index, Type type) {
+  as.move(x86::xmm(index), source(index, type));
+  return x86::xmm(index);
+}
+
+Operand HandlerGenerator::floatSource(int index, Type type) {
   Operand value = source(index, type);
-  if (value.isMem() && mayBeMemory) return value;
-  as.move(scratch, value);
-  return scratch;
+  if (value.isMem()) return value;
+  as.move(x86::xmm(index), value);
+  return x86::xmm(index);
 }
 
 void HandlerGenerator::finishFloat(const Xmm& value, Type type) {
@@ -45,27 +51,28 @@ void HandlerGenerator::finishFloat(const Xmm& value, Type type) {
   finish(resultRegister());
 }
 
+void HandlerGenerator::floatRemainder() {
+  Type type = form_.type;
+  const Gp divisor = rdx;  // it waits here while kPc, its argument register, is still needed
+  as.move(sized(divisor, type), source(1, type));
+  as.move(sized(kArguments[0], type), source(0, type));
+  as.mov(kSavedPc, kPc);
+  as.mov(kArguments[1], divisor);
+  auto* function = type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder;
+  callLeafKeepingCache(reinterpret_cast<void*>(function));
+  finish(kResult);
+}
+
 void HandlerGenerator::floatArithmetic() {
   Operation operation = templates::operationOf(form_.opcode);
-  Type type = form_.type;
-  if (operation == Operation::kRem) {
-    as.move(sized(rdx, type), source(1, type));
-    as.move(sized(x86::rdi, type), source(0, type));
-    as.mov(rbx, kPc);
-    as.mov(x86::rsi, rdx);
-    for (const Gp& cache : kCache) as.push(cache);
-    callLeaf(reinterpret_cast<void*>(type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder));
-    as.pop(kCache[1]);
-    as.pop(kCache[0]);
-    return finish(rax);
-  }
-  floatSource(0, type, xmm0, false);
+  if (operation == Operation::kRem) return floatRemainder();
+  Xmm accumulator = floatRegister(0, form_.type);
   if (operation == Operation::kNeg) {
-    templates::floatNegate(as, type, xmm0);
+    templates::floatNegate(as, form_.type, accumulator);
   } else {
-    templates::floatOperation(as, operation, type, xmm0, floatSource(1, type, xmm1, true));
+    templates::floatOperation(as, operation, form_.type, accumulator, floatSource(1, form_.type));
   }
-  finishFloat(xmm0, type);
+  finishFloat(accumulator, form_.type);
 }
 
 void HandlerGenerator::emitArithmetic() {
@@ -84,31 +91,34 @@ void HandlerGenerator::emitArithmetic() {
 }
 
 void HandlerGenerator::emitDivide() {
+  const Gp quotient = rax;  // idiv's choice
+  const Gp remainder = rdx;
   Gp divisor = sourceRegister(1, form_.type);
   as.test(divisor, divisor);
   as.jz(outOfLine([this] { stop(Stop::kThrowing, operations::throwDivisionByZero); }));
-  as.move(sized(rax, form_.type), source(0, form_.type));
+  as.move(sized(quotient, form_.type), source(0, form_.type));
   templates::divide(as, divisor);
-  finish(templates::operationOf(form_.opcode) == Operation::kDiv ? rax : rdx);
+  finish(templates::operationOf(form_.opcode) == Operation::kDiv ? quotient : remainder);
 }
 
 void HandlerGenerator::emitConvert() {
   const classfile::OpcodeInfo& info = classfile::infoOf(form_.opcode);
   Type from = info.operands[0];
-  Operand value = isFloating(from) ? floatSource(0, from, xmm0, false) : sourceRegister(0, from);
+  x86::Reg value = isFloating(from) ? x86::Reg(floatRegister(0, from)) : sourceRegister(0, from);
   if (isFloating(info.result)) {
-    templates::convert(as, form_.opcode, xmm0, value.as<x86::Reg>());
-    return finishFloat(xmm0, info.result);
+    const Xmm converted = x86::xmm0;
+    templates::convert(as, form_.opcode, converted, value);
+    return finishFloat(converted, info.result);
   }
-  templates::convert(as, form_.opcode, resultRegister(), value.as<x86::Reg>());
+  templates::convert(as, form_.opcode, resultRegister(), value);
   finish(resultRegister());
 }
 
 void HandlerGenerator::emitCompare() {
   bool isFloat = isFloating(form_.type);
-  Operand left = isFloat ? floatSource(0, form_.type, xmm0, false) : sourceRegister(0, form_.type);
-  Operand right = isFloat ? floatSource(1, form_.type, xmm1, true) : source(1, form_.type);
-  templates::compareThreeWay(as, form_.opcode, resultRegister(), left.as<x86::Reg>(), right);
+  x86::Reg left = isFloat ? x86::Reg(floatRegister(0, form_.type)) : sourceRegister(0, form_.type);
+  Operand right = isFloat ? floatSource(1, form_.type) : source(1, form_.type);
+  templates::compareThreeWay(as, form_.opcode, resultRegister(), left, right);
   finish(resultRegister());
 }
 

@@ -7,14 +7,14 @@
 #include "interp/templates/intrinsics.h"
 #include "interp/templates/objects.h"
 #include "runtime/jdk/native_call.h"
-#include "runtime/threads/safepoint.h"
 
 namespace tosca::interp {
 
 // Leaves the payload's target, or the one for this receiver, in kMethod.
 void HandlerGenerator::findTarget(const Gp& receiver) {
-  if (form_.dispatch <= Dispatch::kDirect && !form_.checksReceiver) {
-    if (form_.dispatch == Dispatch::kDirect) as.test(templates::classField(receiver), eax);
+  bool isBound = form_.dispatch == Dispatch::kStatic || form_.dispatch == Dispatch::kDirect;
+  if (isBound && !form_.checksReceiver) {
+    if (form_.dispatch == Dispatch::kDirect) checkNotNull(receiver);
     as.mov(kMethod.r32(), PAYLOAD(CallPayload, target));
     return;
   }
@@ -22,69 +22,75 @@ void HandlerGenerator::findTarget(const Gp& receiver) {
     stop(Stop::kBefore, dispatchMissed);
     dispatch(as);
   });
-  const Gp type = eax;
-  as.mov(type, templates::classField(receiver));
-  if (form_.dispatch != Dispatch::kDirect) recordType(type);
+  as.mov(kClass.r32(), templates::classField(receiver));
+  if (!isBound) recordClass();
   if (form_.checksReceiver) {
-    as.mov(edx, PAYLOAD(CallPayload, receiverCheck));
-    templates::checkSubtype(as, type, rdx, missed, rcx);
+    as.mov(kNamed.r32(), PAYLOAD(CallPayload, receiverCheck));
+    templates::checkSubtype(as, kClass, kNamed, missed, kScratch);
   }
   if (form_.dispatch == Dispatch::kInlineCache) {
-    as.cmp(type, PAYLOAD(CallPayload, expected));
+    as.cmp(kClass.r32(), PAYLOAD(CallPayload, expected));
     as.jne(missed);
   }
-  if (form_.dispatch <= Dispatch::kInlineCache) {
+  if (!usesTable(form_.dispatch)) {
     as.mov(kMethod.r32(), PAYLOAD(CallPayload, target));
     return;
   }
-  as.mov(edx, PAYLOAD(CallPayload, selector));
+  as.mov(kNamed.r32(), PAYLOAD(CallPayload, selector));
   if (form_.dispatch == Dispatch::kVtable) {
-    templates::lookUpVirtual(as, kMethod, type, rdx);
+    templates::lookUpVirtual(as, kMethod, kClass, kNamed);
   } else {
-    templates::lookUpInterface(as, kMethod, type, rdx, missed, rcx);
+    templates::lookUpInterface(as, kMethod, kClass, kNamed, missed, kScratch);
   }
+}
+
+void HandlerGenerator::pushArguments() {
+  if (machine.hasRegisters) {
+    as.movsxd(kOffset, TRAILER(pushesStart, layout_.length));
+    as.lea(rsp, x86::ptr(kFrame, kOffset));
+  }
+  pushValues(0, form_.pushCount());
+  if (form_.hasAppendix) {
+    const Gp root = rax;
+    as.mov(root.r32(), PAYLOAD(CallPayload, expected));
+    as.push(x86::qword_ptr(root));
+  }
+}
+
+void HandlerGenerator::enterCallee() {
+  if (form_.isCounted) countCall(true);
+  as.add(kPc.r32(), layout_.length);
+  enterMethod(as);
 }
 
 void HandlerGenerator::emitCall() {
   // Polling here rather than in the callee covers recursion just as well, and the call can simply start again.
-  if (form_.shortcut == Shortcut::kNone) {
-    templates::poll(as, outOfLine([this] {
-                      stop(Stop::kBefore, answerPoll);
-                      dispatch(as);
-                    }));
-  }
+  if (form_.shortcut == Shortcut::kNone) poll(Stop::kBefore, [this] { dispatch(as); });
   bool hasArguments = form_.sources[0] != Place::kNone;
   bool needsFirst = hasArguments && (machine.pins || form_.dispatch != Dispatch::kStatic);
   Gp first = needsFirst ? sourceRegister(0) : Gp();
   findTarget(first);
 
-  Label ordinary = as.newLabel();
-  if (form_.shortcut != Shortcut::kNone && form_.shortcut != Shortcut::kIntrinsic) {
-    takeShortcut(first, ordinary);
-    if (form_.shortcut != Shortcut::kObjectConstructor) return;
-    as.bind(ordinary);
-  }
-  if (machine.hasRegisters) {
-    as.movsxd(rax, TRAILER(pushesStart, layout_.length));
-    as.lea(rsp, x86::ptr(kFrame, rax));
-  }
-  pushValues(0, form_.pushCount());
-  if (form_.hasAppendix) {
-    as.mov(eax, PAYLOAD(CallPayload, expected));
-    as.push(x86::qword_ptr(rax));
-  }
+  Label declined = as.newLabel();
   if (form_.shortcut == Shortcut::kIntrinsic) {
-    runIntrinsic(ordinary);
+    pushArguments();
+    runIntrinsic(declined);
     if (!allIntrinsics()[form_.intrinsic].mayDecline()) return;
-    as.bind(ordinary);
+    as.bind(declined);
     as.mov(kMethod.r32(), PAYLOAD(CallPayload, target));
     as.mov(kPins[0], x86::qword_ptr(rsp, kSlotBytes * (form_.valueCount - 1)));
-  } else if (machine.pins && (hasArguments || form_.hasAppendix)) {
+    return enterCallee();
+  }
+  if (form_.shortcut != Shortcut::kNone) {
+    takeShortcut(first, declined);
+    if (form_.shortcut != Shortcut::kObjectConstructor) return;
+    as.bind(declined);
+  }
+  pushArguments();
+  if (machine.pins && (hasArguments || form_.hasAppendix)) {
     as.move(kPins[0], hasArguments ? Operand(first) : x86::qword_ptr(rsp));
   }
-  if (form_.isCounted) countCall(true);
-  as.add(kPc.r32(), layout_.length);
-  enterMethod(as);
+  enterCallee();
 }
 
 void HandlerGenerator::finishShortcut(int pushedArguments, bool hasResult) {
@@ -95,22 +101,24 @@ void HandlerGenerator::finishShortcut(int pushedArguments, bool hasResult) {
   dispatch(as);
 }
 
-// The arguments among the pushes are used where they are. For a getter or a setter, kMethod is the field's offset.
+// The arguments among the pushes are used where they are. Only Object's constructor can decline: for a finalizer.
 void HandlerGenerator::takeShortcut(const Gp& receiver, const Label& declined) {
+  const Gp fieldOffset = kMethod;  // the target of a getter or a setter
   int unpushed = std::min<int>(form_.valueCount, form_.pushCount());
   if (form_.shortcut == Shortcut::kObjectConstructor) {
-    as.mov(eax, templates::classField(receiver));
-    as.cmp(MEMBER(rax, Class, hasFinalizer), 0);
+    as.mov(kClass.r32(), templates::classField(receiver));
+    as.cmp(MEMBER(kClass, Class, hasFinalizer), 0);
     as.jne(declined);
   }
   pushValues(0, form_.pushCount() - unpushed);
-  if (form_.shortcut == Shortcut::kGetter) templates::load(as, form_.type, kReturned, x86::ptr(receiver, kMethod));
+  if (form_.shortcut == Shortcut::kGetter) templates::load(as, form_.type, kReturned, x86::ptr(receiver, fieldOffset));
   if (form_.shortcut == Shortcut::kSetter) {
+    const Gp value = rbx;  // from the last push, or else from the slot under the receiver's
     int last = form_.pushCount() - 1;
-    as.move(rbx, unpushed != 0 ? locate(form_.pushes[last], layout_.pushes[last], Type::kLong, rbx)
-                               : slot(layout_.sources[0], rbx).cloneAdjusted(-kSlotBytes));
-    loaded_[1] = rbx;
-    storeSource(1, form_.type, x86::ptr(receiver, kMethod));
+    as.move(value, unpushed != 0 ? locate(form_.pushes[last], layout_.pushes[last], Type::kLong, value)
+                                 : slot(layout_.sources[0], value).cloneAdjusted(-kSlotBytes));
+    loaded_[1] = value;
+    storeSource(1, form_.type, x86::ptr(receiver, fieldOffset));
   }
   finishShortcut(form_.valueCount - unpushed, form_.shortcut == Shortcut::kGetter);
 }
@@ -126,21 +134,24 @@ void HandlerGenerator::runIntrinsic(const Label& declined) {
     return std::span(values, count - first);
   };
 
-  Gp result = rax;
+  Gp result = kResult;
   if (intrinsic.kind == IntrinsicKind::kLeaf) {
-    as.mov(rbx, kPc);
+    as.mov(kSavedPc, kPc);
     for (int i = 0; i < count; i++) as.mov(kArguments[i], argument(i));
     callLeaf(intrinsic.leaf);
-    as.test(rdx, rdx);
+    const Gp hasDeclined = rdx;  // the second half of a LeafResult
+    as.test(hasDeclined, hasDeclined);
     as.jnz(declined);
-  } else if (intrinsic.kind == IntrinsicKind::kSquareRoot || intrinsic.kind == IntrinsicKind::kAbsolute) {
-    as.move(x86::xmm0, argument(0));
-    templates::floatIntrinsic(as, intrinsic, x86::xmm0);
-    as.move(sized(rax, intrinsic.type), x86::xmm0);
-  } else if (intrinsic.kind >= IntrinsicKind::kUnsafeGet && intrinsic.kind < IntrinsicKind::kUnsafeFence) {
-    as.mov(rbx, argument(1));
-    as.add(rbx, argument(2));
-    templates::unsafeAccess(as, intrinsic, x86::ptr(rbx), loadValues(3), rcx);
+  } else if (intrinsic.isFloat()) {
+    const Xmm accumulator = x86::xmm0;
+    as.move(accumulator, argument(0));
+    templates::floatIntrinsic(as, intrinsic, accumulator);
+    as.move(sized(result, intrinsic.type), accumulator);
+  } else if (intrinsic.isUnsafeAccess()) {
+    const Gp address = rbx;
+    as.mov(address, argument(1));
+    as.add(address, argument(2));
+    templates::unsafeAccess(as, intrinsic, x86::ptr(address), loadValues(3), kScratch);
   } else {
     if (intrinsic.kind == IntrinsicKind::kMultiplyHigh) result = rdx;
     templates::integerIntrinsic(as, intrinsic, result, loadValues(0), declined);
@@ -149,12 +160,12 @@ void HandlerGenerator::runIntrinsic(const Label& declined) {
   finishShortcut(count, !std::string_view(intrinsic.descriptor).ends_with('V'));
 }
 
-// The payload is the Method, and the slot of its first argument.
 void HandlerGenerator::emitCallNative() {
-  as.movsxd(x86::r10, payload(sizeof(uint32_t)));
-  as.add(x86::r10, kFrame);
-  stop(Stop::kDuring, callNative, {payload(), x86::r10});
-  finish(rax);
+  const Gp firstArgument = x86::r10;
+  as.movsxd(firstArgument, PAYLOAD(NativePayload, firstArgument));
+  as.add(firstArgument, kFrame);
+  stop(Stop::kDuring, callNative, {PAYLOAD(NativePayload, method), firstArgument});
+  finish(kResult);
 }
 
 }  // namespace tosca::interp

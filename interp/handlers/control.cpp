@@ -8,7 +8,6 @@
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/threads/monitor.h"
-#include "runtime/threads/safepoint.h"
 
 namespace tosca::interp {
 
@@ -28,80 +27,91 @@ void exitFrameMonitors(Thread* thread, uint32_t expected) {
 void HandlerGenerator::takeBranch() {
   Label jump = as.newLabel();
   if (form_.isProfiled) {
-    as.mov(ecx, x86::dword_ptr(kPc, layout_.profile));
-    as.inc(MEMBER(rcx, BranchProfile, taken));
+    loadProfile();
+    as.inc(MEMBER(kProfile, BranchProfile, taken));
   }
   if (form_.isBackward && form_.isProfiled) {
-    as.test(MEMBER(rcx, BranchProfile, taken), kBackEdgesPerNotification - 1);
+    static_assert(std::has_single_bit(kBackEdgesPerNotification));
+    as.test(MEMBER(kProfile, BranchProfile, taken), kBackEdgesPerNotification - 1);
     as.jz(outOfLine([=, this] {
       stop(Stop::kDuring, reportHotLoop);
-      as.test(rax, rax);
+      as.test(kResult, kResult);
       as.jz(jump);
       as.jumpAddress(transitions().replaceOnStack);
     }));
   }
-  if (form_.isBackward) {
-    templates::poll(as, outOfLine([=, this] {
-                      stop(Stop::kDuring, answerPoll);
-                      as.jmp(jump);
-                    }));
-  }
+  if (form_.isBackward) poll(Stop::kDuring, [=, this] { as.jmp(jump); });
   as.bind(jump);
   jumpTo(PAYLOAD(BranchPayload, target));
 }
 
-void HandlerGenerator::emitBranch() {
+void HandlerGenerator::skipBranch() {
+  if (form_.isProfiled) {
+    loadProfile();
+    as.inc(MEMBER(kProfile, BranchProfile, notTaken));
+  }
+  finish();
+}
+
+// The iinc that a branch has absorbed. The sum stays in the source's register, for the comparison.
+void HandlerGenerator::incrementSource() {
+  Mem variable = slot(layout_.sources[0], kScratch);
+  if (form_.sources[0] == Place::kSlot) {
+    loaded_[0] = edx;
+    as.mov(loaded_[0], variable.cloneResized(sizeof(int32_t)));
+  }
+  Gp counter = sourceRegister(0, Type::kInt);
+  as.add(counter, PAYLOAD(BranchPayload, increment));
+  as.mov(variable, counter.r64());
+}
+
+// Returns the condition under which the branch is taken.
+CondCode HandlerGenerator::compareSources() {
   Type type = form_.type;
   auto condition = static_cast<CondCode>(form_.condition);
-  if (form_.increments) {
-    Mem variable = slot(layout_.sources[0], rcx);
-    if (form_.sources[0] == Place::kSlot) as.mov(loaded_[0] = edx, variable.cloneResized(4));
-    as.add(sourceRegister(0, type), PAYLOAD(BranchPayload, increment));
-    as.mov(variable, sourceRegister(0, type).r64());
-  }
   if (isFloating(type)) {
-    floatSource(0, type, x86::xmm0, false);
-    condition = templates::compare(as, form_.opcode, x86::xmm0, floatSource(1, type, x86::xmm1, false), condition);
-  } else if (form_.sources[1] == Place::kZero) {
+    Xmm left = floatRegister(0, type);
+    return templates::compare(as, form_.opcode, left, floatRegister(1, type), condition);
+  }
+  if (form_.sources[1] == Place::kZero) {
     Operand value = source(0, type);
     value.isReg() ? as.test(value.as<Gp>(), value.as<Gp>()) : as.cmp(value.as<Mem>(), 0);
-  } else {
-    Gp left = sourceRegister(0, type);
-    condition = templates::compare(as, classfile::Opcode::kLcmp, left, source(1, type), condition);
+    return condition;
   }
+  Gp left = sourceRegister(0, type);
+  return templates::compare(as, classfile::Opcode::kLcmp, left, source(1, type), condition);
+}
 
-  auto fallThrough = [this] {
-    if (form_.isProfiled) {
-      as.mov(ecx, x86::dword_ptr(kPc, layout_.profile));
-      as.inc(MEMBER(rcx, BranchProfile, notTaken));
-    }
-    finish();
-  };
-  // The likelier way goes straight on.
-  Label other = as.newLabel();
-  as.short_().j(form_.isBackward ? x86::negateCond(condition) : condition, other);
-  form_.isBackward ? takeBranch() : fallThrough();
-  as.bind(other);
-  form_.isBackward ? fallThrough() : takeBranch();
+// The likelier way goes straight on: round the loop, or past a forward branch.
+void HandlerGenerator::emitBranch() {
+  if (form_.increments) incrementSource();
+  CondCode taken = compareSources();
+  Label unlikely = as.newLabel();
+  as.short_().j(form_.isBackward ? x86::negateCond(taken) : taken, unlikely);
+  form_.isBackward ? takeBranch() : skipBranch();
+  as.bind(unlikely);
+  form_.isBackward ? skipBranch() : takeBranch();
 }
 
 void HandlerGenerator::emitGoto() { takeBranch(); }
 
+// An entry of the switch's table has 1 << entryShift bytes, and its target at `targetOffset`.
 void HandlerGenerator::takeCase(const Gp& index, int entryShift, int32_t targetOffset) {
   if (form_.isProfiled) {
-    as.mov(ecx, x86::dword_ptr(kPc, layout_.profile));
-    as.inc(x86::dword_ptr(rcx, index, 2));
+    loadProfile();
+    as.inc(x86::dword_ptr(kProfile, index, 2));
   }
   jumpTo(x86::dword_ptr(kPc, index, entryShift,
                         layout_.payload + static_cast<int32_t>(sizeof(SwitchPayload)) + targetOffset));
 }
 
 void HandlerGenerator::emitTableSwitch() {
-  as.move(eax, source(0, Type::kInt));
-  as.sub(eax, PAYLOAD(SwitchPayload, lowest));
-  as.cmp(eax, PAYLOAD(SwitchPayload, count));
-  as.cmovae(eax, PAYLOAD(SwitchPayload, count));
-  takeCase(rax, 2, 0);
+  const Gp index = eax;
+  as.move(index, source(0, Type::kInt));
+  as.sub(index, PAYLOAD(SwitchPayload, lowest));
+  as.cmp(index, PAYLOAD(SwitchPayload, count));
+  as.cmovae(index, PAYLOAD(SwitchPayload, count));  // the default
+  takeCase(index.r64(), 2, 0);
 }
 
 // A binary search whose only branch depends on the number of cases, not on the key.
@@ -138,43 +148,47 @@ void HandlerGenerator::emitReturn() {
   } else if (hasResult) {
     as.move(kReturned, source(0, Type::kLong));
   }
-  if (form_.payloadBytes != 0) as.mov(ecx, payload());
-  returnToCaller(as, form_.payloadBytes != 0 ? Operand(rcx) : Operand(Imm(form_.valueCount)), hasResult);
+  if (form_.payloadBytes == 0) return returnToCaller(as, Imm(form_.valueCount), hasResult);
+  const Gp argumentCount = rcx;
+  as.mov(argumentCount.r32(), PAYLOAD(ReturnPayload, argumentCount));
+  returnToCaller(as, argumentCount, hasResult);
 }
 
 void HandlerGenerator::emitThrow() {
   Gp exception = sourceRegister(0);
-  as.test(templates::classField(exception), eax);
+  checkNotNull(exception);
   stop(Stop::kThrowing, raise, {exception});
 }
 
-// The payload is how far the frame may reach, and how much of that to take now.
+// Goes down in steps, so as not to jump over the guard zone.
 void HandlerGenerator::emitProbeStack() {
-  Label nextPage = as.newLabel();
-  as.mov(ecx, payload());
-  as.bind(nextPage);
+  const Gp bytes = rcx;
+  Label nextStep = as.newLabel();
+  as.mov(bytes.r32(), PAYLOAD(ProbeStackPayload, reach));
+  as.bind(nextStep);
   templates::probeStack(as, kLargestUnprobedFrameBytes);
   as.sub(rsp, kLargestUnprobedFrameBytes);
-  as.sub(ecx, kLargestUnprobedFrameBytes);
-  as.jg(nextPage);
-  as.mov(ecx, payload(sizeof(uint32_t)));
+  as.sub(bytes.r32(), kLargestUnprobedFrameBytes);
+  as.jg(nextStep);
+  as.mov(bytes.r32(), PAYLOAD(ProbeStackPayload, frameBytes));
   as.mov(rsp, kFrame);
-  as.sub(rsp, rcx);
+  as.sub(rsp, bytes);
   finish();
 }
 
 void HandlerGenerator::emitCountCall() {
+  const Gp calls = eax;
   Label done = as.newLabel();
-  as.mov(ecx, x86::dword_ptr(kPc, layout_.profile));
-  as.mov(eax, MEMBER(rcx, Profile, calls));
-  as.inc(eax);
-  as.mov(MEMBER(rcx, Profile, calls), eax);
-  as.cmp(eax, MEMBER(rcx, Profile, notifyAtCalls));
+  loadProfile();
+  as.mov(calls, MEMBER(kProfile, Profile, calls));
+  as.inc(calls);
+  as.mov(MEMBER(kProfile, Profile, calls), calls);
+  as.cmp(calls, MEMBER(kProfile, Profile, notifyAtCalls));
   as.jae(outOfLine([=, this] {
     stop(Stop::kDuring, reportHotMethod);
-    as.test(rax, rax);
+    as.test(kResult, kResult);
     as.jz(done);
-    as.mov(kMethod, rax);  // nothing has happened yet, so the call can start again, in compiled code
+    as.mov(kMethod, kResult);  // nothing has happened yet, so the call can start again, in compiled code
     as.mov(rsp, kFrame);
     enterBody(as);
   }));
@@ -183,15 +197,14 @@ void HandlerGenerator::emitCountCall() {
 }
 
 void HandlerGenerator::emitLoadPins() {
-  for (int i = 0; i < 2 && form_.sources[i] != Place::kNone; i++) as.move(kPins[i + 1], source(i, Type::kLong));
+  for (int i = 0; i < kLoopPinCount && form_.sources[i] != Place::kNone; i++) {
+    as.move(registerOf(Place::kPin1 + i), source(i, Type::kLong));
+  }
   finish();
 }
 
 void HandlerGenerator::emitPoll() {
-  templates::poll(as, outOfLine([this] {
-                    stop(Stop::kDuring, answerPoll);
-                    finish();
-                  }));
+  poll(Stop::kDuring, [this] { finish(); });
   finish();
 }
 
@@ -206,26 +219,32 @@ void HandlerGenerator::emitExitMonitors() {
     stop(Stop::kDuring, exitFrameMonitors, {Imm(form_.isSynchronized ? 1 : 0)});
     finish();
   });
-  // Records below this frame's belong to frames higher up; any other is left to C++.
-  auto recordAt = [](int fromTop) { return -static_cast<int64_t>(sizeof(LockRecord)) * fromTop; };
-  auto checkOutside = [&](int fromTop) {
+  const Gp ownFrame = rax;  // as a recursive record of this frame has it, which is the highest value that is ours
+  const Gp lockTop = rcx;
+  const Gp lockFrame = rdx;
+  const Gp object = rbx;
+  auto fromTop = [](const Mem& member, int count) {
+    return member.cloneAdjusted(-count * int64_t{sizeof(LockRecord)});
+  };
+  // The list must end there, or go on with a caller's record. Anything else is left to C++.
+  auto checkOutside = [&](int count) {
     Label outside = as.newLabel();
-    as.cmp(MEMBER(rcx, LockRecord, object).cloneAdjusted(recordAt(fromTop)), 0);
+    as.cmp(fromTop(MEMBER(lockTop, LockRecord, object), count), 0);
     as.short_().je(outside);
-    as.cmp(MEMBER(rcx, LockRecord, frame).cloneAdjusted(recordAt(fromTop)), rax);
+    as.cmp(fromTop(MEMBER(lockTop, LockRecord, frame), count), ownFrame);
     as.jbe(slow);
     as.bind(outside);
   };
-  as.mov(rcx, MEMBER(kThread, Thread, lockTop));
-  as.lea(rax, x86::ptr(kFrame, LockRecord::kRecursive));
+  as.mov(lockTop, MEMBER(kThread, Thread, lockTop));
+  as.lea(ownFrame, x86::ptr(kFrame, LockRecord::kRecursive));
   if (form_.isSynchronized) {
-    as.mov(rdx, MEMBER(rcx, LockRecord, frame).cloneAdjusted(recordAt(1)));
-    as.or_(rdx, LockRecord::kRecursive);
-    as.cmp(rdx, rax);
+    as.mov(lockFrame, fromTop(MEMBER(lockTop, LockRecord, frame), 1));
+    as.or_(lockFrame, LockRecord::kRecursive);
+    as.cmp(lockFrame, ownFrame);
     as.jne(slow);
     checkOutside(2);
-    as.mov(rbx, MEMBER(rcx, LockRecord, object).cloneAdjusted(recordAt(1)));
-    templates::unlock(as, rbx, slow, rcx);
+    as.mov(object, fromTop(MEMBER(lockTop, LockRecord, object), 1));
+    templates::unlock(as, object, slow, lockTop);
   } else {
     checkOutside(1);
   }
@@ -239,8 +258,8 @@ void HandlerGenerator::emitCheckReservedZone() {
 
 void HandlerGenerator::emitRegisterFinalizer() {
   Gp object = sourceRegister(0);
-  as.mov(eax, templates::classField(object));
-  as.cmp(MEMBER(rax, Class, hasFinalizer), 0);
+  as.mov(kClass.r32(), templates::classField(object));
+  as.cmp(MEMBER(kClass, Class, hasFinalizer), 0);
   as.jne(outOfLine([=, this] {
     stop(Stop::kDuring, operations::registerFinalizer, {object});
     finish();

@@ -1,14 +1,14 @@
 #include "interp/handlers/generator.h"
 
+#include "interp/templates/calls.h"
+#include "interp/templates/objects.h"
+#include "runtime/threads/safepoint.h"
+
 namespace tosca::interp {
 
 namespace {
 
-constexpr x86::Gpq kSourceScratch[] = {x86::r10, x86::r11, x86::rdi};
-
-Gp registerOf(Place place) {
-  return isCache(place) ? kCache[distance(Place::kCache0, place)] : kPins[distance(Place::kPin0, place)];
-}
+constexpr x86::Gpq kSourceScratch[Form::kMostSources] = {x86::r10, x86::r11, rdi};
 
 }  // namespace
 
@@ -18,9 +18,9 @@ void HandlerGenerator::generate() {
     popSources();
   }
   switch (form_.action) {
-#define ACTION(name, mayStop) \
+#define ACTION(name, traits) \
   case Action::k##name: emit##name(); break;
-    TOSCA_ACTIONS(ACTION)
+#include "interp/threaded/actions.def"
 #undef ACTION
   }
   for (size_t i = 0; i < outOfLine_.size(); i++) {  // NOLINT(modernize-loop-convert): a body may add more
@@ -69,7 +69,7 @@ void HandlerGenerator::pushValues(int from, int to) {
   for (int i = from; i < to; i++) {
     bool isZero = form_.pushes[i] == Place::kZero;
     as.emit(x86::Inst::kIdPush,
-            isZero ? Operand(Imm(0)) : locate(form_.pushes[i], layout_.pushes[i], Type::kLong, rax));
+            isZero ? Operand(Imm(0)) : locate(form_.pushes[i], layout_.pushes[i], Type::kLong, kOffset));
   }
 }
 
@@ -82,7 +82,7 @@ void HandlerGenerator::popSources() {
 }
 
 Gp HandlerGenerator::resultRegister() const {
-  return isCache(form_.result) || isPin(form_.result) ? registerOf(form_.result) : Gp(rax);
+  return isCache(form_.result) || isPin(form_.result) ? registerOf(form_.result) : Gp(kResult);
 }
 
 // A slot is always written whole, so that whatever reads it next, at either width, can take it from the store buffer.
@@ -90,11 +90,10 @@ void HandlerGenerator::finish(const Gp& value) {
   Place place = form_.result;
   if (isCache(place) || isPin(place)) as.move(registerOf(place), value.r64());
   if (place == Place::kStack) as.push(value.r64());
-  if (place == Place::kSlot || isPin(place)) as.mov(slot(layout_.result, rcx), value.r64());
-  if (place == Place::kJumpIfZero || place == Place::kJumpUnlessZero) {
+  if (hasSlot(place)) as.mov(slot(layout_.result, kScratch), value.r64());
+  if (isJump(place)) {
     as.test(value.r64(), value.r64());
-    as.j(place == Place::kJumpIfZero ? CondCode::kZ : CondCode::kNZ,
-         outOfLine([this] { jumpTo(x86::dword_ptr(kPc, layout_.result)); }));
+    as.j(place == Place::kJumpIfZero ? CondCode::kZ : CondCode::kNZ, outOfLine([this] { jumpTo(resultTarget()); }));
   }
   finish();
 }
@@ -102,6 +101,23 @@ void HandlerGenerator::finish(const Gp& value) {
 void HandlerGenerator::jumpTo(const Mem& target) {
   as.mov(kPc.r32(), target);
   dispatch(as);
+}
+
+// The signal handler turns the fault into a NullPointerException. `test` reads, and changes no register.
+void HandlerGenerator::checkNotNull(const Gp& object) { as.test(templates::classField(object), eax); }
+
+// Counts kClass in the instruction's TypeProfile: the first class seen here, and any other in a stub.
+void HandlerGenerator::recordClass() {
+  if (!form_.isProfiled) return;
+  Label done = as.newLabel();
+  loadProfile();
+  as.cmp(MEMBER(kProfile, TypeProfile, classes[0]), kClass.r32());
+  as.jne(outOfLine([=, this] {
+    as.callAddress(transitions().recordType);
+    as.jmp(done);
+  }));
+  as.inc(MEMBER(kProfile, TypeProfile, counts[0]));
+  as.bind(done);
 }
 
 // ---- Slow paths ----
@@ -118,34 +134,34 @@ void HandlerGenerator::stopAt(Stop progress, const void* function, std::initiali
     as.move(isNarrow ? Gp(target->r32()) : Gp(*target), argument);
     target++;
   }
-  as.mov(rax, Imm(function));
+  as.mov(kFunction, Imm(function));
   as.callAddress(transitions().stop(progress));
 }
 
-// With its arguments in place, which overwrites kPc: the caller has put that in rbx.
-void HandlerGenerator::callLeaf(const void* function) {
-  as.mov(rax, rsp);
-  as.and_(rsp, -16);
-  as.push(rax);
-  as.push(rax);
-  as.callFunction(function);
-  as.pop(rsp);
-  as.mov(kPc, x86::rbx);
+void HandlerGenerator::poll(Stop progress, const std::function<void()>& after) {
+  Label asked = outOfLine([=, this] {
+    stop(progress, answerPoll);
+    after();
+  });
+  templates::poll(as, asked);
 }
 
-// Uses rcx. The first class seen is counted here, and any other out of line.
-void HandlerGenerator::recordType(const Gp& type) {
-  if (!form_.isProfiled) return;
-  Label done = as.newLabel();
-  as.mov(x86::ecx, x86::dword_ptr(kPc, layout_.profile));
-  as.cmp(MEMBER(rcx, TypeProfile, classes[0]), type.r32());
-  as.jne(outOfLine([=, this] {
-    as.move(x86::eax, type.r32());
-    as.callAddress(transitions().recordType);
-    as.jmp(done);
-  }));
-  as.inc(MEMBER(rcx, TypeProfile, counts[0]));
-  as.bind(done);
+// C wants an aligned stack, so the old stack pointer is pushed twice.
+void HandlerGenerator::callLeaf(const void* function) {
+  const Gp stackPointer = rax;
+  as.mov(stackPointer, rsp);
+  as.and_(rsp, -16);
+  as.push(stackPointer);
+  as.push(stackPointer);
+  as.callFunction(function);
+  as.pop(rsp);
+  as.mov(kPc, kSavedPc);
+}
+
+void HandlerGenerator::callLeafKeepingCache(const void* function) {
+  for (const Gp& cache : kCache) as.push(cache);
+  callLeaf(function);
+  for (int i = kCacheCount - 1; i >= 0; i--) as.pop(kCache[i]);
 }
 
 }  // namespace tosca::interp

@@ -7,7 +7,8 @@
 //     finish(result);
 //   }
 //
-// rax, rcx, rdx and rbx are free for a handler's own use; each source has one more register, in case it is in memory.
+// Before it runs, the Form's pushes are done and its sources popped. rax, rcx, rdx and rbx are its own, under the names
+// in linkage.h or local ones; each source has one more register, in case it is in memory.
 #pragma once
 
 #include <functional>
@@ -29,11 +30,12 @@ class HandlerGenerator {
   void generate();
 
  private:
-#define ACTION(name, mayStop) void emit##name();
-  TOSCA_ACTIONS(ACTION)
+#define ACTION(name, traits) void emit##name();
+#include "interp/threaded/actions.def"
 #undef ACTION
 
   // generator.cpp: operands
+  // `operand` is where in the instruction the slot's offset, or the constant, lies.
   Mem slot(uint32_t operand, const Gp& scratch);
   Operand locate(Place place, uint32_t operand, Type type, const Gp& scratch);
   // A register or memory, at the type's width.
@@ -47,26 +49,38 @@ class HandlerGenerator {
   void finish(const Gp& value);
   void finish() { dispatch(as, layout_.length); }
   void jumpTo(const Mem& target);
-  Mem payload(uint32_t offset = 0) const { return x86::dword_ptr(kPc, layout_.payload + offset); }
+  Mem resultTarget() const { return x86::dword_ptr(kPc, layout_.result); }  // if the result decides a jump
+  void checkNotNull(const Gp& object);
+  void loadProfile() { as.mov(kProfile.r32(), x86::dword_ptr(kPc, layout_.profile)); }
+  void recordClass();
 
   // generator.cpp: slow paths
+  // Code that goes after the handler's fast path.
   Label outOfLine(std::function<void()> body);
-  // Calls C++ with the Thread and these arguments, which are not in kStopArguments. Its result is in rax.
+  // Calls C++ with the Thread and these arguments, which are not in kStopArguments. Its result is in kResult.
   template <typename Function>
   void stop(Stop progress, Function* function, std::initializer_list<Operand> arguments = {}) {
     stopAt(progress, reinterpret_cast<const void*>(function), arguments);
   }
   void stopAt(Stop progress, const void* function, std::initializer_list<Operand> arguments);
+  // If the thread has been asked to stop, answers and goes on with `after`.
+  void poll(Stop progress, const std::function<void()>& after);
+  // With its arguments in place, and kPc in kSavedPc.
   void callLeaf(const void* function);
-  void recordType(const Gp& type);
+  void callLeafKeepingCache(const void* function);
 
   // arithmetic.cpp
-  Operand floatSource(int index, Type type, const Xmm& scratch, bool mayBeMemory);
+  Xmm floatRegister(int index, Type type);
+  Operand floatSource(int index, Type type);  // a vector register or memory
   void finishFloat(const Xmm& value, Type type);
   void floatArithmetic();
+  void floatRemainder();
 
   // control.cpp
+  void incrementSource();
+  CondCode compareSources();
   void takeBranch();
+  void skipBranch();
   void takeCase(const Gp& index, int entryShift, int32_t targetOffset);
 
   // objects.cpp
@@ -77,6 +91,8 @@ class HandlerGenerator {
 
   // calls.cpp
   void findTarget(const Gp& receiver);
+  void pushArguments();
+  void enterCallee();
   void takeShortcut(const Gp& receiver, const Label& declined);
   void runIntrinsic(const Label& declined);
   void finishShortcut(int pushedArguments, bool hasResult);

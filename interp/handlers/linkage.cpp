@@ -8,15 +8,20 @@ namespace tosca::interp {
 
 // Each handler has its own copy of the jump, which gives the branch predictor something to go on.
 void dispatch(MacroAssembler& as, int32_t distance) {
-  as.mov(eax, x86::dword_ptr(kPc, distance));
+  const Gp handler = rax;
+  as.mov(handler.r32(), x86::dword_ptr(kPc, distance));
   if (distance != 0) as.add(kPc.r32(), distance);
-  as.jmp(rax);
+  as.jmp(handler);
+}
+
+void pushLink(MacroAssembler& as) {
+  as.push(kFrame);
+  as.mov(kFrame, rsp);
 }
 
 void enterMethod(MacroAssembler& as) {
   as.push(kPc);
-  as.push(kFrame);
-  as.mov(kFrame, rsp);
+  pushLink(as);
   templates::probeStack(as, kProbedFrameBytes);
   enterBody(as);
 }
@@ -29,18 +34,19 @@ void enterBody(MacroAssembler& as) {
 
 void returnToCaller(MacroAssembler& as, const Operand& argumentCount, bool hasResult) {
   constexpr int32_t kLinkBytes = sizeof(FrameLink);
+  const Gp link = rax;
   as.mov(kPc.r32(), x86::dword_ptr(kFrame, offsetof(FrameLink, callerPc)));
-  as.mov(rax, kFrame);
-  as.mov(kFrame, MEMBER(rax, FrameLink, caller));
+  as.mov(link, kFrame);
+  as.mov(kFrame, MEMBER(link, FrameLink, caller));
   if (!machine.hasRegisters) {
     as.lea(rsp, argumentCount.isImm()
-                    ? x86::ptr(rax, kLinkBytes + kSlotBytes * argumentCount.as<Imm>().valueAs<int32_t>())
-                    : x86::ptr(rax, argumentCount.as<Gp>(), 3, kLinkBytes));
+                    ? x86::ptr(link, kLinkBytes + kSlotBytes * argumentCount.as<Imm>().valueAs<int32_t>())
+                    : x86::ptr(link, argumentCount.as<Gp>(), kSlotShift, kLinkBytes));
   }
   deliverResult(as, hasResult);
   if (machine.pins) {
-    as.movsx(rax, TRAILER(firstLocal, 0));
-    as.mov(kPins[0], x86::qword_ptr(kFrame, rax));
+    as.movsx(kOffset, TRAILER(firstLocal, 0));
+    as.mov(kPins[0], x86::qword_ptr(kFrame, kOffset));
   }
   dispatch(as);
 }
@@ -50,19 +56,19 @@ void deliverResult(MacroAssembler& as, bool hasResult) {
     if (hasResult && machine.cacheSize == 0) as.push(kReturned);
     return;
   }
-  as.movsxd(rax, TRAILER(frameBottom, 0));
-  as.lea(rsp, x86::ptr(kFrame, rax));
+  as.movsxd(kOffset, TRAILER(frameBottom, 0));
+  as.lea(rsp, x86::ptr(kFrame, kOffset));
   if (hasResult) {
-    as.movsxd(rax, TRAILER(resultSlot, 0));
-    as.mov(x86::qword_ptr(kFrame, rax), kReturned);
+    as.movsxd(kOffset, TRAILER(resultSlot, 0));
+    as.mov(x86::qword_ptr(kFrame, kOffset), kReturned);
   }
 }
 
 void callFromLink(MacroAssembler& as) {
   as.mov(MEMBER(kThread, Thread, exitFrame), kFrame);
   as.and_(rsp, -16);
-  as.mov(rdi, kThread);
-  as.call(rax);
+  as.mov(kArguments[0], kThread);
+  as.call(kFunction);
 }
 
 }  // namespace tosca::interp

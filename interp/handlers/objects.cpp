@@ -1,8 +1,6 @@
 // Handlers for arrays, fields, allocation, type tests and monitors.
 #include "interp/templates/objects.h"
 
-#include <algorithm>
-
 #include "interp/handlers/generator.h"
 #include "interp/templates/arithmetic.h"
 #include "runtime/linking/operations.h"
@@ -30,10 +28,9 @@ void HandlerGenerator::emitArrayLength() {
 Mem HandlerGenerator::checkedElement() {
   Gp array = sourceRegister(0);
   Gp index = sourceRegister(1, Type::kInt);
-  templates::checkBounds(as, array, index, outOfLine([=, this] {
-                           stop(Stop::kThrowing, operations::throwIndexOutOfBounds,
-                                {index, templates::lengthField(array)});
-                         }));
+  Label outside = outOfLine(
+      [=, this] { stop(Stop::kThrowing, operations::throwIndexOutOfBounds, {index, templates::lengthField(array)}); });
+  templates::checkBounds(as, array, index, outside);
   return templates::element(array, index, form_.type);
 }
 
@@ -42,15 +39,15 @@ void HandlerGenerator::emitArrayLoad() {
   finish(resultRegister());
 }
 
-// Uses rdx.
 void HandlerGenerator::storeSource(int index, Type type, const Mem& place) {
+  const Gp encoded = rdx;                      // no `place` uses it
   if (form_.sources[index] == Place::kZero) {  // and null needs no barrier
     templates::store(as, type, place, Imm(0));
   } else if (type == Type::kReference) {
-    templates::storeReference(as, place, sourceRegister(index), rdx);
+    templates::storeReference(as, place, sourceRegister(index), encoded);
   } else if (type == Type::kBoolean) {
-    templates::narrow(as, type, rdx, sourceRegister(index, type));
-    templates::store(as, type, place, rdx);
+    templates::narrow(as, type, encoded, sourceRegister(index, type));
+    templates::store(as, type, place, encoded);
   } else {
     templates::store(as, type, place, sourceRegister(index, type));
   }
@@ -62,43 +59,51 @@ void HandlerGenerator::emitArrayStore() {
   if (form_.sources[2] != Place::kZero && form_.type == Type::kReference) {
     Gp value = sourceRegister(2);
     Label wrongType = outOfLine([=, this] { stop(Stop::kThrowing, operations::throwArrayStore, {value}); });
-    templates::checkArrayStore(as, sourceRegister(0), value, wrongType, rax, rcx, rdx);
+    const Gp elementClass = rcx;
+    const Gp scratch = rdx;
+    templates::checkArrayStore(as, sourceRegister(0), value, wrongType, kClass, elementClass, scratch);
   } else if (form_.sources[2] != Place::kZero && form_.type == Type::kByte) {
-    as.move(eax, source(2, Type::kInt));
-    templates::maskIfBooleanArray(as, sourceRegister(0), loaded_[2] = eax);
+    const Gp masked = eax;
+    as.move(masked, source(2, Type::kInt));
+    templates::maskIfBooleanArray(as, sourceRegister(0), masked);
+    loaded_[2] = masked;
   }
   storeSource(2, form_.type, place);
   finish();
 }
 
 void HandlerGenerator::emitGetField() {
-  as.mov(eax, payload());
-  templates::load(as, form_.type, resultRegister(), x86::ptr(sourceRegister(0), rax));
+  as.mov(kOffset.r32(), PAYLOAD(FieldPayload, offset));
+  templates::load(as, form_.type, resultRegister(), x86::ptr(sourceRegister(0), kOffset));
   finish(resultRegister());
 }
 
 void HandlerGenerator::emitPutField() {
-  as.mov(eax, payload());
-  storeSource(1, form_.type, x86::ptr(sourceRegister(0), rax));
+  as.mov(kOffset.r32(), PAYLOAD(FieldPayload, offset));
+  storeSource(1, form_.type, x86::ptr(sourceRegister(0), kOffset));
   finish();
 }
 
 void HandlerGenerator::emitLoadRoot() {
-  as.mov(eax, PAYLOAD(StaticPayload, root));
-  as.mov(resultRegister(), x86::qword_ptr(rax));
+  const Gp root = rax;
+  as.mov(root.r32(), PAYLOAD(StaticPayload, root));
+  as.mov(resultRegister(), x86::qword_ptr(root));
   finish(resultRegister());
 }
 
+// Static fields lie in their class's mirror, which the collector may move.
 Mem HandlerGenerator::staticField() {
-  as.mov(eax, PAYLOAD(StaticPayload, root));
-  as.mov(ecx, PAYLOAD(StaticPayload, offset));
-  as.mov(rax, x86::qword_ptr(rax));
-  return x86::ptr(rax, rcx);
+  const Gp mirror = rax;
+  const Gp offset = rcx;
+  as.mov(mirror.r32(), PAYLOAD(StaticPayload, root));
+  as.mov(offset.r32(), PAYLOAD(StaticPayload, offset));
+  as.mov(mirror, x86::qword_ptr(mirror));
+  return x86::ptr(mirror, offset);
 }
 
 void HandlerGenerator::emitGetStatic() {
   if (form_.isConstant) {
-    as.mov(resultRegister(), payload().cloneResized(sizeof(Value)));
+    as.mov(resultRegister(), PAYLOAD(ConstantPayload, value));
   } else {
     templates::load(as, form_.type, resultRegister(), staticField());
   }
@@ -113,29 +118,30 @@ void HandlerGenerator::emitPutStatic() {
 void HandlerGenerator::emitNew() {
   auto callRuntime = [this] {
     stop(Stop::kDuring, operations::newInstance, {PAYLOAD(ClassPayload, type)});
-    finish(rax);
+    finish(kResult);
   };
   if (form_.isSlow) return callRuntime();
-  as.mov(edx, PAYLOAD(ClassPayload, type));
-  as.mov(x86::ebx, PAYLOAD(ClassPayload, detail));
-  templates::allocateInstance(as, rax, rdx, rbx, outOfLine(callRuntime), rcx);
-  finish(rax);
+  const Gp bytes = rbx;
+  as.mov(kNamed.r32(), PAYLOAD(ClassPayload, type));
+  as.mov(bytes.r32(), PAYLOAD(ClassPayload, detail));
+  templates::allocateInstance(as, kResult, kNamed, bytes, outOfLine(callRuntime), kScratch);
+  finish(kResult);
 }
 
 void HandlerGenerator::emitNewArray() {
   Gp length = sourceRegister(0, Type::kInt);
-  Operand type = edx;
+  Operand type = kNamed.r32();
   if (form_.type == Type::kReference) {
-    as.mov(edx, PAYLOAD(ClassPayload, type));
+    as.mov(kNamed.r32(), PAYLOAD(ClassPayload, type));
   } else {
     type = Imm(lowAddress(primitiveArrayClass(form_.type)));
   }
   Label slow = outOfLine([=, this] {
     stop(Stop::kDuring, operations::newArray, {type, length});
-    finish(rax);
+    finish(kResult);
   });
-  templates::allocateArray(as, rax, type, sizeShift(form_.type), length, slow, rcx);
-  finish(rax);
+  templates::allocateArray(as, kResult, type, sizeShift(form_.type), length, slow, kScratch);
+  finish(kResult);
 }
 
 void HandlerGenerator::emitNewMultiArray() {
@@ -146,28 +152,29 @@ void HandlerGenerator::emitNewMultiArray() {
   };
   findLengths();
   stop(Stop::kDuring, newMultiArray, {PAYLOAD(ClassPayload, type), firstLength, PAYLOAD(ClassPayload, detail)});
-  if (!machine.hasRegisters) {
+  if (!machine.hasRegisters) {  // pops the lengths
     findLengths();
-    as.lea(x86::rsp, x86::ptr(firstLength, kSlotBytes));
+    as.lea(rsp, x86::ptr(firstLength, kSlotBytes));
   }
-  finish(rax);
+  finish(kResult);
 }
 
+// Goes straight on if the source is an instance of the payload's class.
 void HandlerGenerator::testType(const Label& isNull, const Label& failed) {
   Gp object = sourceRegister(0);
   as.test(object, object);
   as.jz(!form_.isProfiled ? isNull : outOfLine([=, this] {
-    as.mov(ecx, x86::dword_ptr(kPc, layout_.profile));
-    as.inc(MEMBER(rcx, TypeProfile, nulls));
+    loadProfile();
+    as.inc(MEMBER(kProfile, TypeProfile, nulls));
     as.jmp(isNull);
   }));
-  as.mov(eax, templates::classField(object));
-  recordType(rax);
-  as.mov(edx, PAYLOAD(ClassPayload, type));
+  as.mov(kClass.r32(), templates::classField(object));
+  recordClass();
+  as.mov(kNamed.r32(), PAYLOAD(ClassPayload, type));
   Label passed = as.newLabel();
-  as.cmp(eax, edx);
+  as.cmp(kClass.r32(), kNamed.r32());
   as.jne(outOfLine([=, this] {
-    templates::checkSubtype(as, rax, rdx, failed, rcx);
+    templates::checkSubtype(as, kClass, kNamed, failed, kScratch);
     as.jmp(passed);
   }));
   as.bind(passed);
@@ -176,9 +183,9 @@ void HandlerGenerator::testType(const Label& isNull, const Label& failed) {
 void HandlerGenerator::emitCheckCast() {
   Gp object = sourceRegister(0);
   Label passed = as.newLabel();
-  testType(passed, outOfLine([=, this] {
-             stop(Stop::kThrowing, operations::throwClassCast, {object, PAYLOAD(ClassPayload, type)});
-           }));
+  Label failed = outOfLine(
+      [=, this] { stop(Stop::kThrowing, operations::throwClassCast, {object, PAYLOAD(ClassPayload, type)}); });
+  testType(passed, failed);
   as.bind(passed);
   finish(object);
 }
@@ -187,8 +194,8 @@ void HandlerGenerator::emitInstanceOf() {
   Label failed = as.newLabel();
   auto answer = [&](bool value) {
     bool jumps = form_.result == (value ? Place::kJumpUnlessZero : Place::kJumpIfZero);
-    if (jumps) return jumpTo(x86::dword_ptr(kPc, layout_.result));
-    if (form_.result >= Place::kJumpIfZero) return finish();
+    if (jumps) return jumpTo(resultTarget());
+    if (isJump(form_.result)) return finish();
     as.mov(resultRegister().r32(), value ? 1 : 0);
     finish(resultRegister());
   };
@@ -200,23 +207,25 @@ void HandlerGenerator::emitInstanceOf() {
 
 void HandlerGenerator::emitMonitorEnter() {
   Gp object = sourceRegister(0);
-  as.test(templates::classField(object), eax);
+  checkNotNull(object);
   Label slow = outOfLine([=, this] {
     stop(Stop::kDuring, enterMonitor, {object, kFrame});
     finish();
   });
-  templates::lock(as, object, slow, rcx, rdx);
+  const Gp record = rcx;
+  const Gp scratch = rdx;
+  templates::lock(as, object, slow, record, scratch);
   finish();
 }
 
 void HandlerGenerator::emitMonitorExit() {
   Gp object = sourceRegister(0);
-  as.test(templates::classField(object), eax);
+  checkNotNull(object);
   Label slow = outOfLine([=, this] {
     stop(Stop::kDuring, operations::monitorExit, {object});
     finish();
   });
-  templates::unlock(as, object, slow, rcx);
+  templates::unlock(as, object, slow, kScratch);
   finish();
 }
 

@@ -67,8 +67,9 @@ constexpr int kWideFoldBytes = kFoldLanes * kFoldBytes;
   __m512i lanes[kFoldLanes] = {{}, {}, {}, _mm512_loadu_si512(narrowLanes)};
   for (; end - bytes >= kWideFoldBytes; bytes += kWideFoldBytes) {
 #pragma GCC unroll 4
-    for (int i = 0; i < kFoldLanes; i++)
+    for (int i = 0; i < kFoldLanes; i++) {
       lanes[i] = foldWide<8 * kWideFoldBytes>(lanes[i], _mm512_loadu_si512(bytes + i * kFoldBytes));
+    }
   }
   _mm512_storeu_si512(narrowLanes, foldWide<512>(foldWide<512>(foldWide<512>(lanes[0], lanes[1]), lanes[2]), lanes[3]));
   return bytes;
@@ -85,8 +86,9 @@ constexpr int kWideFoldBytes = kFoldLanes * kFoldBytes;
   }
   for (; end - bytes >= kFoldBytes; bytes += kFoldBytes) {
 #pragma GCC unroll 4
-    for (int i = 0; i < kFoldLanes; i++)
+    for (int i = 0; i < kFoldLanes; i++) {
       lanes[i] = fold<8 * kFoldBytes>(lanes[i], load<__m128i>(bytes + i * kVectorBytes));
+    }
   }
   __m128i folded = fold<128>(fold<128>(fold<128>(lanes[0], lanes[1]), lanes[2]), lanes[3]);
   for (; end - bytes >= kVectorBytes; bytes += kVectorBytes) folded = fold<128>(folded, load<__m128i>(bytes));
@@ -115,7 +117,7 @@ LeafResult crc32(uint32_t crc, Array* bytes, int32_t from, int32_t length) {
 }
 
 LeafResult crc32c(uint32_t crc, Array* bytes, int32_t from, int32_t end) {
-  if (!mayVisit(bytes, from, int64_t{end} - from) || !__builtin_cpu_supports("sse4.2")) return kDeclined;
+  if (!mayVisit(bytes, from, int64_t{end} - from)) return kDeclined;
   return {divideByCastagnoli(crc, bytes->elements<uint8_t>() + from, bytes->elements<uint8_t>() + end), 0};
 }
 

@@ -1,6 +1,6 @@
 // Methods of the JDK that the tiers carry out themselves instead of calling. Each is either a template, for what takes
 // a few instructions, or a leaf function in C++, for loops. Either may decline, and then the real method runs, so an
-// intrinsic never has to throw.
+// intrinsic never has to throw. templates.def and leaves.def list them.
 #pragma once
 
 #include <cstdint>
@@ -65,6 +65,9 @@ struct Intrinsic {
   const void* leaf = nullptr;
 
   bool mayDecline() const { return kind == IntrinsicKind::kLeaf || kind == IntrinsicKind::kIdentityHash; }
+  // Which of templates/intrinsics.h it needs, if it is no leaf.
+  bool isFloat() const { return kind == IntrinsicKind::kSquareRoot || kind == IntrinsicKind::kAbsolute; }
+  bool isUnsafeAccess() const { return kind >= IntrinsicKind::kUnsafeGet && kind < IntrinsicKind::kUnsafeFence; }
 };
 
 std::span<const Intrinsic> allIntrinsics();

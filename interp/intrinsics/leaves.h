@@ -1,5 +1,5 @@
 // The leaf functions, by the file that defines them. Each takes the arguments of the Java method that its row in
-// intrinsics.cpp names. Unit is uint8_t for a Latin-1 string, and uint16_t for a UTF-16 one.
+// leaves.def names. Unit is uint8_t for a Latin-1 string, and uint16_t for a UTF-16 one.
 #pragma once
 
 #include "interp/intrinsics/intrinsics.h"
@@ -70,12 +70,12 @@ LeafResult sha256Block(Object* digest, Array* bytes, int32_t from);
 // numbers.cpp
 enum class StrictFunction : uint8_t { kSin, kCos, kTan, kAsin, kAcos, kAtan, kLog, kLog10, kAtan2 };
 template <StrictFunction kFunction>
-LeafResult strictMath(uint64_t first, uint64_t second);
+LeafResult strictMath(Value first, Value second);
 LeafResult raiseToPower(Value base, Value exponent);
 LeafResult exponential(Value exponent);
 enum class Rounding : uint8_t { kNearest, kDown, kUp };  // as x86 numbers them
 template <Rounding kRounding>
-LeafResult roundToWhole(uint64_t bits);
+LeafResult roundToWhole(Value value);
 LeafResult fusedMultiplyAddFloat(Value x, Value y, Value addend);
 LeafResult fusedMultiplyAddDouble(Value x, Value y, Value addend);
 template <typename Integer>

@@ -41,35 +41,34 @@ LeafResult answerUnlessNan(Real result) {
 
 // These natives ignore their JNIEnv and class, so they need none of the work of a JNI call. Most ignore `second` too.
 template <StrictFunction kFunction>
-LeafResult strictMath(uint64_t first, uint64_t second) {
+LeafResult strictMath(Value first, Value second) {
   static constinit std::atomic<void*> known = nullptr;
   void* function = known.load(std::memory_order_relaxed);
   if (function == nullptr) known.store(function = boundFunction(kFunction), std::memory_order_relaxed);
   if (function == nullptr) return kDeclined;
   auto* native = reinterpret_cast<double (*)(void*, void*, double, double)>(function);
-  return answer(native(nullptr, nullptr, std::bit_cast<double>(first), std::bit_cast<double>(second)));
+  return answer(native(nullptr, nullptr, first.asDouble(), second.asDouble()));
 }
-template LeafResult strictMath<StrictFunction::kSin>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kCos>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kTan>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kAsin>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kAcos>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kAtan>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kLog>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kLog10>(uint64_t, uint64_t);
-template LeafResult strictMath<StrictFunction::kAtan2>(uint64_t, uint64_t);
+template LeafResult strictMath<StrictFunction::kSin>(Value, Value);
+template LeafResult strictMath<StrictFunction::kCos>(Value, Value);
+template LeafResult strictMath<StrictFunction::kTan>(Value, Value);
+template LeafResult strictMath<StrictFunction::kAsin>(Value, Value);
+template LeafResult strictMath<StrictFunction::kAcos>(Value, Value);
+template LeafResult strictMath<StrictFunction::kAtan>(Value, Value);
+template LeafResult strictMath<StrictFunction::kLog>(Value, Value);
+template LeafResult strictMath<StrictFunction::kLog10>(Value, Value);
+template LeafResult strictMath<StrictFunction::kAtan2>(Value, Value);
 
 LeafResult raiseToPower(Value base, Value exponent) { return answer(power(base.asDouble(), exponent.asDouble())); }
 LeafResult exponential(Value exponent) { return answer(std::exp(exponent.asDouble())); }
 
 template <Rounding kRounding>
-LeafResult roundToWhole(uint64_t bits) {
-  if (!__builtin_cpu_supports("sse4.1")) return kDeclined;
-  return answerUnlessNan(roundWithInstruction<kRounding>(std::bit_cast<double>(bits)));
+LeafResult roundToWhole(Value value) {
+  return answerUnlessNan(roundWithInstruction<kRounding>(value.asDouble()));
 }
-template LeafResult roundToWhole<Rounding::kNearest>(uint64_t);
-template LeafResult roundToWhole<Rounding::kDown>(uint64_t);
-template LeafResult roundToWhole<Rounding::kUp>(uint64_t);
+template LeafResult roundToWhole<Rounding::kNearest>(Value);
+template LeafResult roundToWhole<Rounding::kDown>(Value);
+template LeafResult roundToWhole<Rounding::kUp>(Value);
 
 LeafResult fusedMultiplyAddFloat(Value x, Value y, Value addend) {
   return __builtin_cpu_supports("fma") ? answerUnlessNan(fuse(x.asFloat(), y.asFloat(), addend.asFloat())) : kDeclined;

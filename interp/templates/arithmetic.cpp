@@ -31,20 +31,18 @@ void shift(MacroAssembler& as, Operation operation, const Gp& result, const Gp& 
   if (count.isImm()) {
     as.move(result, value);
     as.emit(kPlain[which], result, Imm(count.as<Imm>().value() & (result.size() * 8 - 1)));
-  } else if (cpuFeatures().bmi) {
+  } else if (hasBitInstructions()) {
     as.emit(kBmi[which], result, value, like(result, count.as<Gp>()));
   } else {
-    // The count must be in cl. Going through the stack works whichever registers the operands have.
-    as.push(x86::rcx);
-    as.push(value.r64());
+    // The count must be in cl. Shifting in memory works whichever registers the operands have.
+    Mem savedRcx = redZone(0, 8);
+    Mem shifted = redZone(1, result.size());
+    as.mov(savedRcx, x86::rcx);
+    as.mov(shifted, value);
     as.move(x86::ecx, count.as<Gp>().r32());
-    as.emit(kPlain[which], x86::ptr(x86::rsp, 0, result.size()), x86::cl);
-    as.pop(result.r64());
-    if (uses(result, x86::rcx)) {
-      as.add(x86::rsp, 8);
-    } else {
-      as.pop(x86::rcx);
-    }
+    as.emit(kPlain[which], shifted, x86::cl);
+    as.mov(x86::rcx, savedRcx);
+    as.mov(result, shifted);
   }
 }
 

@@ -10,6 +10,7 @@
 
 namespace tosca::interp::templates {
 
+// In the order of their opcodes.
 enum class Operation : uint8_t { kAdd, kSub, kMul, kDiv, kRem, kNeg, kShl, kShr, kUshr, kAnd, kOr, kXor };
 
 // Of iadd to lxor.

@@ -11,7 +11,7 @@ namespace {
 
 // bsr and bsf leave their result undefined for zero, and set the zero flag instead.
 void countZeros(MacroAssembler& as, bool leading, const Gp& result, const Gp& value) {
-  if (cpuFeatures().bmi) {
+  if (hasBitInstructions()) {
     as.emit(leading ? x86::Inst::kIdLzcnt : x86::Inst::kIdTzcnt, result, value);
     return;
   }

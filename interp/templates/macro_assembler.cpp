@@ -80,12 +80,8 @@ void MacroAssembler::finish(char* destination) {
   setOffset(0);
 }
 
-const CpuFeatures& cpuFeatures() {
-  static const CpuFeatures features = {
-      .bmi = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"),
-      .fma = __builtin_cpu_supports("fma") != 0,
-  };
-  return features;
+bool hasBitInstructions() {
+  return __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("lzcnt");
 }
 
 }  // namespace tosca::interp

@@ -21,6 +21,9 @@ namespace tosca::interp {
 // Something in the low 2 GB.
 inline Mem absolute(const void* address, uint32_t bytes) { return x86::ptr_abs(lowAddress(address), bytes); }
 
+// Scratch memory under the stack pointer, which no signal disturbs. A variable shift may use slots 0 and 1.
+inline Mem redZone(int slot, uint32_t bytes) { return x86::ptr(x86::rsp, -8 * (slot + 1), bytes); }
+
 // The register at the width of a value of that type in a frame: 64 bits for long, double and reference, else 32.
 inline Gp sized(const Gp& reg, Type type) {
   return isWide(type) || type == Type::kReference ? Gp(reg.r64()) : Gp(reg.r32());
@@ -59,11 +62,7 @@ class MacroAssembler : public x86::Assembler {
   std::vector<FarTarget> farTargets_;
 };
 
-// Beyond x86-64-v2, which Tosca requires.
-struct CpuFeatures {
-  bool bmi;  // BMI1, BMI2 and LZCNT
-  bool fma;
-};
-const CpuFeatures& cpuFeatures();
+// Whether the processor has BMI1, BMI2 and LZCNT. Generated code needs nothing else beyond x86-64-v2.
+bool hasBitInstructions();
 
 }  // namespace tosca::interp

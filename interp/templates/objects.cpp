@@ -137,13 +137,14 @@ void checkSubtype(MacroAssembler& as, const Gp& type, const Gp& target, const La
   as.jne(failed);
   as.movzx(scratch.r32(), MEMBER(target, Class, secondaryBit));
   as.not_(scratch.r32());  // as a shift count, 63 - bit
-  if (cpuFeatures().bmi) {
+  if (hasBitInstructions()) {
     as.shlx(scratch.r64(), MEMBER(type, Class, secondaryBits), scratch.r64());
   } else {
-    as.push(type.r64());
+    Mem savedType = redZone(2, 8);
+    as.mov(savedType, type.r64());
     as.mov(type.r64(), MEMBER(type, Class, secondaryBits));
     integerOperation(as, Operation::kShl, scratch.r64(), type.r64(), scratch);
-    as.pop(type.r64());
+    as.mov(type.r64(), savedType);
   }
   searchSecondaries(as, type, target, failed, scratch);
   as.bind(done);

@@ -9,8 +9,7 @@
 
 namespace tosca::interp::templates {
 
-// ---- Fields and elements. `place` needs no size. The first instruction that touches it is the one that may fault.
-// ----
+// ---- Fields and elements. `place` needs no size. Only the first instruction that touches it may fault. ----
 
 // Into an integer register, or a float or double into either kind.
 void load(MacroAssembler& as, Type type, const x86::Reg& result, Mem place);

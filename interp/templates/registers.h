@@ -24,7 +24,7 @@ constexpr x86::Gpq kFrame = x86::rbp;
 constexpr x86::Gpq kArguments[] = {x86::rdi, x86::rsi, x86::rdx, x86::rcx, x86::r8, x86::r9};  // as in C
 constexpr size_t kArgumentRegisters = std::size(kArguments);
 constexpr x86::Gpq kCallee = x86::rax;  // the Method being called
-constexpr x86::Gpq kResult = x86::rax;
+constexpr x86::Gpq kResult = x86::rax;  // of C++ too
 
 // In the interpreter, where rsp is the top of the operand stack and every other register is scratch:
 constexpr x86::Gpq kPc = x86::rsi;                            // the instruction of threaded code being run

@@ -9,21 +9,28 @@ Machine machine;
 
 namespace {
 
+constexpr uint8_t kStops = 1;
+constexpr uint8_t kBookkeeping = 2;
+
+// Names lie in the tables themselves, which then need no relocation when the VM starts.
 struct ActionInfo {
   char name[18];
-  bool mayStop;
+  uint8_t traits;
 };
 
 constexpr ActionInfo kActions[] = {
-#define ACTION(name, mayStop) {#name, mayStop},
-    TOSCA_ACTIONS(ACTION)
+#define ACTION(name, traits) {#name, traits},
+#include "interp/threaded/actions.def"
 #undef ACTION
 };
+
+bool has(Action action, uint8_t trait) { return (kActions[static_cast<int>(action)].traits & trait) != 0; }
 
 std::string listPlaces(const Place* places, int count) {
   constexpr char kNames[][17] = {
       "",         "stack",      "cache0",       "cache1",          "pin0", "pin1", "pin2", "slot", "zero",
       "constant", "constant64", "jump if zero", "jump unless zero"};
+  static_assert(std::size(kNames) == distance(Place::kNone, Place::kJumpUnlessZero) + 1);
   std::string list;
   for (int i = 0; i < count && places[i] != Place::kNone; i++) {
     list += i == 0 ? " " : ", ";
@@ -34,13 +41,16 @@ std::string listPlaces(const Place* places, int count) {
 
 }  // namespace
 
-bool Form::mayStop() const { return kActions[static_cast<int>(action)].mayStop || isBackward; }
+bool Form::mayStop() const { return has(action, kStops) || isBackward; }
+bool Form::isBookkeeping() const { return has(action, kBookkeeping); }
 
 int Form::pushCount() const { return static_cast<int>(std::ranges::find(pushes, Place::kNone) - pushes); }
 
 std::string Form::name() const {
   constexpr char kDispatches[][14] = {" static", " direct", " inline-cache", " vtable", " itable"};
   constexpr char kShortcuts[][20] = {"", " empty", " getter", " setter", " object-constructor", " intrinsic"};
+  static_assert(std::size(kDispatches) == static_cast<int>(Dispatch::kItable) + 1);
+  static_assert(std::size(kShortcuts) == static_cast<int>(Shortcut::kIntrinsic) + 1);
   std::string text = kActions[static_cast<int>(action)].name;
   if (opcode != classfile::Opcode::kNop) text += std::string(" ") + classfile::nameOf(opcode);
   if (type != Type::kVoid) text += std::string(" ") + descriptorOf(type);
@@ -55,12 +65,12 @@ std::string Form::name() const {
 }
 
 Layout::Layout(const Form& form, const Machine& forMachine) {
-  uint8_t next = sizeof(uint32_t);
+  uint8_t next = sizeof(uint32_t);  // after the handler
   auto take = [&](size_t bytes) { return std::exchange(next, static_cast<uint8_t>(next + bytes)); };
   auto operandBytes = [&](Place place, bool isWritten) -> size_t {
     if (place == Place::kSlot || (isPin(place) && isWritten)) return form.isWide ? 4 : 2;
     if (place == Place::kWideConstant) return 8;
-    return place >= Place::kConstant ? 4 : 0;
+    return place == Place::kConstant || isJump(place) ? 4 : 0;
   };
   for (int i = 0; i < Form::kMostPushes; i++) pushes[i] = take(operandBytes(form.pushes[i], false));
   for (int i = 0; i < Form::kMostSources; i++) {
@@ -69,7 +79,11 @@ Layout::Layout(const Form& form, const Machine& forMachine) {
   result = take(operandBytes(form.result, true));
   profile = take(form.isProfiled ? sizeof(uint32_t) : 0);
   payload = take(form.payloadBytes);
-  if (form.action == Action::kCall) take(forMachine.hasRegisters ? sizeof(CallTrailer) : forMachine.pins ? 2 : 0);
+  if (form.action == Action::kCall && forMachine.hasRegisters) {
+    take(sizeof(CallTrailer));
+  } else if (form.action == Action::kCall && forMachine.pins) {
+    take(sizeof(CallTrailer::firstLocal));
+  }
   length = (next + 3) & ~3;
 }
 

@@ -15,6 +15,7 @@
 
 namespace tosca::interp {
 
+// Where an instruction finds a value, or leaves one.
 enum class Place : uint8_t {
   kNone,
   kStack,  // the top of the stack in memory: a source is popped, a result pushed
@@ -33,61 +34,27 @@ enum class Place : uint8_t {
   kJumpUnlessZero,
 };
 
+constexpr int kCacheCount = 2;
+constexpr int kLoopPinCount = 2;  // kPin1 and kPin2; kPin0 is local 0, throughout the method
+constexpr int kPinCount = 1 + kLoopPinCount;
+
 constexpr bool isCache(Place place) { return place == Place::kCache0 || place == Place::kCache1; }
 constexpr bool isPin(Place place) { return place >= Place::kPin0 && place <= Place::kPin2; }
+constexpr bool hasSlot(Place place) { return place == Place::kSlot || isPin(place); }
+constexpr bool isConstant(Place place) { return place >= Place::kZero && place <= Place::kWideConstant; }
+constexpr bool isJump(Place place) { return place >= Place::kJumpIfZero; }
 constexpr int distance(Place from, Place to) { return static_cast<int>(to) - static_cast<int>(from); }
 constexpr Place operator+(Place first, int index) { return static_cast<Place>(static_cast<int>(first) + index); }
 
-// ACTION(name, whether it may stop or throw)
-#define TOSCA_ACTIONS(ACTION)     \
-  ACTION(Nothing, false)          \
-  ACTION(Move, false)             \
-  ACTION(Shuffle, false)          \
-  ACTION(Arithmetic, false)       \
-  ACTION(Divide, true)            \
-  ACTION(Convert, false)          \
-  ACTION(Compare, false)          \
-  ACTION(Branch, false)           \
-  ACTION(Goto, false)             \
-  ACTION(TableSwitch, false)      \
-  ACTION(LookupSwitch, false)     \
-  ACTION(Return, false)           \
-  ACTION(Throw, true)             \
-  ACTION(ArrayLength, true)       \
-  ACTION(ArrayLoad, true)         \
-  ACTION(ArrayStore, true)        \
-  ACTION(GetField, true)          \
-  ACTION(PutField, true)          \
-  ACTION(GetStatic, true)         \
-  ACTION(PutStatic, true)         \
-  ACTION(LoadRoot, true)          \
-  ACTION(New, true)               \
-  ACTION(NewArray, true)          \
-  ACTION(NewMultiArray, true)     \
-  ACTION(CheckCast, true)         \
-  ACTION(InstanceOf, true)        \
-  ACTION(MonitorEnter, true)      \
-  ACTION(MonitorExit, true)       \
-  ACTION(Call, true)              \
-  ACTION(CallNative, true)        \
-  ACTION(ProbeStack, false)       \
-  ACTION(CountCall, true)         \
-  ACTION(LoadPins, false)         \
-  ACTION(Poll, true)              \
-  ACTION(ExitMonitors, true)      \
-  ACTION(CheckReservedZone, true) \
-  ACTION(RegisterFinalizer, true) \
-  ACTION(Probe, true)             \
-  ACTION(Count, false)
-
 enum class Action : uint8_t {
-#define ACTION(name, mayStop) k##name,
-  TOSCA_ACTIONS(ACTION)
+#define ACTION(name, traits) k##name,
+#include "interp/threaded/actions.def"
 #undef ACTION
 };
 
 // How a resolved call finds its method.
 enum class Dispatch : uint8_t { kStatic, kDirect, kInlineCache, kVtable, kItable };
+constexpr bool usesTable(Dispatch dispatch) { return dispatch == Dispatch::kVtable || dispatch == Dispatch::kItable; }
 
 // What a call does in place of entering a method that is too small to be worth a frame.
 enum class Shortcut : uint8_t { kNone, kEmpty, kGetter, kSetter, kObjectConstructor, kIntrinsic };
@@ -98,6 +65,7 @@ struct Form {
 
   bool operator==(const Form&) const = default;
   bool mayStop() const;
+  bool isBookkeeping() const;
   int pushCount() const;
   // Such as "Arithmetic iadd pin1, constant -> cache0".
   std::string name() const;
@@ -139,10 +107,10 @@ static_assert(sizeof(Form) == 24 && std::has_unique_object_representations_v<For
 
 // The interpreter that the flags ask for.
 struct Machine {
-  bool hasRegisters;  // the register machine
-  int cacheSize;
-  bool superinstructions;
-  bool pins;
+  bool hasRegisters;       // -XX:Interpreter=register
+  int cacheSize;           // -XX:TosRegisters
+  bool superinstructions;  // -XX:+Superinstructions
+  bool pins;               // -XX:+PinLocals
 };
 extern Machine machine;
 
@@ -165,10 +133,28 @@ struct BranchPayload {
   int32_t increment;
 };
 
+struct ShufflePayload {
+  int32_t lowestSlot;  // of the values that it moves
+};
+
 // The targets follow it; for a lookupswitch, each after its key. The default comes last.
 struct SwitchPayload {
   int32_t lowest;
   uint32_t count;
+};
+
+// Only if Form::valueCount does not say it.
+struct ReturnPayload {
+  uint32_t argumentCount;
+};
+
+struct FieldPayload {
+  uint32_t offset;
+};
+
+// A primitive dynamic constant, in place of a StaticPayload.
+struct ConstantPayload {
+  Value value;
 };
 
 struct StaticPayload {
@@ -191,6 +177,16 @@ struct CallPayload {
   uint32_t receiverCheck;
 };
 
+struct NativePayload {
+  uint32_t method;
+  int32_t firstArgument;  // its slot
+};
+
+struct ProbeStackPayload {
+  uint32_t reach;       // how far below the link the frame may grow
+  uint32_t frameBytes;  // how much of that to take now
+};
+
 // Indices of counters; see counting/counters.h.
 struct CountPayload {
   uint32_t step;
@@ -200,11 +196,12 @@ struct CountPayload {
 // The end of every call, where the returning callee finds it just before its return address. The stack machine has only
 // the last member.
 struct CallTrailer {
-  int32_t pushesStart;  // all as offsets from the frame pointer
-  int32_t frameBottom;
+  // All are offsets from the caller's frame pointer.
+  int32_t pushesStart;  // the stack pointer from which pushing puts the last arguments in their registers
+  int32_t frameBottom;  // the stack pointer after the call
   int32_t resultSlot;
   int16_t unused;
-  int16_t firstLocal;
+  int16_t firstLocal;  // to load kPin0 again
 };
 
 // Lies just before whatever Method::threadedEntry points at.

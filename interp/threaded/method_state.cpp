@@ -74,6 +74,7 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
   uint32_t argumentWords = 0;
   forEachArgument(method, [&](uint32_t local, Type type) { argumentWords = local + classfile::wordsOf(type); });
 
+  // One allocation holds the state, the arguments' offsets, the profile's cells and a flag for each handler.
   size_t bytes = sizeof(MethodState) + argumentWords * sizeof(int32_t) + code.handlers.size();
   for (uint16_t bci : profiled) bytes += sizeof(Profile::Cell) + cellBytes(Instruction(code, bci));
   char* next = allocateCode(CodeRegion::kThreaded, bytes);
@@ -89,9 +90,11 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
   state->argumentOffsets = {reinterpret_cast<int32_t*>(take(argumentWords * sizeof(int32_t))), argumentWords};
   int32_t offset = static_cast<int32_t>(sizeof(FrameLink)) + kSlotBytes * method->argumentCount;
   forEachArgument(method, [&](uint32_t local, Type type) {
-    state->argumentOffsets[local] = offset -= kSlotBytes;
-    if (isWide(type) && storesToLocal[local + 1] != 0) {
-      state->argumentOffsets[local + 1] = -(state->localBytes += kSlotBytes);
+    offset -= kSlotBytes;
+    state->argumentOffsets[local] = offset;
+    if (isWide(type) && storesToLocal[local + 1] != 0) {  // its upper half gets a slot under the other locals
+      state->localBytes += kSlotBytes;
+      state->argumentOffsets[local + 1] = -state->localBytes;
     }
   });
 
@@ -106,7 +109,7 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
   return state;
 }
 
-void MethodState::sweep() {
+void MethodState::sweep(FunctionRef<void(Translation&)> survivor) {
   for (MethodState** link = &allStates; *link != nullptr;) {
     MethodState* state = *link;
     bool isDead = state->method->holder->loader->isUnloading();
@@ -115,7 +118,7 @@ void MethodState::sweep() {
       if (isDead) {
         translation->destroy();
       } else {
-        translation->clearDeadInlineCaches();
+        survivor(*translation);
       }
     }
     if (isDead) {

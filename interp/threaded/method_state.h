@@ -1,14 +1,18 @@
 // What the interpreter keeps for a method: the shape of its frame, its profile and its translations.
 //
-//            | first argument  |  the caller pushed these, and they are the callee's first locals
-//            | ...             |
-//            | last argument   |  fp + 16
-//            | caller's pc     |  fp + 8
-//      fp -> | caller's fp     |
-//            | other locals    |  fp - 8 downwards
-//            | operand stack   |  the register machine's registers; grows down into the next frame
+// The frame of `static void drawn(int first, long second) { int third; int fourth; ... }`, with two operands in memory:
+//
+//   fp + 24  | first        |  local 0. The caller pushed the arguments, and they stay where they are.
+//   fp + 16  | second       |  local 1, and 2
+//   fp + 8   | caller's pc  |  the FrameLink
+//   fp + 0   | caller's fp  |
+//   fp - 8   | third        |  local 3
+//   fp - 16  | fourth       |  local 4
+//   fp - 24  | operand 0    |  the operand stack, or the register machine's registers,
+//   fp - 32  | operand 1    |  growing down into the next frame
 //
 // Every value takes one slot, so the upper half of a long or double argument has none unless the method stores to it.
+// tests/interp/test_frame_drawing.py holds this drawing against a running frame.
 #pragma once
 
 #include <atomic>
@@ -16,6 +20,7 @@
 #include <span>
 
 #include "interp/profile.h"
+#include "runtime/base/function_ref.h"
 #include "runtime/base/mutex.h"
 #include "runtime/classfile/flow.h"
 #include "runtime/objects/method.h"
@@ -27,7 +32,9 @@ class Translation;
 // Held to translate, to generate a handler and to change an instruction.
 extern Mutex interpreterLock;
 
-constexpr int32_t kSlotBytes = 8;
+constexpr int kSlotShift = 3;
+constexpr int32_t kSlotBytes = 1 << kSlotShift;
+static_assert(kSlotBytes == sizeof(Value));
 
 struct MethodState {
   static constexpr int32_t kNoSlot = 0;
@@ -36,8 +43,9 @@ struct MethodState {
   // instructions that get a cell. Null if there is no room.
   static MethodState* create(Method* method, std::span<const uint8_t> storesToLocal,
                              std::span<const uint16_t> profiled);
-  // With the world stopped: frees the states of unloading classes, and makes the others forget those classes.
-  static void sweep();
+  // With the world stopped: frees the states of unloading classes, and makes the other profiles forget those classes.
+  // `survivor` is shown each translation that stays.
+  static void sweep(FunctionRef<void(Translation&)> survivor);
 
   int32_t localOffset(uint32_t local) const {
     if (local < argumentOffsets.size()) return argumentOffsets[local];

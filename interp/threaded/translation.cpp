@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interp/resolver.h"
 #include "interp/transitions.h"
 #include "interp/watcher.h"
 #include "runtime/linking/exceptions.h"
@@ -16,6 +15,11 @@ namespace {
 void visitSlot(Value& slot, gc::RootVisitor& visitor) { visitor.visit(reinterpret_cast<Object**>(&slot)); }
 
 }  // namespace
+
+const PinnedLoop* PinnedLoop::around(std::span<const PinnedLoop> loops, uint32_t bci) {
+  auto loop = std::ranges::upper_bound(loops, bci, {}, &PinnedLoop::end);
+  return loop != loops.end() && loop->contains(bci) ? &*loop : nullptr;
+}
 
 Translation* Translation::create(MethodState* state, EntryHeader header, std::span<const char> code,
                                  const Tables& tables) {
@@ -47,6 +51,10 @@ void Translation::destroy() {
   freeCode(CodeRegion::kThreaded, reinterpret_cast<char*>(this), allocatedBytes_);
 }
 
+Translation* Translation::stoppedIn(const Thread* thread) {
+  return static_cast<Translation*>(codeAt(thread->exitFrame->callerPc));
+}
+
 const Site& Translation::siteAt(uintptr_t pc) const {
   uint32_t offset = pc - lowAddress(instructions_);
   return *(std::ranges::lower_bound(tables_.sites, offset, {}, &Site::offset) - 1);
@@ -57,12 +65,12 @@ const Step& Translation::stepAt(uintptr_t pc) const {
   return *(std::ranges::lower_bound(listing->steps, offset, {}, &Step::probeOffset) - 1);
 }
 
-void Translation::clearDeadInlineCaches() {
-  for (const Site& site : tables_.sites) {
-    if (site.handler->form.action == Action::kCall) clearInlineCacheIfDead(*this, site);
-  }
+Stop Translation::progressAt(uintptr_t pc, const Site& site) const {
+  uintptr_t progress = pc - lowAddress(instructions_) - site.offset;
+  return static_cast<Stop>(std::min(progress, static_cast<uintptr_t>(Stop::kInCall)));
 }
 
+// A deep recursion has many frames at few sites, so each site's answer is kept, if it fits in a word.
 void Translation::visitLocals(FrameLink* fp, const Site& site, gc::RootVisitor& visitor) {
   constexpr uint64_t kKnown = uint64_t{1} << 63;
   auto visitLocal = [&](uint32_t local) { visitSlot(slotAt(fp, state_->localOffset(local)), visitor); };
@@ -82,9 +90,8 @@ void Translation::visitLocals(FrameLink* fp, const Site& site, gc::RootVisitor& 
 
 void Translation::loadPins(FrameLink* fp, uint32_t bci, Value* pins) const {
   if (!state_->argumentOffsets.empty()) pins[0] = slotAt(fp, state_->localOffset(0));
-  auto loop = std::ranges::upper_bound(tables_.pinnedLoops, bci, {}, &PinnedLoop::end);
-  if (loop == tables_.pinnedLoops.end() || !loop->contains(bci)) return;
-  for (int i = 0; i < 2; i++) {
+  const PinnedLoop* loop = PinnedLoop::around(tables_.pinnedLoops, bci);
+  for (int i = 0; i < kLoopPinCount && loop != nullptr; i++) {
     if (loop->locals[i] != PinnedLoop::kNoLocal) pins[i + 1] = slotAt(fp, state_->localOffset(loop->locals[i]));
   }
 }
@@ -93,9 +100,9 @@ void Translation::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
   const Site& site = siteAt(frame.pc());
   visitLocals(frame.fp(), site, visitor);
 
-  uintptr_t progress = frame.pc() - lowAddress(instructions_) - site.offset;
-  if (progress == static_cast<uintptr_t>(Stop::kThrowing)) return;
-  uint32_t depth = progress == static_cast<uintptr_t>(Stop::kBefore) ? site.depthBefore : site.depthDuring;
+  Stop progress = progressAt(frame.pc(), site);
+  if (progress == Stop::kThrowing) return;
+  uint32_t depth = progress == Stop::kBefore ? site.depthBefore : site.depthDuring;
   const uint32_t* bits = site.isDeep ? &tables_.deepStacks[site.references] : &site.references;
   for (uint32_t position = 0; position < depth; position++) {
     if ((bits[position / 32] >> position % 32 & 1) != 0) {
@@ -103,12 +110,12 @@ void Translation::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
     }
   }
 
-  if (progress > static_cast<uintptr_t>(Stop::kDuring)) return;  // a call leaves nothing in registers
+  if (progress == Stop::kInCall) return;  // a call leaves nothing in registers
   SavedRegisters& saved = SavedRegisters::under(frame.callee);
-  for (int i = 0; i < 2; i++) {
+  for (int i = 0; i < kCacheCount; i++) {
     if ((site.cachedReferences >> i & 1) != 0) visitSlot(saved.cache[i], visitor);
   }
-  loadPins(frame.fp(), site.bci, saved.pins);
+  loadPins(frame.fp(), site.bci, saved.pins);  // a pin is only a copy, of a slot that may just have changed
 }
 
 uint32_t Translation::activationAt(const Frame& frame, uint32_t /*cursor*/, Activation& result) {

@@ -13,20 +13,21 @@
 
 namespace tosca::interp {
 
-// A stopped frame's program counter is its instruction's address plus one of these. A frame that has called a method
-// has the address of the next instruction instead.
+// How far a stopped instruction has come. The frame's program counter is the instruction's address plus this; or, once
+// it has called a method, the address of the next instruction.
 enum class Stop : uint8_t {
   kBefore = 1,    // the instruction has done nothing yet, and can start again
   kThrowing = 2,  // the operand stack no longer matters
   kDuring = 3,    // it has done its pushes and popped its sources
+  kInCall = 4,    // no instruction is shorter than this
 };
 
 // Lies under the link that a Stop pushes.
 struct SavedRegisters {
   static SavedRegisters& under(FrameLink* link) { return reinterpret_cast<SavedRegisters*>(link)[-1]; }
 
-  Value cache[2];
-  Value pins[3];
+  Value cache[kCacheCount];
+  Value pins[kPinCount];
 };
 
 struct Site {
@@ -49,10 +50,12 @@ struct PinnedLoop {
   static constexpr uint16_t kNoLocal = UINT16_MAX;
 
   bool contains(uint32_t bci) const { return start <= bci && bci < end; }
+  // Which of `loops`, which are in the order of the code, holds the bci; or null.
+  static const PinnedLoop* around(std::span<const PinnedLoop> loops, uint32_t bci);
 
   uint16_t start;
   uint16_t end;
-  uint16_t locals[2];
+  uint16_t locals[kLoopPinCount];
 };
 
 class Translation final : public Code {
@@ -75,12 +78,12 @@ class Translation final : public Code {
   char* instructions() const { return instructions_; }
   size_t codeBytes() const { return codeBytes_; }
   const Tables& tables() const { return tables_; }
+  // The translation that has stopped an instruction to call C++.
+  static Translation* stoppedIn(const Thread* thread);
   // Of a stopped frame's program counter.
   const Site& siteAt(uintptr_t pc) const;
   const Step& stepAt(uintptr_t pc) const;  // if it has a listing
-
-  // With the world stopped.
-  void clearDeadInlineCaches();
+  Stop progressAt(uintptr_t pc, const Site& site) const;
 
   void visitRoots(const Frame& frame, gc::RootVisitor& visitor) override;
   uint32_t activationAt(const Frame& frame, uint32_t cursor, Activation& result) override;

@@ -1,6 +1,8 @@
 #include "interp/tracing/frame_reader.h"
 
-#include "interp/templates/registers.h"
+#include <Zydis/Zydis.h>
+
+#include "interp/handlers/linkage.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/instruction.h"
 
@@ -12,9 +14,9 @@ const char* typeName(Type type) { return type == Type::kReference ? "reference" 
 
 Place pinOf(const Translation& translation, uint32_t local, uint32_t bci) {
   if (machine.pins && local == 0 && !translation.state()->argumentOffsets.empty()) return Place::kPin0;
-  for (const PinnedLoop& loop : translation.tables().pinnedLoops) {
-    if (loop.contains(bci) && loop.locals[0] == local) return Place::kPin1;
-    if (loop.contains(bci) && loop.locals[1] == local) return Place::kPin2;
+  const PinnedLoop* loop = PinnedLoop::around(translation.tables().pinnedLoops, bci);
+  for (int i = 0; i < kLoopPinCount && loop != nullptr; i++) {
+    if (loop->locals[i] == local) return Place::kPin1 + i;
   }
   return Place::kNone;
 }
@@ -22,9 +24,7 @@ Place pinOf(const Translation& translation, uint32_t local, uint32_t bci) {
 }  // namespace
 
 const char* registerName(Place place) {
-  static constexpr char kNames[][4] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
-                                       "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
-  return kNames[(isCache(place) ? kCache[distance(Place::kCache0, place)] : kPins[distance(Place::kPin0, place)]).id()];
+  return ZydisRegisterGetString(ZydisRegisterEncode(ZYDIS_REGCLASS_GPR64, registerOf(place).id()));
 }
 
 FrameReader::FrameReader(const Method* method, const MethodSnapshot& snapshot) : snapshot_(&snapshot) {
@@ -96,7 +96,7 @@ std::vector<Cell> FrameReader::readStack(const WatchedFrame& frame, HeapView& he
     cell.value = heap.describe(location.type, frame.valueAt(location));
     if (isCache(location.place) || isPin(location.place)) cell.inRegister = registerName(location.place);
     if (location.place == Place::kStack || location.place == Place::kSlot) cell.offset = location.slot;
-    if (location.place >= Place::kZero) {
+    if (isConstant(location.place)) {
       cell.folded = "in the instruction";
     } else if (!isCache(location.place) && !isHome) {
       cell.folded = "not copied";

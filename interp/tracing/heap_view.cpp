@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "interp/tracing/text.h"
 #include "runtime/linking/calls.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
@@ -25,17 +26,12 @@ constinit KnownField<Object*> throwableMessage{"java/lang/Throwable", "detailMes
 
 // As it would be written in a literal.
 void appendUnit(std::string& text, char16_t unit) {
-  auto sixBits = [&](int shift) { return static_cast<char>(0x80 | (unit >> shift & 0x3F)); };
   if (unit == '"' || unit == '\\' || unit == '\n') {
     text += {'\\', unit == '\n' ? 'n' : static_cast<char>(unit)};
   } else if (unit < ' ') {
     text += fmt::format("\\u{:04x}", static_cast<int>(unit));
-  } else if (unit < 0x80) {
-    text += static_cast<char>(unit);
-  } else if (unit < 0x800) {
-    text += {static_cast<char>(0xC0 | unit >> 6), sixBits(0)};
   } else {
-    text += {static_cast<char>(0xE0 | unit >> 12), sixBits(6), sixBits(0)};
+    appendUtf8(text, unit);
   }
 }
 

@@ -38,8 +38,9 @@ class Table {
 std::string placeToJson(const Cell& cell) {
   constexpr const char* kStates[] = {"live", "stale", "unset", "upper"};
   std::string json = R"({"type":)" + quoted(cell.type);
-  if (cell.slot >= 0)
+  if (cell.slot >= 0) {
     json += fmt::format(R"(,"slot":{},"state":"{}")", cell.slot, kStates[static_cast<int>(cell.state)]);
+  }
   if (cell.name != nullptr) json += R"(,"name":)" + quoted(cell.name);
   if (cell.offset != Cell::kNotInMemory) json += fmt::format(R"(,"offset":{})", cell.offset);
   if (cell.inRegister != nullptr) json += R"(,"register":)" + quoted(cell.inRegister);
@@ -66,8 +67,9 @@ class FileTables {
          frame = frame->caller.get()) {
       missing.push_back(frame);
     }
-    for (; !missing.empty(); missing.pop_back())
+    for (; !missing.empty(); missing.pop_back()) {
       frames_.indexOf(missing.back(), [&] { return rowOf(*missing.back()); });
+    }
     return frames_.at(&step);
   }
 
@@ -114,9 +116,11 @@ std::string cellsToText(const std::vector<Cell>& cells) {
     if (cell.state == Cell::State::kUpper) continue;
     if (!text.empty()) text += ", ";
     if (cell.name != nullptr && cell.state == Cell::State::kLive) text += fmt::format("{}=", cell.name);
-    text += cell.state == Cell::State::kUnset   ? "-"
-            : cell.state == Cell::State::kStale ? fmt::format("({})", cell.value)
-                                                : cell.value;
+    if (cell.state == Cell::State::kUnset) {
+      text += '-';
+    } else {
+      text += cell.state == Cell::State::kStale ? fmt::format("({})", cell.value) : cell.value;
+    }
     if (cell.slot < 0 && cell.inRegister != nullptr) text += fmt::format(" in {}", cell.inRegister);
   }
   return text;

@@ -29,7 +29,7 @@ MethodSnapshot::MethodSnapshot(const Method* method)
                     entry.catchTypeIndex == 0 ? "anything" : withDots(pool.className(entry.catchTypeIndex)),
                     +entry.start, +entry.end, +entry.handler));
   }
-  if (body.originalBcis != nullptr) return;  // the table speaks of the code as it was before jsr was inlined
+  if (body.originalBcis != nullptr) return;  // the table speaks of the code as it was before its blocks were copied
   for (classfile::Bytes table : body.attributes.findAll("LocalVariableTable")) {
     std::span entries(reinterpret_cast<const classfile::LocalVariable*>(&table[2]), classfile::readU2(table.data()));
     for (const classfile::LocalVariable& entry : entries) {

@@ -209,6 +209,7 @@ class Tracer final : public Watcher, public Observer {
       untraced.push_back({fp, walker.method(), static_cast<uint32_t>(walker.bci())});
     }
     if (walker.done()) kept = 0;
+    // Untraced frames that have not moved on keep their snapshots.
     for (; !untraced.empty() && kept < frames.size(); untraced.pop_back(), kept++) {
       const SeenFrame& old = frames[kept];
       const Caller& now = untraced.back();
@@ -224,8 +225,9 @@ class Tracer final : public Watcher, public Observer {
   static SeenFrame& push(SeenThread& seen, FrameLink* fp, const Method* method) {
     // A frame that has shown no step yet can call only to resolve something.
     std::shared_ptr<const FrameSnapshot> caller;
-    if (!seen.frames.empty())
+    if (!seen.frames.empty()) {
       caller = seen.frames.back().latest ? seen.frames.back().latest : seen.frames.back().caller;
+    }
     return seen.frames.emplace_back(SeenFrame{fp, method, std::move(caller)});
   }
 

@@ -14,6 +14,7 @@ namespace {
 bool isBetween(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
 bool isLoad(Opcode opcode) { return isBetween(opcode, Opcode::kIload, Opcode::kAload); }
 bool isStore(Opcode opcode) { return isBetween(opcode, Opcode::kIstore, Opcode::kAstore); }
+bool isLiteral(Opcode opcode) { return isBetween(opcode, Opcode::kAconstNull, Opcode::kSipush); }
 bool comparesWithZero(Opcode opcode) { return isBetween(opcode, Opcode::kIfeq, Opcode::kIfle); }
 
 Form unresolved(Action action, Type type, size_t payloadBytes) {
@@ -26,12 +27,29 @@ Type storageType(Type type) {
   return type == Type::kDouble ? Type::kLong : type;
 }
 
+// With the receiver.
+uint32_t argumentCountOf(const classfile::ConstantPool& pool, const classfile::Instruction& call) {
+  uint32_t parameters = classfile::MethodDescriptor(pool.descriptor(call.poolIndex())).parameterCount();
+  return parameters + (classfile::invokesOnReceiver(call.opcode()) ? 1 : 0);
+}
+
+// A call has room for as much of a CallPayload as it can come to need.
+size_t callPayloadBytes(Opcode opcode, const Class* caller) {
+  switch (opcode) {
+    case Opcode::kInvokedynamic: return offsetof(CallPayload, selector);
+    case Opcode::kInvokevirtual: return offsetof(CallPayload, receiverCheck);
+    case Opcode::kInvokeinterface: return sizeof(CallPayload);
+    case Opcode::kInvokespecial: return caller->isInterface() ? sizeof(CallPayload) : offsetof(CallPayload, expected);
+    default: return offsetof(CallPayload, expected);
+  }
+}
+
 }  // namespace
 
 Location MethodTranslator::local(uint32_t index, Type type) const {
   Place place = Place::kSlot;
   if (pins_ && index == 0 && method_->argumentCount != 0) place = Place::kPin0;
-  for (int i = 0; i < 2 && loop_ != nullptr; i++) {
+  for (int i = 0; i < kLoopPinCount && loop_ != nullptr; i++) {
     if (loop_->locals[i] == index) place = Place::kPin1 + i;
   }
   return {place, type, state_->localOffset(index)};
@@ -63,26 +81,21 @@ std::optional<Location> MethodTranslator::absorbStore(uint32_t popCount) {
 // The register machine caches only a result that the very next instruction reads.
 bool MethodTranslator::resultIsUsedNext() const {
   if (!machine_.hasRegisters) return false;
-  uint32_t above = 0;
+  uint32_t above = 0;  // loads and constants that will lie on the result
   for (uint32_t bci = next_; bci < code_.size() && survey_.labelAt[bci] == 0 && above < Form::kMostPushes; above++) {
     Instruction instruction(code_, bci);
     const classfile::OpcodeInfo& info = instruction.info();
     if (info.normalForm == Opcode::kPutfield) return above < 2;
-    if (classfile::isInvoke(info.normalForm)) {
-      bool hasReceiver = info.normalForm != Opcode::kInvokestatic && info.normalForm != Opcode::kInvokedynamic;
-      return above <
-             classfile::MethodDescriptor(pool_->descriptor(instruction.poolIndex())).parameterCount() + hasReceiver;
-    }
+    if (classfile::isInvoke(info.normalForm)) return above < argumentCountOf(*pool_, instruction);
     if (info.normalForm == Opcode::kGetfield || info.normalForm == Opcode::kPutstatic) return above == 0;
-    if (!isLoad(info.normalForm) && !isBetween(info.normalForm, Opcode::kAconstNull, Opcode::kSipush)) {
-      return above < info.operandCount;
-    }
+    if (!isLoad(info.normalForm) && !isLiteral(info.normalForm)) return above < info.operandCount;
     bci = instruction.nextBci();
   }
   return false;
 }
 
-// Emits an instruction that has a result.
+// Emits an instruction that has a result, with the store or the test for zero that takes it. Gives the payload's
+// offset.
 uint32_t MethodTranslator::produce(Draft draft, Type type) {
   draft.result.type = computationalType(type);
   if (std::optional<Location> destination = absorbStore(draft.popCount)) {
@@ -110,6 +123,28 @@ void MethodTranslator::push(const Location& value) {
   produce(Draft{.form = {.action = Action::kMove}, .extraSources = {value}}, value.type);
 }
 
+// A bytecode whose operands and result are in the opcode table.
+void MethodTranslator::operate(const Instruction& instruction, Form form) {
+  const classfile::OpcodeInfo& info = instruction.info();
+  Draft draft{.form = form, .popCount = info.operandCount};
+  if (info.result != Type::kVoid) {
+    produce(draft, info.result);
+  } else {
+    out_.emit(draft);
+  }
+}
+
+// aconst_null to sipush.
+void MethodTranslator::pushLiteral(const Instruction& instruction) {
+  int32_t number = instruction.constant();
+  switch (Type type = instruction.info().type) {
+    case Type::kLong: return push(Location::ofConstant(type, int64_t{number}));
+    case Type::kFloat: return push(Location::ofConstant(type, static_cast<float>(number)));
+    case Type::kDouble: return push(Location::ofConstant(type, static_cast<double>(number)));
+    default: return push(Location::ofConstant(type, number));
+  }
+}
+
 void MethodTranslator::loadConstant(const Instruction& instruction) {
   uint16_t index = instruction.poolIndex();
   Type type = classfile::typeOfConstant(*pool_, index);
@@ -123,6 +158,17 @@ void MethodTranslator::loadConstant(const Instruction& instruction) {
   produce(Draft{.form = type == Type::kReference ? unresolved(Action::kLoadRoot, type, offsetof(StaticPayload, offset))
                                                  : unresolved(Action::kGetStatic, type, sizeof(StaticPayload))},
           type);
+}
+
+// lcmp to dcmpg. Usually a branch follows, and the -1, 0 or 1 need never exist.
+void MethodTranslator::compare(const Instruction& instruction) {
+  std::optional<Instruction> next = absorbable();
+  if (combines_ && next && comparesWithZero(next->opcode())) {
+    absorb(*next);
+    branch(*next, instruction.opcode());
+  } else {
+    operate(instruction, {.action = Action::kCompare, .opcode = instruction.opcode(), .type = instruction.info().type});
+  }
 }
 
 void MethodTranslator::store(uint32_t index) {
@@ -162,10 +208,10 @@ void MethodTranslator::accessField(const Instruction& instruction) {
   Type stored = storageType(type);
   switch (instruction.opcode()) {
     case Opcode::kGetfield:
-      produce(Draft{.form = unresolved(Action::kGetField, stored, sizeof(uint32_t)), .popCount = 1}, type);
+      produce(Draft{.form = unresolved(Action::kGetField, stored, sizeof(FieldPayload)), .popCount = 1}, type);
       break;
     case Opcode::kPutfield:
-      out_.emit(Draft{.form = unresolved(Action::kPutField, stored, sizeof(uint32_t)), .popCount = 2});
+      out_.emit(Draft{.form = unresolved(Action::kPutField, stored, sizeof(FieldPayload)), .popCount = 2});
       break;
     case Opcode::kGetstatic:
       produce(Draft{.form = unresolved(Action::kGetStatic, stored, sizeof(StaticPayload))}, type);
@@ -177,21 +223,11 @@ void MethodTranslator::accessField(const Instruction& instruction) {
 }
 
 void MethodTranslator::call(const Instruction& instruction) {
-  Opcode opcode = instruction.opcode();
-  bool hasReceiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
-  size_t payloadBytes = offsetof(CallPayload, expected);
-  if (opcode == Opcode::kInvokedynamic) {
-    payloadBytes = offsetof(CallPayload, selector);
-  } else if (opcode == Opcode::kInvokevirtual) {
-    payloadBytes = offsetof(CallPayload, receiverCheck);
-  } else if (opcode == Opcode::kInvokeinterface || (hasReceiver && method_->holder->isInterface())) {
-    payloadBytes = sizeof(CallPayload);
-  }
-  classfile::MethodDescriptor descriptor(pool_->descriptor(instruction.poolIndex()));
-  Draft draft{.form = unresolved(Action::kCall, Type::kVoid, payloadBytes),
-              .popCount = descriptor.parameterCount() + hasReceiver,
+  Draft draft{.form = unresolved(Action::kCall, Type::kVoid, callPayloadBytes(instruction.opcode(), method_->holder)),
+              .popCount = argumentCountOf(*pool_, instruction),
               .profile = state_->profile.typesAt(instruction.bci())};
-  draft.result.type = computationalType(descriptor.returnType());
+  draft.result.type =
+      computationalType(classfile::MethodDescriptor(pool_->descriptor(instruction.poolIndex())).returnType());
 
   // The register machine's call names where its result goes. A pin would miss that write.
   int32_t resultSlot = MethodState::kNoSlot;
@@ -221,12 +257,21 @@ void MethodTranslator::checkType(const Instruction& instruction) {
   out_.emit(draft);
 }
 
-void MethodTranslator::newMultiArray(const Instruction& instruction) {
+void MethodTranslator::allocate(const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Opcode::kNew:
+      return operate(instruction, unresolved(Action::kNew, Type::kVoid, offsetof(ClassPayload, firstLength)));
+    case Opcode::kNewarray: return operate(instruction, {.action = Action::kNewArray, .type = instruction.arrayType()});
+    case Opcode::kAnewarray:
+      return operate(instruction, unresolved(Action::kNewArray, Type::kReference, offsetof(ClassPayload, detail)));
+    default: break;
+  }
+  // multianewarray may have more operands than a Form has sources, so it reads them from their homes.
   out_.settleAll();
   out_.drop(instruction.dimensions());
   ClassPayload payload{0, instruction.dimensions(), state_->stackOffset(out_.depth())};
-  out_.write(produce(Draft{.form = unresolved(Action::kNewMultiArray, Type::kVoid, sizeof payload)}, Type::kReference),
-             payload);
+  Draft draft{.form = unresolved(Action::kNewMultiArray, Type::kVoid, sizeof payload)};
+  out_.write(produce(draft, Type::kReference), payload);
 }
 
 void MethodTranslator::translateInstruction(const Instruction& instruction) {
@@ -234,28 +279,25 @@ void MethodTranslator::translateInstruction(const Instruction& instruction) {
   Opcode opcode = info.normalForm;
   out_.bci = instruction.bci();
   if (recorder_ != nullptr) recorder_->start(instruction.bci());
-  auto operate = [&](Action action, Opcode which, Type type) {
-    Draft draft{.form = {.action = action, .opcode = which, .type = type}, .popCount = info.operandCount};
-    info.result != Type::kVoid ? produce(draft, info.result) : out_.emit(draft);
-  };
 
   if (isLoad(opcode)) return push(local(instruction.local(), info.type));
   if (isStore(opcode)) return store(instruction.local());
+  if (isLiteral(opcode)) return pushLiteral(instruction);
   if (classfile::isFieldAccess(opcode)) return accessField(instruction);
   if (classfile::isInvoke(opcode)) return call(instruction);
   if (classfile::isStackShuffle(opcode)) return shuffle(opcode);
-  if (classfile::isArrayLoad(opcode)) return operate(Action::kArrayLoad, Opcode::kNop, storageType(info.type));
-  if (classfile::isArrayStore(opcode)) return operate(Action::kArrayStore, Opcode::kNop, storageType(info.type));
+  if (classfile::isArrayLoad(opcode) || classfile::isArrayStore(opcode)) {
+    Action action = classfile::isArrayLoad(opcode) ? Action::kArrayLoad : Action::kArrayStore;
+    return operate(instruction, {.action = action, .type = storageType(info.type)});
+  }
   if (isBetween(opcode, Opcode::kIadd, Opcode::kLxor)) {
-    return operate(info.canThrow() ? Action::kDivide : Action::kArithmetic, opcode, info.type);
+    Action action = info.canThrow() ? Action::kDivide : Action::kArithmetic;
+    return operate(instruction, {.action = action, .opcode = opcode, .type = info.type});
   }
-  if (isBetween(opcode, Opcode::kI2l, Opcode::kI2s)) return operate(Action::kConvert, opcode, Type::kVoid);
-  if (isBetween(opcode, Opcode::kLcmp, Opcode::kDcmpg)) {
-    std::optional<Instruction> next = absorbable();
-    if (!combines_ || !next || !comparesWithZero(next->opcode())) return operate(Action::kCompare, opcode, info.type);
-    absorb(*next);
-    return branch(*next, opcode);
+  if (isBetween(opcode, Opcode::kI2l, Opcode::kI2s)) {
+    return operate(instruction, {.action = Action::kConvert, .opcode = opcode});
   }
+  if (isBetween(opcode, Opcode::kLcmp, Opcode::kDcmpg)) return compare(instruction);
   if (info.isBranch() && info.fallsThrough()) return branch(instruction, Opcode::kNop);
   if (classfile::isReturn(opcode)) {
     fallsThrough_ = false;
@@ -263,44 +305,24 @@ void MethodTranslator::translateInstruction(const Instruction& instruction) {
   }
 
   switch (opcode) {
-    case Opcode::kAconstNull: return push(Location::ofConstant(Type::kReference, {}));
-    case Opcode::kSipush: return push(Location::ofConstant(Type::kInt, instruction.constant()));
-    case Opcode::kLconst0:
-    case Opcode::kLconst1: return push(Location::ofConstant(Type::kLong, int64_t{instruction.constant()}));
-    case Opcode::kFconst0:
-    case Opcode::kFconst1:
-    case Opcode::kFconst2: return push(Location::ofConstant(Type::kFloat, static_cast<float>(instruction.constant())));
-    case Opcode::kDconst0:
-    case Opcode::kDconst1:
-      return push(Location::ofConstant(Type::kDouble, static_cast<double>(instruction.constant())));
     case Opcode::kLdc:
     case Opcode::kLdc2W: return loadConstant(instruction);
     case Opcode::kIinc: return increment(instruction);
     case Opcode::kGoto: return translateGoto(instruction);
     case Opcode::kTableswitch:
     case Opcode::kLookupswitch: return translateSwitch(instruction);
-    case Opcode::kArraylength: return operate(Action::kArrayLength, Opcode::kNop, Type::kVoid);
-    case Opcode::kMonitorenter: return operate(Action::kMonitorEnter, Opcode::kNop, Type::kVoid);
-    case Opcode::kMonitorexit: return operate(Action::kMonitorExit, Opcode::kNop, Type::kVoid);
+    case Opcode::kArraylength: return operate(instruction, {.action = Action::kArrayLength});
+    case Opcode::kMonitorenter: return operate(instruction, {.action = Action::kMonitorEnter});
+    case Opcode::kMonitorexit: return operate(instruction, {.action = Action::kMonitorExit});
     case Opcode::kCheckcast:
     case Opcode::kInstanceof: return checkType(instruction);
-    case Opcode::kMultianewarray: return newMultiArray(instruction);
-    case Opcode::kAthrow: fallsThrough_ = false; return operate(Action::kThrow, Opcode::kNop, Type::kVoid);
     case Opcode::kNew:
-      produce(Draft{.form = unresolved(Action::kNew, Type::kVoid, offsetof(ClassPayload, firstLength))},
-              Type::kReference);
-      break;
-    case Opcode::kAnewarray:
-      produce(
-          Draft{.form = unresolved(Action::kNewArray, Type::kReference, offsetof(ClassPayload, detail)), .popCount = 1},
-          Type::kReference);
-      break;
     case Opcode::kNewarray:
-      produce(Draft{.form = {.action = Action::kNewArray, .type = instruction.arrayType()}, .popCount = 1},
-              Type::kReference);
-      break;
+    case Opcode::kAnewarray:
+    case Opcode::kMultianewarray: return allocate(instruction);
+    case Opcode::kAthrow: fallsThrough_ = false; return operate(instruction, {.action = Action::kThrow});
     default:  // nop
-      if (!folds_) operate(Action::kNothing, Opcode::kNop, Type::kVoid);
+      if (!folds_) operate(instruction, {.action = Action::kNothing});
   }
 }
 

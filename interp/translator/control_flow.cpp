@@ -1,6 +1,4 @@
 // Translating labels, jumps and switches. At a label every value is settled.
-#include <algorithm>
-
 #include "interp/templates/arithmetic.h"
 #include "interp/translator/method_translator.h"
 
@@ -32,19 +30,14 @@ void MethodTranslator::bind(uint32_t bci) {
   fallsThrough_ = true;
   lastIncrement_ = {};
   label.offset = out_.offset();
-  enterLoopAt(bci);
+  loop_ = loopAt(bci);
   if (loop_ != nullptr && loop_->start == bci) loadPins();
   label.offsetInsideLoop = out_.offset();
 }
 
-void MethodTranslator::enterLoopAt(uint32_t bci) {
-  auto loop = std::ranges::upper_bound(survey_.pinnedLoops, bci, {}, &PinnedLoop::end);
-  loop_ = loop != survey_.pinnedLoops.end() && loop->contains(bci) ? &*loop : nullptr;
-}
-
 void MethodTranslator::loadPins() {
   Draft draft{.form = {.action = Action::kLoadPins}};
-  for (int i = 0; i < 2 && loop_->locals[i] != PinnedLoop::kNoLocal; i++) {
+  for (int i = 0; i < kLoopPinCount && loop_->locals[i] != PinnedLoop::kNoLocal; i++) {
     draft.extraSources[i] = {Place::kSlot, Type::kLong, state_->localOffset(loop_->locals[i])};
   }
   out_.emit(draft);
@@ -72,10 +65,10 @@ void MethodTranslator::branch(const Instruction& instruction, Opcode comparison)
   draft.form.condition = static_cast<uint8_t>(isInverting_ ? x86::negateCond(condition) : condition);
   draft.form.isBackward = isInverting_ || target <= instruction.bci();
 
+  // An iinc just before, of the left operand, is taken back and done by the branch.
   const Location& left = out_.peek(draft.popCount - 1);
   draft.form.increments = combines_ && lastIncrement_.end == out_.offset() && out_.depth() == draft.popCount &&
-                          left.type == Type::kInt && left.slot == lastIncrement_.slot &&
-                          (left.place == Place::kSlot || isPin(left.place));
+                          left.type == Type::kInt && left.slot == lastIncrement_.slot && hasSlot(left.place);
   if (draft.form.increments) out_.rewind(lastIncrement_.start);
   draft.form.payloadBytes = draft.form.increments ? sizeof(BranchPayload) : offsetof(BranchPayload, increment);
 
@@ -97,12 +90,7 @@ void MethodTranslator::translateGoto(const Instruction& instruction) {
   std::optional<Instruction> test;
   if (isBackward && invertsLoops_) test = survey_.loopTestAt(code_, header);
   // The repeated test must see the pins that the original sees, and jump to a label that loads none.
-  const PinnedLoop* here = loop_;
-  auto hasSamePins = [&](uint32_t bci) {
-    enterLoopAt(bci);
-    return std::exchange(loop_, here) == here;
-  };
-  if (!test || !hasSamePins(header) || !hasSamePins(test->bci())) return jump(header, isBackward);
+  if (!test || loopAt(header) != loop_ || loopAt(test->bci()) != loop_) return jump(header, isBackward);
 
   uint32_t after = std::exchange(next_, header);
   isInverting_ = true;
@@ -127,7 +115,7 @@ void MethodTranslator::translateSwitch(const Instruction& instruction) {
   uint32_t at = out_.emit(
       Draft{.form = form, .popCount = 1, .settlesRest = true, .profile = state_->profile.casesAt(instruction.bci())});
   out_.write(at, SwitchPayload{isTable ? instruction.caseAt(0).key : 0, count});
-  at += sizeof(SwitchPayload);
+  at += sizeof(SwitchPayload);  // the cases follow it, and then the default
   out_.code.resize(out_.offset() + sizeof(uint32_t) * (count + 1) * (isTable ? 1 : 2));
   for (uint32_t i = 0; i <= count; i++) {
     classfile::SwitchCase entry =

@@ -11,9 +11,7 @@ namespace {
 // Bounds the search for deferred loads, which keeps translation linear.
 constexpr uint32_t kMostUnsettled = 8;
 
-bool readsSlot(const Location& value, int32_t slot) {
-  return (value.place == Place::kSlot || isPin(value.place)) && value.slot == slot;
-}
+bool readsSlot(const Location& value, int32_t slot) { return hasSlot(value.place) && value.slot == slot; }
 
 }  // namespace
 
@@ -145,10 +143,10 @@ void Emitter::shuffle(Opcode opcode, uint32_t moved, uint32_t skipped, bool mayF
     return;
   }
   if (!folds) {
-    Form form{.action = Action::kShuffle, .opcode = opcode, .payloadBytes = sizeof(int32_t)};
+    Form form{.action = Action::kShuffle, .opcode = opcode, .payloadBytes = sizeof(ShufflePayload)};
     form.valueCount = moved;
     form.skipCount = skipped;
-    write(emit(Draft{.form = form, .settlesRest = true}), state_->stackOffset(lowest));
+    write(emit(Draft{.form = form, .settlesRest = true}), ShufflePayload{state_->stackOffset(lowest)});
   }
   Location copies[2];
   std::copy_n(stack_.end() - moved, moved, copies);
@@ -187,7 +185,8 @@ uint32_t Emitter::emit(Draft draft) {
   Operands operands;
   settle(settledCount, &operands);
   std::copy_n(stack_.begin() + firstSource, draft.popCount, operands.sources);
-  std::copy_n(draft.extraSources, std::min<uint32_t>(2, Form::kMostSources - draft.popCount),
+  std::copy_n(draft.extraSources,
+              std::min<uint32_t>(std::size(draft.extraSources), Form::kMostSources - draft.popCount),
               operands.sources + draft.popCount);
   const Handler& handler = append(draft.form, operands, draft.result, draft.profile);
   uint32_t at = offset() - handler.layout.length;
@@ -204,23 +203,43 @@ uint32_t Emitter::emit(Draft draft) {
   return at + handler.layout.payload;
 }
 
-// The arguments become the callee's locals, so they must be settled; and the callee uses the cache itself.
+// The arguments, from position `first` up, become the callee's locals, so they must be settled; and the callee uses the
+// cache itself. The call pushes the last few on its own. Returns the position of the first of those, which only the
+// register machine needs.
+uint32_t Emitter::gatherArguments(uint32_t first, Operands& operands) {
+  if (!machine_.hasRegisters) {
+    settle(depth(), &operands);
+    return depth();
+  }
+  uint32_t firstPushed = depth() - std::min<uint32_t>(depth() - first, Form::kMostPushes);
+  while (firstPushed < depth() && isSettled(firstPushed)) firstPushed++;
+  for (uint32_t position = settled_; position < firstPushed; position++) {
+    bool mustSettle = position >= first || isCache(stack_[position].place);
+    if (mustSettle && !isSettled(position)) moveTo(position, home(position, stack_[position].type));
+  }
+  operands.pushCount = depth() - firstPushed;
+  std::copy(stack_.begin() + firstPushed, stack_.end(), operands.pushes);
+  return firstPushed;
+}
+
+// At the end of the call that was just appended.
+void Emitter::writeTrailer(uint32_t firstPushed, int32_t resultSlot) {
+  CallTrailer trailer{.pushesStart = state_->stackOffset(firstPushed) + kSlotBytes,
+                      .frameBottom = state_->stackPointerOffset(0),
+                      .resultSlot = resultSlot,
+                      .unused = 0,
+                      .firstLocal = static_cast<int16_t>(state_->argumentOffsets.empty() ? 0 : state_->localOffset(0))};
+  if (machine_.hasRegisters) {
+    write(offset() - sizeof trailer, trailer);
+  } else if (machine_.pins) {
+    write(offset() - sizeof trailer.firstLocal, trailer.firstLocal);
+  }
+}
+
 uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
   uint32_t first = depth() - draft.popCount;
   Operands operands;
-  uint32_t firstPushed = depth();
-  if (machine_.hasRegisters) {
-    firstPushed -= std::min<uint32_t>(draft.popCount, Form::kMostPushes);
-    while (firstPushed < depth() && isSettled(firstPushed)) firstPushed++;
-    for (uint32_t position = settled_; position < firstPushed; position++) {
-      bool mustSettle = position >= first || isCache(stack_[position].place);
-      if (mustSettle && !isSettled(position)) moveTo(position, home(position, stack_[position].type));
-    }
-    operands.pushCount = depth() - firstPushed;
-    std::copy(stack_.begin() + firstPushed, stack_.end(), operands.pushes);
-  } else {
-    settle(depth(), &operands);
-  }
+  uint32_t firstPushed = gatherArguments(first, operands);
   if (draft.popCount != 0) {
     operands.sources[0] = stack_[first];
     if (operands.sources[0].place == Place::kStack) operands.sources[0].place = Place::kSlot;
@@ -234,17 +253,7 @@ uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
   addSite(first, handler, at);
   if (!machine_.hasRegisters) markSettled(depth());
   drop(draft.popCount);
-
-  CallTrailer trailer{.pushesStart = state_->stackOffset(firstPushed) + kSlotBytes,
-                      .frameBottom = state_->stackPointerOffset(0),
-                      .resultSlot = isStored ? resultSlot : state_->stackOffset(first),
-                      .unused = 0,
-                      .firstLocal = static_cast<int16_t>(state_->argumentOffsets.empty() ? 0 : state_->localOffset(0))};
-  if (machine_.hasRegisters) {
-    write(offset() - sizeof trailer, trailer);
-  } else if (machine_.pins) {
-    write(offset() - sizeof trailer.firstLocal, trailer.firstLocal);
-  }
+  writeTrailer(firstPushed, isStored ? resultSlot : state_->stackOffset(first));
 
   // Where a result arrives is the machine's convention, whatever this translation caches.
   if (Type type = draft.result.type; type != Type::kVoid && !isStored) {

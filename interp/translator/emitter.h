@@ -1,5 +1,5 @@
 // The lower half of the translator: it follows where each value of the JVM's operand stack really is, chooses places
-// for results, and writes instructions and their sites. This is the only place where the two machines differ.
+// for results, and writes instructions and their sites. The choice of places is what tells the two machines apart.
 //
 // Each position of the operand stack has a home slot in the frame. A value need not be there: it may be in a cache
 // register, or a load of a local or a constant may not have happened yet, and be folded into whatever uses it. To
@@ -91,6 +91,8 @@ class Emitter {
   Place freeCache(uint32_t from, uint32_t to) const;
   Location placeResult(const Draft& draft, uint32_t position, uint32_t& settledCount) const;
   void markSettled(uint32_t count);
+  uint32_t gatherArguments(uint32_t first, Operands& operands);
+  void writeTrailer(uint32_t firstPushed, int32_t resultSlot);
   void addSite(uint32_t depthDuring, const Handler& handler, uint32_t at);
   const Handler& append(Form form, const Operands& operands, const Location& result, const void* profile,
                         bool isSpill = false);
@@ -102,8 +104,8 @@ class Emitter {
   int cacheSize_ = 0;
   bool isPlain_ = false;
   bool isWide_ = false;
-  std::vector<Location> stack_;
-  uint32_t settled_ = 0;  // the values below this position are all settled
+  std::vector<Location> stack_;  // bottom first, one for each value
+  uint32_t settled_ = 0;         // the values below this position are all settled
   uint32_t resultOperand_ = 0;
 };
 

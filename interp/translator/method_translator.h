@@ -26,6 +26,7 @@ class MethodTranslator {
     bool isReached = false;
   };
 
+  // A jump's operand, to be filled in once its label has an address.
   struct Patch {
     uint32_t operand;
     uint16_t label;
@@ -44,6 +45,7 @@ class MethodTranslator {
   std::optional<EntryHeader> run(Method* method, Style style, const Machine& forMachine, std::optional<Action> probe);
   void translateBytecode();
   void translateNative();
+  EntryHeader reserveFrame();
   void emitPrologue();
   void emitReturn();
   void translateFrom(uint32_t bci);
@@ -55,14 +57,17 @@ class MethodTranslator {
   // bytecodes.cpp: one bytecode, and those after it that it absorbs
   void translateInstruction(const Instruction& instruction);
   void push(const Location& value);
+  void operate(const Instruction& instruction, Form form);
+  void pushLiteral(const Instruction& instruction);
   void loadConstant(const Instruction& instruction);
+  void compare(const Instruction& instruction);
   void store(uint32_t local);
   void increment(const Instruction& instruction);
   void shuffle(classfile::Opcode opcode);
   void accessField(const Instruction& instruction);
   void call(const Instruction& instruction);
   void checkType(const Instruction& instruction);
-  void newMultiArray(const Instruction& instruction);
+  void allocate(const Instruction& instruction);
   uint32_t produce(Draft draft, Type type);
   std::optional<Instruction> absorbable() const;
   void absorb(const Instruction& instruction);
@@ -75,7 +80,7 @@ class MethodTranslator {
   void bind(uint32_t bci);
   void linkTarget(uint32_t operand, uint32_t target);
   void loadPins();
-  void enterLoopAt(uint32_t bci);
+  const PinnedLoop* loopAt(uint32_t bci) const { return PinnedLoop::around(survey_.pinnedLoops, bci); }
   void branch(const Instruction& instruction, classfile::Opcode comparison);
   void jump(uint32_t target, bool isBackward);
   void translateGoto(const Instruction& instruction);

@@ -4,13 +4,6 @@
 
 namespace tosca::interp {
 
-namespace {
-
-// These have no bytecode, in any machine.
-bool isAlwaysBookkeeping(Action action) { return action >= Action::kCallNative && action != Action::kLoadPins; }
-
-}  // namespace
-
 void Recorder::deferCurrent() {
   deferred_.insert(deferred_.end(), current_.begin(), current_.end());
   current_.clear();
@@ -18,7 +11,8 @@ void Recorder::deferCurrent() {
 
 void Recorder::start(uint32_t bci) {
   deferCurrent();
-  current_.push_back(localsBci = bci);
+  current_.push_back(bci);
+  localsBci = bci;
 }
 
 Step& Recorder::add(const Handler* handler, uint32_t at, bool isSpill, uint32_t probeBytes) {
@@ -27,7 +21,7 @@ Step& Recorder::add(const Handler* handler, uint32_t at, bool isSpill, uint32_t 
   step.handler = handler;
   step.probeOffset = at;
   step.offset = at - probeBytes * (listing_->steps.size() - 1);
-  step.isBookkeeping = isBookkeeping || (handler != nullptr && isAlwaysBookkeeping(handler->form.action));
+  step.isBookkeeping = isBookkeeping || (handler != nullptr && handler->form.isBookkeeping());
   step.bci = localsBci;
   if (!isSpill && !step.isBookkeeping && !current_.empty()) {
     step.bci = current_.front();

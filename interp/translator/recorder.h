@@ -36,8 +36,8 @@ class Recorder {
  private:
   classfile::Code code_;
   std::unique_ptr<Listing> listing_ = std::make_unique<Listing>();
-  std::vector<uint16_t> deferred_;
-  std::vector<uint16_t> current_;
+  std::vector<uint16_t> deferred_;  // bytecodes that the next step will cover, whatever it is
+  std::vector<uint16_t> current_;   // the bytecode being translated, and those that it has absorbed
   uint32_t probeBytes_ = 0;
 };
 

@@ -81,9 +81,8 @@ void Survey::choosePins(const classfile::Code& code) {
   }
   std::vector<bool> hasSideDoor(loops.size());
   for (Jump jump : jumps_) {
-    auto loop = std::ranges::upper_bound(loops, jump.to, {}, &PinnedLoop::end);
-    if (loop != loops.end() && jump.to > loop->start && jump.from < loop->start)
-      hasSideDoor[loop - loops.begin()] = true;
+    const PinnedLoop* loop = PinnedLoop::around(loops, jump.to);
+    if (loop != nullptr && jump.to > loop->start && jump.from < loop->start) hasSideDoor[loop - loops.data()] = true;
   }
   uses_.assign(code.maxLocals, 0);
   for (size_t i = 0; i < loops.size(); i++) {
@@ -103,13 +102,14 @@ void Survey::pinLoop(const classfile::Code& code, PinnedLoop loop) {
     if (instruction.info().loadsLocal()) uses_[instruction.local()]++;
     if (instruction.info().storesLocal()) uses_[instruction.local()] += kStoreGain;
   }
-  uint32_t gains[2] = {};
-  loop.locals[0] = loop.locals[1] = PinnedLoop::kNoLocal;
+  // The best locals so far, in falling order. Taking each one's count also clears uses_ for the next loop.
+  uint32_t gains[kLoopPinCount] = {};
+  std::ranges::fill(loop.locals, PinnedLoop::kNoLocal);
   for (const Instruction& instruction : body) {
     if (!instruction.info().loadsLocal() && !instruction.info().storesLocal()) continue;
     uint16_t local = instruction.local();
     uint32_t gain = std::exchange(uses_[local], 0);
-    for (int i = 0; i < 2 && local != 0; i++) {  // local 0 has a pin of its own
+    for (int i = 0; i < kLoopPinCount && local != 0; i++) {  // local 0 has a pin of its own
       if (gain <= gains[i]) continue;
       std::swap(gain, gains[i]);
       std::swap(local, loop.locals[i]);

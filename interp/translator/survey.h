@@ -27,8 +27,8 @@ struct Survey {
   std::vector<uint16_t> labelAt;             // for each bci: 0, or the number of the label there
   uint32_t labelCount = 0;                   // the numbers start at 1
   std::array<uint8_t, 256> storesToLocal{};  // as far as arguments can reach
-  std::vector<uint16_t> profiled;
-  std::vector<PinnedLoop> pinnedLoops;  // in the order of the code
+  std::vector<uint16_t> profiled;            // the bcis that get a cell
+  std::vector<PinnedLoop> pinnedLoops;       // in the order of the code
   bool entersMonitors = false;
 
  private:
@@ -42,9 +42,9 @@ struct Survey {
   void choosePins(const classfile::Code& code);
   void pinLoop(const classfile::Code& code, PinnedLoop loop);
 
-  std::vector<Jump> jumps_;
+  std::vector<Jump> jumps_;  // forwards
   std::vector<Jump> backEdges_;
-  std::vector<uint32_t> uses_;
+  std::vector<uint32_t> uses_;  // by local
 };
 
 }  // namespace tosca::interp

@@ -68,11 +68,7 @@ std::optional<EntryHeader> MethodTranslator::run(Method* method, Style style, co
   lastIncrement_ = {};
   next_ = code_.size();  // the prologue absorbs nothing
 
-  EntryHeader header{static_cast<uint64_t>(-state_->stackPointerOffset(0))};
-  if (int32_t extent = -state_->stackOffset(state_->maxStack); extent > static_cast<int32_t>(kProbedFrameBytes)) {
-    int32_t payload[] = {extent, static_cast<int32_t>(std::exchange(header.frameBytes, 0))};
-    out_.write(out_.emit(Draft{.form = {.action = Action::kProbeStack, .payloadBytes = sizeof payload}}), payload);
-  }
+  EntryHeader header = reserveFrame();
   if (!isPlain_) emitPrologue();
   if (isNative) {
     translateNative();
@@ -87,6 +83,16 @@ void MethodTranslator::setBookkeeping(bool value) {
   if (recorder_ != nullptr) recorder_->isBookkeeping = value;
 }
 
+// A caller makes room for a small frame. A large one does so itself, after it has probed the stack.
+EntryHeader MethodTranslator::reserveFrame() {
+  auto frameBytes = static_cast<uint32_t>(-state_->stackPointerOffset(0));
+  auto reach = static_cast<uint32_t>(-state_->stackOffset(state_->maxStack));
+  if (reach <= kProbedFrameBytes) return {frameBytes};
+  Form form{.action = Action::kProbeStack, .payloadBytes = sizeof(ProbeStackPayload)};
+  out_.write(out_.emit(Draft{.form = form}), ProbeStackPayload{reach, frameBytes});
+  return {0};
+}
+
 void MethodTranslator::emitPrologue() {
   if (compiler() != nullptr && method_->kind == MethodKind::kBytecode) {
     out_.emit(Draft{.form = {.action = Action::kCountCall}, .profile = &state_->profile});
@@ -94,7 +100,7 @@ void MethodTranslator::emitPrologue() {
   if (!method_->isSynchronized()) return;
   if (method_->isStatic()) {
     Object** mirror = method_->holder->mirrorSlot;
-    Form form{.action = Action::kLoadRoot, .type = Type::kReference, .payloadBytes = sizeof(uint32_t)};
+    Form form{.action = Action::kLoadRoot, .type = Type::kReference, .payloadBytes = sizeof(StaticPayload::root)};
     out_.write(produce(Draft{.form = form}, Type::kReference), lowAddress(mirror));
   } else {
     out_.defer(local(0, Type::kReference));
@@ -106,8 +112,9 @@ void MethodTranslator::emitReturn() {
   if (method_->isSynchronized() || survey_.entersMonitors) {
     out_.emit(Draft{.form = {.action = Action::kExitMonitors, .isSynchronized = method_->isSynchronized()}});
   }
-  if (method_->has(VmAnnotation::kReservedStackAccess))
+  if (method_->has(VmAnnotation::kReservedStackAccess)) {
     out_.emit(Draft{.form = {.action = Action::kCheckReservedZone}});
+  }
   if (method_->holder->super == nullptr && method_->isConstructor()) {
     out_.emit(Draft{.form = {.action = Action::kRegisterFinalizer}, .extraSources = {local(0, Type::kReference)}});
   }
@@ -118,17 +125,16 @@ void MethodTranslator::emitReturn() {
   if (method_->argumentCount <= kMostBuiltIn) {
     form.valueCount = method_->argumentCount;
   } else {
-    form.payloadBytes = sizeof(uint32_t);
+    form.payloadBytes = sizeof(ReturnPayload);
   }
   uint32_t payload = out_.emit(Draft{.form = form, .popCount = type != Type::kVoid ? 1U : 0U});
-  if (form.payloadBytes != 0) out_.write<uint32_t>(payload, method_->argumentCount);
+  if (form.payloadBytes != 0) out_.write(payload, ReturnPayload{method_->argumentCount});
 }
 
 void MethodTranslator::translateNative() {
-  Draft draft{.form = {.action = Action::kCallNative, .payloadBytes = 2 * sizeof(uint32_t)}};
+  Draft draft{.form = {.action = Action::kCallNative, .payloadBytes = sizeof(NativePayload)}};
   draft.result.type = computationalType(method_->returnType);
-  int32_t payload[] = {static_cast<int32_t>(lowAddress(method_)),
-                       method_->argumentCount != 0 ? state_->localOffset(0) : 0};
+  NativePayload payload{lowAddress(method_), method_->argumentCount != 0 ? state_->localOffset(0) : 0};
   out_.write(out_.emit(draft), payload);
   emitReturn();
 }

@@ -32,6 +32,11 @@ enum class Tag : uint8_t {
   kPackage,
 };
 
+// Whether an ldc or a bootstrap method can be given such an entry.
+constexpr bool isLoadable(Tag tag) {
+  return (tag >= Tag::kInteger && tag <= Tag::kString) || (tag >= Tag::kMethodHandle && tag <= Tag::kDynamic);
+}
+
 enum class ReferenceKind : uint8_t {
   kGetField = 1,
   kGetStatic,

@@ -11,6 +11,9 @@
 
 namespace tosca::classfile {
 
+constexpr uint32_t kMostDimensions = 255;
+constexpr uint32_t kMostArgumentWords = 255;  // with the receiver
+
 // How many local variables or stack words the class file counts for a value.
 constexpr uint32_t wordsOf(Type type) {
   if (type == Type::kVoid) return 0;

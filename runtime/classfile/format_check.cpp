@@ -12,7 +12,6 @@ namespace tosca::classfile {
 namespace {
 
 constexpr uint16_t kVisibility = kAccPublic | kAccPrivate | kAccProtected;
-constexpr uint32_t kMostParameterWords = 255;
 constexpr uint32_t kLongestCode = 65535;
 
 enum Place : uint8_t { kInClass = 1, kInField = 2, kInMethod = 4, kInCode = 8, kInComponent = 16 };
@@ -276,7 +275,7 @@ class FormatChecker : PoolChecker {
       require(!isConstructor || !isInterface(), "Interface cannot have a method named <init> in class file {}");
     }
     uint32_t words = checkMethodDescriptor(methodName, method.descriptor) + ((flags & kAccStatic) != 0 ? 0 : 1);
-    require(words <= kMostParameterWords, "Too many arguments in method signature in class file {}");
+    require(words <= kMostArgumentWords, "Too many arguments in method signature in class file {}");
 
     bool needsCode = (flags & (kAccNative | kAccAbstract)) == 0;
     bool hasCode = false;
@@ -414,9 +413,7 @@ class FormatChecker : PoolChecker {
     for (; count > 0; count--) {
       requireEntry(name, reader.u2(), Tag::kMethodHandle);
       for (uint16_t argument : reader.countedTable<U2>()) {
-        Tag tag = pool_.tag(argument);
-        require((tag >= Tag::kInteger && tag <= Tag::kString) || (tag >= Tag::kMethodHandle && tag <= Tag::kDynamic),
-                "argument_index {} has bad constant type in class file {}", argument);
+        require(isLoadable(pool_.tag(argument)), "argument_index {} has bad constant type in class file {}", argument);
       }
     }
     requireLength(name, body, body.size() - reader.remaining());

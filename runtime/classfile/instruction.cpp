@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/classfile/descriptor.h"
+
 namespace tosca::classfile {
 
 namespace {
@@ -77,6 +79,27 @@ Type typeOfConstant(const ConstantPool& pool, uint32_t index) {
     case Tag::kDynamic: return computationalType(typeFromDescriptor(pool.descriptor(index)[0]));
     default: return Type::kReference;
   }
+}
+
+StackEffect stackEffectOf(const ConstantPool& pool, Instruction instruction) {
+  const OpcodeInfo& info = instruction.info();
+  Opcode opcode = instruction.opcode();
+  if (info.hasFixedEffect) {
+    uint32_t popped = 0;
+    for (size_t i = 0; i < info.operandCount; i++) popped += wordsOf(info.operands[i]);
+    return {popped, info.result};
+  }
+  if (opcode == Opcode::kMultianewarray) return {instruction.dimensions(), Type::kReference};
+  if (opcode == Opcode::kLdc || opcode == Opcode::kLdc2W) return {0, typeOfConstant(pool, instruction.poolIndex())};
+  std::string_view descriptor = pool.descriptor(instruction.poolIndex());
+  if (isInvoke(opcode)) {
+    uint32_t receivers = invokesOnReceiver(opcode) ? 1 : 0;
+    return {receivers + MethodDescriptor(descriptor).parameterWords(), MethodDescriptor(descriptor).returnType()};
+  }
+  Type field = typeFromDescriptor(descriptor[0]);
+  uint32_t receivers = opcode == Opcode::kGetfield || opcode == Opcode::kPutfield ? 1 : 0;
+  if (opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic) return {receivers, field};
+  return {receivers + wordsOf(field), Type::kVoid};
 }
 
 const char* keywordOf(Type type) {

@@ -118,6 +118,13 @@ class Instructions {
 // What an ldc, ldc_w or ldc2_w of this entry pushes.
 Type typeOfConstant(const ConstantPool& pool, uint32_t index);
 
+struct StackEffect {
+  uint32_t popped = 0;  // in words
+  Type pushed = Type::kVoid;
+};
+// Of any instruction but jsr, and those for applyShuffle().
+StackEffect stackEffectOf(const ConstantPool& pool, Instruction instruction);
+
 // "int", "boolean", and "object" for any reference.
 const char* keywordOf(Type type);
 

@@ -127,8 +127,8 @@ class LocalFlow {
 
   void addChange(Instruction instruction, uint32_t word, bool value) {
     uint32_t bit = bitOf(instruction.local() + word);
-    if (bit != kNoBit)
-      changes_.push_back({static_cast<uint16_t>(instruction.bci()), static_cast<uint16_t>(bit), value});
+    if (bit == kNoBit) return;
+    changes_.push_back({static_cast<uint16_t>(instruction.bci()), static_cast<uint16_t>(bit), value});
   }
 
   std::span<const Change> changesIn(const Block& block) const {

@@ -79,32 +79,6 @@ std::string failedAction(const ConstantPool& pool, Instruction instruction) {
   }
 }
 
-struct StackEffect {
-  uint32_t popped = 0;  // in words
-  Type pushed = Type::kVoid;
-};
-
-StackEffect effectOf(const ConstantPool& pool, Instruction instruction) {
-  const OpcodeInfo& info = instruction.info();
-  Opcode opcode = instruction.opcode();
-  if (info.hasFixedEffect) {
-    uint32_t popped = 0;
-    for (size_t i = 0; i < info.operandCount; i++) popped += wordsOf(info.operands[i]);
-    return {popped, info.result};
-  }
-  if (opcode == Opcode::kMultianewarray) return {instruction.dimensions(), Type::kReference};
-  if (opcode == Opcode::kLdc || opcode == Opcode::kLdc2W) return {0, typeOfConstant(pool, instruction.poolIndex())};
-  std::string_view descriptor = pool.descriptor(instruction.poolIndex());
-  if (isInvoke(opcode)) {
-    uint32_t receivers = opcode == Opcode::kInvokestatic || opcode == Opcode::kInvokedynamic ? 0 : 1;
-    return {receivers + MethodDescriptor(descriptor).parameterWords(), MethodDescriptor(descriptor).returnType()};
-  }
-  Type field = typeFromDescriptor(descriptor[0]);
-  uint32_t receivers = opcode == Opcode::kGetfield || opcode == Opcode::kPutfield ? 1 : 0;
-  if (opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic) return {receivers, field};
-  return {receivers + wordsOf(field), Type::kVoid};
-}
-
 class Explainer {
  public:
   Explainer(const ClassFile& file, const MethodInfo& method, const Code& code)
@@ -163,7 +137,7 @@ class Explainer {
     if (instruction.info().storesLocal() && opcode != Opcode::kIinc && instruction.local() < 64) {
       state.writtenLocals |= uint64_t{isWide(instruction.info().type) ? 3U : 1U} << instruction.local();
     }
-    auto [popped, pushed] = effectOf(pool_, instruction);
+    auto [popped, pushed] = stackEffectOf(pool_, instruction);
     size_t deepest = state.sources.size() - popped;
     Use& use = uses_[instruction.bci()];
     for (size_t i = 0; i < popped && i < std::size(use.sources); i++) use.sources[i] = state.sources[deepest + i];

@@ -118,7 +118,14 @@ constexpr uint32_t kOpcodeCount = std::size(OpcodeTable::kRows);
 constexpr const OpcodeInfo& infoOf(Opcode opcode) { return OpcodeTable::kRows[static_cast<uint8_t>(opcode)]; }
 constexpr const char* nameOf(Opcode opcode) { return infoOf(opcode).name; }
 
+// The specification numbers related instructions in a row, so the VM compares and subtracts opcodes.
+static_assert(Opcode::kIload == Opcode{21} && Opcode::kPop == Opcode{87} && Opcode::kIadd == Opcode{96} &&
+              Opcode::kIfeq == Opcode{153} && Opcode::kGetstatic == Opcode{178} && Opcode::kJsrW == Opcode{201});
+
 constexpr bool isInvoke(Opcode opcode) { return opcode >= Opcode::kInvokevirtual && opcode <= Opcode::kInvokedynamic; }
+constexpr bool invokesOnReceiver(Opcode opcode) {
+  return isInvoke(opcode) && opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
+}
 constexpr bool isReturn(Opcode opcode) { return opcode >= Opcode::kIreturn && opcode <= Opcode::kReturn; }
 constexpr bool isFieldAccess(Opcode opcode) { return opcode >= Opcode::kGetstatic && opcode <= Opcode::kPutfield; }
 constexpr bool isArrayLoad(Opcode opcode) { return opcode >= Opcode::kIaload && opcode <= Opcode::kSaload; }

@@ -94,8 +94,9 @@ class Parser {
       }
       reader.take(kEntryBytes[*entry] - 2);
       if (tag == Tag::kLong || tag == Tag::kDouble) {
-        if (index + 1 == size)
+        if (index + 1 == size) {
           refuse(kFormatError, "Invalid constant pool entry {} in class file {}", index, file_.name);
+        }
         offsets[++index] = kOffsetOfZeroByte;
       }
     }

@@ -8,8 +8,6 @@ namespace tosca::classfile {
 
 namespace {
 
-constexpr size_t kMostDimensions = 255;
-
 // Before version 48 a character did not have to use its shortest form.
 bool isModifiedUtf8(std::string_view text, bool allowLongForms) {
   // Most text is ASCII. A zero byte, which is never legal, wraps around.

@@ -1,4 +1,4 @@
-"""A row of leaves.def that names no method would do nothing, silently."""
+"""A row of leaves.def or templates.def that names no method would do nothing, silently."""
 
 import os
 import re
@@ -12,9 +12,10 @@ JAVAP = Path(os.environ.get("TOSCA_BUILD", ROOT / "build")) / "image/jdk/bin/jav
 
 class Table(unittest.TestCase):
     def test_every_row_names_a_method_of_the_jdk(self) -> None:
-        expanded = subprocess.check_output(["cpp", "-P", "-xc", ROOT / "interp/intrinsics/leaves.def"], text=True)
+        tables = "".join(table.read_text() for table in (ROOT / "interp/intrinsics").glob("*.def"))
+        expanded = subprocess.check_output(["cpp", "-P", "-xc"], input=tables, text=True)
         rows = set(re.findall(r'\("(.+?)", "(.+?)", "(.+?)"', re.sub(r'"\s+"', "", expanded)))
-        self.assertGreater(len(rows), 50)
+        self.assertGreater(len(rows), 200)
         command = [str(JAVAP), "-J-XX:TieredStopAtLevel=1", "-p", "-s", *{row[0] for row in rows}]
         methods = set()
         for listing in subprocess.check_output(command, text=True).split("Compiled from")[1:]:

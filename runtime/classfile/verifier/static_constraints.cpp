@@ -8,9 +8,6 @@ namespace tosca::classfile {
 
 namespace {
 
-constexpr uint32_t kMostDimensions = 255;
-constexpr uint32_t kMostArgumentWords = 255;
-
 class StaticChecker {
  public:
   explicit StaticChecker(MethodContext& context)
@@ -130,10 +127,8 @@ class StaticChecker {
 
   void checkConstant(uint32_t index, bool wantsWide) const {
     Tag tag = pool_.tag(index);
-    bool isLoadable =
-        (tag >= Tag::kInteger && tag <= Tag::kString) || (tag >= Tag::kMethodHandle && tag <= Tag::kDynamic);
-    if (tag == Tag::kClass && version() < 49) isLoadable = false;
-    if (!isLoadable || isWide(typeOfConstant(pool_, index)) != wantsWide) failAtEntry(index);
+    bool isKnown = isLoadable(tag) && (tag != Tag::kClass || version() >= 49);
+    if (!isKnown || isWide(typeOfConstant(pool_, index)) != wantsWide) failAtEntry(index);
   }
 
   void checkCall(Instruction call) const {
@@ -150,8 +145,8 @@ class StaticChecker {
     std::string_view name = pool_.utf8(pool_.first(nameAndType));
     require(name[0] != '<' || (name == "<init>" && opcode == Opcode::kInvokespecial),
             "Illegal call to internal method");
-    bool hasReceiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
-    uint32_t words = context_.types.signatureAt(pool_.second(nameAndType)).parameterWords + (hasReceiver ? 1 : 0);
+    uint32_t words =
+        context_.types.signatureAt(pool_.second(nameAndType)).parameterWords + (invokesOnReceiver(opcode) ? 1 : 0);
     require(words <= kMostArgumentWords, "Too many arguments in method signature");
 
     Bytes bytes = code_.bytes.subspan(call.bci());
