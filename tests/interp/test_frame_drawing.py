@@ -1,0 +1,43 @@
+"""The frame that interp/threaded/method_state.h draws is the one that the tracer finds in a running method."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+IMAGE = Path(os.environ.get("TOSCA_BUILD", ROOT / "build")).resolve() / "image"
+PROGRAM = """class Drawn {
+    static void drawn(int first, long second) {
+        int third = 3;
+        int fourth = 4;
+        first = third * fourth;
+    }
+    public static void main(String[] arguments) { drawn(1, 2); }
+}"""
+
+
+class FrameDrawing(unittest.TestCase):
+    def test_each_value_lies_where_it_is_drawn(self):
+        rows = re.findall(r"//   fp ([+-]) (\d+) +\| (.+?) +\|", (ROOT / "interp/threaded/method_state.h").read_text())
+        drawn = {name: int(sign + distance) for sign, distance, name in rows if not name.startswith("caller's")}
+
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "Drawn.java").write_text(PROGRAM)
+        subprocess.run([IMAGE / "bin/javac", "-g", "Drawn.java"], cwd=folder, check=True)
+        subprocess.run([IMAGE / "bin/tosca", "-XX:TosRegisters=0", "-XX:-Superinstructions", "-XX:TraceFile=trace.json",
+                        "-XX:TraceMethods=Drawn.drawn", "-cp", ".", "Drawn"], cwd=folder, check=True)
+        trace = json.loads((folder / "trace.json").read_text())
+        steps = [trace["frames"][index] for index in trace["steps"]]
+        *_, variables, operands, _ = max(steps, key=lambda step: len(step[-2]))
+        places = [trace["places"][place] for place, _ in variables]
+        found = {place["name"]: place["offset"] for place in places if "name" in place}
+        found |= {f"operand {i}": trace["places"][place]["offset"] for i, (place, _) in enumerate(operands)}
+        self.assertEqual(drawn, found)
+
+
+if __name__ == "__main__":
+    unittest.main()
