@@ -1,12 +1,16 @@
 // Each block is copied once for every chain of unfinished jsr calls under which it can run. In a copy it is known
 // where a ret leads. A call also ends when the subroutine is left by a jump or an exception, which shows as the local
 // with its return address being dead. The verifier checks the result, and that each ret finds the address assumed here.
+//
+// To separate stacks, a block is copied instead once for every operand stack with which it can be entered.
 #include "runtime/classfile/subroutines.h"
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <vector>
 
+#include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/flow.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/classfile/reader.h"
@@ -20,7 +24,6 @@ constexpr uint32_t kMostSteps = 1U << 22;  // far more than a result within thos
 constexpr uint32_t kUnknownLocal = UINT32_MAX;
 
 [[noreturn]] void fail(const char* message) { refuse(Error::Kind::kVerifyError, message); }
-[[noreturn]] void failAsTooLarge() { fail("Method exceeds 65535 bytes or handlers once its subroutines are inlined"); }
 
 // Conditions come in pairs of opposites.
 Opcode negated(Opcode branch) {
@@ -30,10 +33,11 @@ Opcode negated(Opcode branch) {
 
 class Inliner {
  public:
-  explicit Inliner(const Code& code) : code_(code), blocks_(code), liveness_(code) {}
+  // With a pool, it separates stacks.
+  Inliner(const Code& code, const ConstantPool* pool) : code_(code), pool_(pool), blocks_(code), liveness_(code) {}
 
   Code run(Arena& arena) {
-    copyOf(0, 0);
+    copyOf(0, 0, {});
     while (!unexplored_.empty()) {
       Copy* copy = unexplored_.back();
       unexplored_.pop_back();
@@ -50,6 +54,8 @@ class Inliner {
   }
 
  private:
+  using Stack = std::vector<Type>;  // for each word; always empty unless stacks are separated
+
   // An unfinished jsr. Call 0 is the method itself.
   struct Call {
     uint32_t caller;
@@ -61,6 +67,7 @@ class Inliner {
   struct Copy {
     uint32_t call = 0;
     const Block* block = nullptr;
+    const Stack* stack = nullptr;      // at its start
     std::vector<const Copy*> targets;  // in the order of Instruction::forEachTarget()
     const Copy* fallThrough = nullptr;
     std::vector<std::pair<uint16_t, const Copy*>> handlers;  // catch type and handler
@@ -69,31 +76,38 @@ class Inliner {
     bool isFar = false;  // its jumps need 32-bit offsets
   };
 
+  [[noreturn]] void failAsTooLarge() const {
+    fail(pool_ == nullptr ? "Method exceeds 65535 bytes or handlers once its subroutines are inlined"
+                          : "Method exceeds 65535 bytes or handlers once it is copied for each stack that holds a top");
+  }
+
   void spend(size_t steps) {
     steps_ += steps;
     if (steps_ > kMostSteps) failAsTooLarge();
   }
 
-  const Copy* copyOf(uint32_t call, uint32_t bci) {
-    auto [entry, isNew] = copies_.try_emplace({call, bci});
+  const Copy* copyOf(uint32_t call, uint32_t bci, const Stack& stack) {
+    spend(stack.size());
+    auto [entry, isNew] = copies_.try_emplace({call, bci, stack});
     Copy& copy = entry->second;
     if (isNew) {
       if (copies_.size() > kLimit) failAsTooLarge();
       copy.call = call;
       copy.block = &blocks_.at(bci);
+      copy.stack = &std::get<Stack>(entry->first);
       unexplored_.push_back(&copy);
     }
     return &copy;
   }
 
   // Where an edge leads, leaving behind the calls that can no longer return.
-  const Copy* follow(uint32_t call, uint32_t bci) {
+  const Copy* follow(uint32_t call, uint32_t bci, const Stack& stack = {}) {
     if (bci == code_.size()) fail("Falling off the end of the code");
     spend(1);
     for (; calls_[call].local != kUnknownLocal && !liveness_.isLive(calls_[call].local, bci); spend(1)) {
       call = calls_[call].caller;
     }
-    return copyOf(call, bci);
+    return copyOf(call, bci, stack);
   }
 
   const Copy* enter(uint32_t caller, Instruction jsr) {
@@ -104,7 +118,7 @@ class Inliner {
     }
     uint32_t local = first.opcode() == Opcode::kAstore ? first.local() : kUnknownLocal;
     calls_.push_back({caller, first.bci(), jsr.nextBci(), local});
-    return copyOf(static_cast<uint32_t>(calls_.size() - 1), first.bci());
+    return copyOf(static_cast<uint32_t>(calls_.size() - 1), first.bci(), {});
   }
 
   // A ret may end several calls at once.
@@ -117,10 +131,27 @@ class Inliner {
     fail("Illegal return from subroutine");
   }
 
+  Stack stackAfter(const Copy& copy) {
+    Stack stack = *copy.stack;
+    if (pool_ == nullptr) return stack;
+    spend(copy.block->end - copy.block->start);
+    for (Instruction instruction : Instructions(code_, copy.block->start, copy.block->end)) {
+      if (isStackShuffle(instruction.opcode())) {
+        applyShuffle(instruction.opcode(), stack);
+      } else {
+        auto [popped, pushed] = stackEffectOf(*pool_, instruction);
+        stack.resize(stack.size() - popped);
+        stack.insert(stack.end(), wordsOf(pushed), computationalType(pushed));
+      }
+    }
+    return stack;
+  }
+
   void explore(Copy& copy) {
+    const Stack thrown(pool_ != nullptr ? 1 : 0, Type::kReference);
     for (uint32_t index : blocks_.handlersOf(*copy.block)) {
       const ExceptionHandler& entry = code_.handlers[index];
-      copy.handlers.emplace_back(entry.catchTypeIndex, follow(copy.call, entry.handler));
+      copy.handlers.emplace_back(entry.catchTypeIndex, follow(copy.call, entry.handler, thrown));
     }
     Instruction last(code_, copy.block->lastBci);
     if (last.opcode() == Opcode::kJsr) {
@@ -128,8 +159,9 @@ class Inliner {
     } else if (last.opcode() == Opcode::kRet) {
       copy.targets.push_back(leave(copy.call, last));
     } else {
-      last.forEachTarget([&](uint32_t target) { copy.targets.push_back(follow(copy.call, target)); });
-      if (last.info().fallsThrough()) copy.fallThrough = follow(copy.call, copy.block->end);
+      Stack stack = stackAfter(copy);
+      last.forEachTarget([&](uint32_t target) { copy.targets.push_back(follow(copy.call, target, stack)); });
+      if (last.info().fallsThrough()) copy.fallThrough = follow(copy.call, copy.block->end, stack);
     }
   }
 
@@ -221,16 +253,26 @@ class Inliner {
   }
 
   const Code& code_;
+  const ConstantPool* pool_;
   Blocks blocks_;
   Liveness liveness_;  // as if every jsr both jumped and fell through
   std::vector<Call> calls_{{0, 0, 0, kUnknownLocal}};
-  std::map<std::pair<uint32_t, uint32_t>, Copy> copies_;  // by call and bci, which is also their order in the result
+  // By call, bci and stack, which is also their order in the result.
+  std::map<std::tuple<uint32_t, uint32_t, Stack>, Copy> copies_;
   std::vector<Copy*> unexplored_;
   std::vector<Copy*> outOfReach_;
   std::vector<uint8_t> bytes_;
   std::vector<uint16_t> originalBcis_;
   size_t steps_ = 0;
 };
+
+InlineResult copyBlocks(const Code& code, const ConstantPool* pool, Arena& arena) {
+  try {
+    return {Inliner(code, pool).run(arena), std::nullopt};
+  } catch (Error& error) {
+    return {code, std::move(error)};
+  }
+}
 
 }  // namespace
 
@@ -242,12 +284,10 @@ bool usesSubroutines(const ClassFile& file, const Code& code) {
   return false;
 }
 
-InlineResult inlineSubroutines(const Code& code, Arena& arena) {
-  try {
-    return {Inliner(code).run(arena), std::nullopt};
-  } catch (Error& error) {
-    return {code, std::move(error)};
-  }
+InlineResult inlineSubroutines(const Code& code, Arena& arena) { return copyBlocks(code, nullptr, arena); }
+
+InlineResult separateStacks(const ConstantPool& pool, const Code& code, Arena& arena) {
+  return copyBlocks(code, &pool, arena);
 }
 
 }  // namespace tosca::classfile

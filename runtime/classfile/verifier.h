@@ -28,6 +28,9 @@ class VerifierEnvironment {
   // Whether looking the member up from `loaded`, as resolution would, finds a protected one that is declared outside
   // the current class's run-time package. It is a method if the descriptor starts with '('.
   virtual bool isProtectedInOtherPackage(ClassHandle loaded, std::string_view name, std::string_view descriptor) = 0;
+
+  // The method's stack maps have `top` as an operand, so it must go through separateStacks() before it runs.
+  virtual void noteTopOnStack(const MethodInfo& method) = 0;
 };
 
 // `file` has passed the format checks. Returns nothing if every method is sound.

@@ -34,6 +34,10 @@ class LoaderEnvironment final : public VerifierEnvironment {
                                        : isSo(lookUpField(unwrap(loaded), name, descriptor));
   }
 
+  void noteTopOnStack(const MethodInfo& method) override { withTopOnStack.push_back(&method); }
+
+  std::vector<const MethodInfo*> withTopOnStack;
+
  private:
   static Class* unwrap(ClassHandle handle) { return static_cast<Class*>(const_cast<void*>(handle)); }
 
@@ -49,10 +53,29 @@ bool checkResult(Thread* thread, const std::optional<Error>& error) {
   return !error;
 }
 
+// `rewrite` makes the code that the method will run, in the arena that it is given.
+template <typename Rewrite>
+bool replaceCode(Thread* thread, Method& method, Rewrite rewrite) {
+  MetaspaceArena arena(kPageBytes);
+  InlineResult result = rewrite(arena);
+  if (!checkResult(thread, result.error)) return false;
+  const classfile::Code* inlined = arena.make<classfile::Code>(result.code);
+  method.holder->loader->adopt(arena);
+  std::atomic_ref(method.inlinedCode).store(inlined);
+  return true;
+}
+
 bool verifyClass(Thread* thread, Class* type) {
   if (!type->linkage->needsVerifying) return true;
+  const ClassFile& file = *type->file;
   LoaderEnvironment environment(thread, type);
-  return checkResult(thread, verify(*type->file, environment));
+  if (!checkResult(thread, verify(file, environment))) return false;
+  for (const MethodInfo* info : environment.withTopOnStack) {
+    Method& method = type->methods[info - file.methods.data()];
+    auto separate = [&](Arena& arena) { return separateStacks(file.pool, file.code(*info), arena); };
+    if (!replaceCode(thread, method, separate)) return false;
+  }
+  return true;
 }
 
 bool removeSubroutines(Thread* thread, Class* type) {
@@ -60,12 +83,8 @@ bool removeSubroutines(Thread* thread, Class* type) {
   if (type->file->majorVersion > kLastVersionWithSubroutines) return true;
   for (Method& method : type->methods) {
     if (method.kind != MethodKind::kBytecode || !usesSubroutines(*type->file, method.code())) continue;
-    MetaspaceArena arena(kPageBytes);
-    InlineResult result = inlineSubroutines(method.code(), arena);
-    if (!checkResult(thread, result.error)) return false;
-    const classfile::Code* inlined = arena.make<classfile::Code>(result.code);
-    type->loader->adopt(arena);
-    std::atomic_ref(method.inlinedCode).store(inlined);
+    auto inlineAll = [&](Arena& arena) { return inlineSubroutines(method.code(), arena); };
+    if (!replaceCode(thread, method, inlineAll)) return false;
   }
   return true;
 }

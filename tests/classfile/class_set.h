@@ -13,6 +13,7 @@ class ClassSet : public VerifierEnvironment {
  public:
   std::vector<std::string> loadedNames;  // what the last verification asked for
 
+  int methodsWithTopOnStack = 0;
   bool isCurrentHidden = false;
 
   void add(const ClassFile& file) { classes_.try_emplace(file.name, &file); }
@@ -39,6 +40,8 @@ class ClassSet : public VerifierEnvironment {
     }
     return false;
   }
+
+  void noteTopOnStack(const MethodInfo& /*method*/) override { methodsWithTopOnStack++; }
 
  private:
   static const ClassFile* fileOf(ClassHandle loaded) { return static_cast<const ClassFile*>(loaded); }

@@ -84,6 +84,12 @@ TEST(Subroutines, MayReturnFromSeveralAtOnce) {
       {3, 1});
 }
 
+TEST(Subroutines, MayBeCalledByTheMethodAndByAnother) {
+  expectSameRun({.code = {kJsr, u2(7), kJsr, u2(13), kReturn, kAstore0, mark(1), kJsr, u2(5), kRet, 0, kAstore1,
+                          mark(2), kRet, 1}},
+                {1, 2, 2});
+}
+
 TEST(Subroutines, MayKeepTheirAddressOnTheStackAWhile) {
   expectSameRun({.code = {kJsr, u2(7), mark(1), kReturn, mark(2), kAstore3, kRet, 3}}, {2, 1});
 }
@@ -122,6 +128,22 @@ TEST(Subroutines, KeepTheirLines) {
       EXPECT_EQ(inlined.lineAt(instruction.bci()), instruction.opcode() == kAstore ? 2 : 1);
     }
   }
+}
+
+// Each round leaves an int or a null, and so doubles the number of stacks.
+TEST(SeparateStacks, CopiesWhatFollowsAJoinWithinLimits) {
+  auto separated = [](size_t rounds, Arena& arena) {
+    ClassBuilder c;
+    Blob round{kIconst0, kIconst0, kIfeq, u2(5), kPop, kAconstNull};
+    Code code = c.codeOf({.maxStack = 64, .code = {repeated(round, rounds), kReturn}});
+    return separateStacks(c.file->pool, code, arena);
+  };
+  ScratchArena arena;
+  int returns = 0;
+  for (Instruction instruction : Instructions(separated(3, arena).code))
+    returns += instruction.opcode() == kReturn ? 1 : 0;
+  EXPECT_EQ(returns, 8);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "exceeds 65535 bytes", separated(40, arena).error.value().message);
 }
 
 TEST(Subroutines, AreRefusedWhenMisusedOrTooLarge) {

@@ -202,11 +202,25 @@ TEST_P(Verifier, JoinsPaths) {
   EXPECT_SAYS("Bad return type", choose("T"));
   EXPECT_SAYS(isInferring() ? "Inconsistent stack height" : "stack size doesn't match",
               verdict({.code = {kIconst0, kGoto, u2(-1)}, .frames = {0}}));
-  EXPECT_SAYS(isInferring() ? "Mismatched stack types" : "top on the operand stack",
-              verdict({.code = {kIconst0, kIconst0, kIfeq, u2(5), kPop, kAconstNull, kReturn},
-                       .frames = {{64 + 7, kTopItem}}}));
   EXPECT_SAYS(isInferring() ? "Bad local variable type" : "at branch target 0",
               verdict({.descriptor = "(I)V", .code = {kIinc, 0, 1, kFconst0, kFstore0, kGoto, u2(-5)}, .frames = {0}}));
+}
+
+TEST_P(Verifier, LetsTopLieOnTheStackUntouched) {
+  auto afterJoin = [&](const Blob& rest) {
+    return verdict(
+        {.code = {kIconst0, kIconst0, kIfeq, u2(5), kPop, kAconstNull, rest, kReturn}, .frames = {{64 + 7, kTopItem}}});
+  };
+  if (isInferring()) {
+    EXPECT_SAYS("Mismatched stack types", afterJoin(kNop));
+    return;
+  }
+  EXPECT_SOUND(afterJoin({kIconst0, kDup, kPop2}));
+  EXPECT_EQ(classes.methodsWithTopOnStack, 1);
+  for (const Blob& use : {Blob(kPop), Blob(kDup), Blob(kAstore0), Blob(kIstore0), Blob(kMonitorenter),
+                          Blob{kIconst0, kPop2}, Blob{kIconst0, kSwap}, Blob{kLconst0, kDup2X1}}) {
+    EXPECT_SAYS("Bad type on operand stack", afterJoin(use));
+  }
 }
 
 TEST_P(Verifier, ShowsHandlersTheStateBeforeEachInstruction) {

@@ -20,6 +20,7 @@ struct MethodContext {
   bool isInferring;  // rather than checking a StackMapTable
   uint32_t bci = 0;  // the instruction that an error is about
   uint64_t steps = 0;
+  bool hasTopOnStack = false;
 
   // These throw a VerifyError, which says `message` and then, formatted, why.
   [[noreturn, gnu::cold]] void failBecause(std::string_view message, std::string_view reason) const;

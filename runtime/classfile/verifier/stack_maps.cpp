@@ -85,11 +85,9 @@ class StackMapReader {
     setLocals(frame_.locals.first(size));
   }
 
-  // Nothing could ever pop a `top`, and it would let paths with different kinds of value on the stack meet.
   void readStack(uint32_t count) {
     frame_.stack = readTypes({}, count, context_.code.maxStack);
-    context_.require(std::ranges::find(frame_.stack, Kind::kTop) == frame_.stack.end(),
-                     "StackMapTable error: top on the operand stack");
+    context_.hasTopOnStack |= std::ranges::find(frame_.stack, Kind::kTop) != frame_.stack.end();
   }
 
   std::span<const WordType> readTypes(std::span<const WordType> prefix, uint32_t count, uint32_t mostWords) {

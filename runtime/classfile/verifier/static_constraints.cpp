@@ -145,13 +145,13 @@ class StaticChecker {
     std::string_view name = pool_.utf8(pool_.first(nameAndType));
     require(name[0] != '<' || (name == "<init>" && opcode == Opcode::kInvokespecial),
             "Illegal call to internal method");
-    uint32_t words =
-        context_.types.signatureAt(pool_.second(nameAndType)).parameterWords + (invokesOnReceiver(opcode) ? 1 : 0);
+    // javac lets a method handle be called with 255 words besides the receiver. That fails only when the call links.
+    uint32_t words = context_.types.signatureAt(pool_.second(nameAndType)).parameterWords;
     require(words <= kMostArgumentWords, "Too many arguments in method signature");
 
     Bytes bytes = code_.bytes.subspan(call.bci());
     if (opcode == Opcode::kInvokeinterface) {
-      require(bytes[3] == words, "Inconsistent args count operand in invokeinterface");
+      require(bytes[3] == words + 1, "Inconsistent args count operand in invokeinterface");
       require(bytes[4] == 0, "Fourth operand byte of invokeinterface must be zero");
     } else if (opcode == Opcode::kInvokedynamic) {
       require(bytes[3] == 0 && bytes[4] == 0, "Third and fourth operand bytes of invokedynamic must be zero");

@@ -197,6 +197,9 @@ void TypeMachine::shuffle(Opcode opcode) {
   if (stack_[stack_.size() - moved] == Kind::kSecondWord || stack_[stack_.size() - depth] == Kind::kSecondWord) {
     context_.fail("Bad type on operand stack", "The instruction would split a long or double.");
   }
+  for (WordType word : std::span(stack_).last(depth)) {
+    if (word == Kind::kTop) failOnStack(word, "a value");
+  }
   applyShuffle(opcode, stack_);
   if (stack_.size() > context_.code.maxStack) context_.fail("Operand stack overflow", "Exceeded max stack size.");
 }

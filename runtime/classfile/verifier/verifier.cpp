@@ -18,6 +18,7 @@ std::optional<Error> verifyMethods(const ClassFile& file, VerifierEnvironment& e
       MethodContext context{file, method, types, file.code(method), isInferring};
       std::vector<bool> isInstruction = checkStaticConstraints(context);
       isInferring ? inferTypes(context) : checkAgainstStackMaps(context, isInstruction);
+      if (context.hasTopOnStack) environment.noteTopOnStack(method);
     }
     return std::nullopt;
   } catch (Error& error) {

@@ -38,6 +38,7 @@ class InventedClasses : public VerifierEnvironment {
                                  std::string_view /*descriptor*/) override {
     return name == "clone";
   }
+  void noteTopOnStack(const MethodInfo& /*method*/) override {}
 
  private:
   ClassHandle find(std::string_view name) {
@@ -80,6 +81,8 @@ void analyse(const ClassFile& file, const MethodInfo& method, Arena& arena) {
     InlineResult inlined = inlineSubroutines(code, arena);
     check(!inlined.error && !usesSubroutines(file, inlined.code));
     code = inlined.code;
+  } else if (file.majorVersion > 50) {
+    code = separateStacks(file.pool, code, arena).code;  // any such method will do
   }
   Blocks blocks(code);
   Liveness liveness(code);
