@@ -110,6 +110,8 @@ Method* Parser::bindByHierarchy(Method* resolved, Node* receiver) {
   Method* selected = peekSelection(type, resolved);
   if (selected == nullptr || selected->kind > MethodKind::kNative) return nullptr;
   if (isExact || selected->isFinal() || type->isArray()) return selected;
+  // A subclass in another package could replace it without overriding it.
+  if (resolved->holder->isInterface() && !selected->isPublic()) return nullptr;
   if (selected->isOverridden) return isLeaf(type) ? selected : nullptr;
   compilation_.assume({Assumption::Kind::kNotOverridden, selected->holder, selected});
   return selected;
