@@ -8,6 +8,8 @@ namespace tosca::jit {
 namespace {
 
 constexpr uint32_t kMostNodes = 60'000;
+constexpr uint32_t kUnrolledCopies = 4;
+constexpr float kLeastRoundsToUnroll = 16;
 
 }  // namespace
 
@@ -41,7 +43,9 @@ void Parser::parseLoop(uint32_t header) {
 
   Block* preheader = path_.block;
   finish(graph_.newNode(Op::kGoto, Type::kVoid));
-  resume(*newSuccessor(preheader, path_, roundsOf(header)));
+  const float rounds = roundsOf(header);
+  const uint32_t copies = isWorthUnrolling(header, rounds) ? kUnrolledCopies : 1;
+  resume(*newSuccessor(preheader, path_, rounds / copies));
   forgetMemory();
   Block* block = path_.block;
   const AbstractFrame before = scope.copyFrame();
@@ -57,8 +61,12 @@ void Parser::parseLoop(uint32_t header) {
   path_.checkpoint = appendSafepoint(graph_.newNode(Op::kPoll, Type::kVoid), false)->state;
 
   int32_t outerHeader = std::exchange(scope.loopHeader, header);
-  parseBlock(header);
-  parseBlocks(header + 1, scope.flow.blocks()[header].loopEnd);
+  for (uint32_t copy = 1;; copy++) {
+    parseBlock(header);
+    parseBlocks(header + 1, scope.flow.blocks()[header].loopEnd);
+    if (copy == copies || scope.waiting[header] == nullptr) break;
+    mergeFrames(std::exchange(scope.waiting[header], nullptr));
+  }
   scope.loopHeader = outerHeader;
   closeLoop(block, std::exchange(scope.waiting[header], nullptr), before, inside);
 }
@@ -94,6 +102,23 @@ void Parser::closeLoop(Block* block, Path* backEdges, const AbstractFrame& befor
     phi->inputs[index++] = before.slots[slot];
     for (Path* path = backEdges; path != nullptr; path = path->next) phi->inputs[index++] = path->frame.slots[slot];
   }
+}
+
+// Unrolling is parsing the body again where it would go back. Each copy keeps its test, but they share one poll and one
+// jump, which matters only if the body is next to nothing.
+bool Parser::isWorthUnrolling(uint32_t header, float rounds) const {
+  const Scope& scope = *scope_;
+  if (rounds < kLeastRoundsToUnroll) return false;
+  uint32_t bytes = 0;
+  for (uint32_t position = header; position < scope.flow.blocks()[header].loopEnd; position++) {
+    const MethodFlow::Block& block = scope.flow.blocks()[position];
+    if (position != header && block.loopEnd != 0) return false;
+    for (Instruction instruction : classfile::Instructions(scope.code, block.start, block.lastBci + 1)) {
+      bytes += instruction.nextBci() - instruction.bci();
+      if (classfile::isInvoke(instruction.opcode()) || bytes > flags::LoopUnrollLimit) return false;
+    }
+  }
+  return true;
 }
 
 // How often the loop's busiest branch ran, for each time that one left the loop.

@@ -76,6 +76,7 @@ class Parser : private Builder {
   void parseBlocks(uint32_t first, uint32_t end);
   void parseLoop(uint32_t header);
   void closeLoop(Block* block, Path* backEdges, const AbstractFrame& before, const AbstractFrame& inside);
+  bool isWorthUnrolling(uint32_t header, float rounds) const;
   float roundsOf(uint32_t header) const;
   void parseBlock(uint32_t position);
   void mergeFrames(Path* paths);

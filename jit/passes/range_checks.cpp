@@ -11,14 +11,19 @@ namespace {
 // With fewer rounds, checking ranges ahead costs more than it saves.
 constexpr float kLeastRounds = 2.5F;
 
-// A value that goes from `start` in steps of `stride`, and wherever `body` dominates has not passed `limit`.
+// A value that goes from `start` in steps of `stride`, and is tested against `limit` in each round.
 struct Counter {
+  // Wherever `body` dominates, the counter plus `lead` has passed the test. An unrolled loop has one for each copy.
+  struct Stage {
+    Block* body;
+    int64_t lead;
+  };
   Node* phi;
   Node* start;
   int64_t stride;
   Node* limit;
   Condition condition;  // counter <condition> limit
-  Block* body;
+  List<Stage> stages = {};
 
   bool rises() const { return stride > 0; }
   // Its last value is at most this far from the limit.
@@ -38,6 +43,12 @@ struct Linear {
   bool isCounter() const { return scale == 1 && offset == nullptr && constant == 0; }
 };
 
+// The constant that `value` adds to the phi; zero if it is anything else.
+int64_t leadOver(const Node* phi, const Node* value) {
+  bool adds = value->op == Op::kAdd && resolve(value->inputs[0]) == phi && value->inputs[1]->op == Op::kConstant;
+  return adds ? value->inputs[1]->bits : 0;
+}
+
 class RangeCheckRemover {
  public:
   explicit RangeCheckRemover(Preheader& preheader) : preheader_(preheader), loop_(preheader.loop()) {}
@@ -51,31 +62,43 @@ class RangeCheckRemover {
   }
 
  private:
+  // If the block ends in a test that every round must pass to go on: the test, and where it goes on.
+  std::optional<std::pair<Comparison, Block*>> exitTestOf(const Block* block) const {
+    const Node* test = block->last();
+    if (block->loop != &loop_ || test->op != Op::kBranch || test->test != Test::kInteger) return std::nullopt;
+    bool firstStays = loop_.contains(block->successors[0]);
+    if (firstStays == loop_.contains(block->successors[1]) || !loop_.runsEveryRound(block)) return std::nullopt;
+    Comparison stays = firstStays ? test->comparison() : !test->comparison();
+    if (loop_.isInvariant(stays.left)) stays = {stays.right, mirrored(stays.condition), stays.left};
+    stays.right = resolve(stays.right);
+    return std::pair(stays, block->successors[firstStays ? 0 : 1]);
+  }
+
   std::optional<Counter> counterOf(Node* phi) const {
     Node* step = resolve(phi->inputs[1]);
-    if (phi->type != Type::kInt || step->op != Op::kAdd || resolve(step->inputs[0]) != phi) return std::nullopt;
     auto isStep = [&](Node* input) { return resolve(input) == step; };
-    if (step->inputs[1]->op != Op::kConstant || !std::all_of(phi->inputs.begin() + 1, phi->inputs.end(), isStep)) {
-      return std::nullopt;
-    }
-    int64_t stride = step->inputs[1]->bits;
+    int64_t stride = phi->type == Type::kInt ? leadOver(phi, step) : 0;
+    if (stride == 0 || !std::all_of(phi->inputs.begin() + 1, phi->inputs.end(), isStep)) return std::nullopt;
 
+    std::optional<Counter> counter;
     for (const Block* block : loop_.blocks) {
-      const Node* test = block->last();
-      if (block->loop != &loop_ || test->op != Op::kBranch || test->test != Test::kInteger) continue;
-      bool firstStays = loop_.contains(block->successors[0]);
-      if (firstStays == loop_.contains(block->successors[1])) continue;
-      Comparison stays = firstStays ? test->comparison() : !test->comparison();
-      if (stays.right == phi) stays = {phi, mirrored(stays.condition), stays.left};
-      if (stays.left != phi || !loop_.isInvariant(stays.right) || !loop_.runsEveryRound(block)) continue;
-      Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
-      if (towards == Condition::kLess || towards == Condition::kLessOrEqual ||
-          (towards == Condition::kNotEqual && std::abs(stride) == 1)) {
-        Block* body = block->successors[firstStays ? 0 : 1];
-        return Counter{phi, resolve(phi->inputs[0]), stride, stays.right, stays.condition, body};
+      auto test = exitTestOf(block);
+      if (!test) continue;
+      auto [stays, body] = *test;
+      if (!counter) {
+        Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
+        bool ends = towards == Condition::kLess || towards == Condition::kLessOrEqual ||
+                    (towards == Condition::kNotEqual && std::abs(stride) == 1);
+        if (stays.left != phi || !ends || !loop_.isInvariant(stays.right)) continue;
+        counter = Counter{phi, resolve(phi->inputs[0]), stride, stays.right, stays.condition};
+        counter->stages.add({body, 0});
+      } else if (stays.right == counter->limit && stays.condition == counter->condition) {
+        // A lead within the stride cannot overflow, since the step does not.
+        int64_t lead = leadOver(phi, stays.left);
+        if (lead * stride > 0 && std::abs(lead) < std::abs(stride)) counter->stages.add({body, lead});
       }
     }
-    return std::nullopt;
+    return counter;
   }
 
   // Guards that the form of value + step <condition> bound, computed without overflow.
@@ -130,7 +153,11 @@ class RangeCheckRemover {
   void removeChecks(const Counter& counter) {
     bool hasEnd = false;
     for (Block* block : loop_.blocks) {
-      if (!preheader_.isFrequent(block) || !counter.body->dominates(block)) continue;
+      std::optional<int64_t> lead;
+      for (const Counter::Stage& stage : counter.stages) {
+        if (stage.body->dominates(block)) lead = stage.lead;
+      }
+      if (!lead || !preheader_.isFrequent(block)) continue;
       bool runsAlways = loop_.runsEveryRound(block);
       block->nodes.removeIf([&](Node* node) {
         if (node->op != Op::kGuard || node->test != Test::kInteger) return false;
@@ -139,6 +166,7 @@ class RangeCheckRemover {
         if (check.condition != Condition::kBelow && check.condition < Condition::kLess) return false;
         std::optional<Linear> form = loop_.isInvariant(check.right) ? formOf(check.left, counter.phi) : std::nullopt;
         if (!form) return false;
+        form->constant -= form->scale * *lead;  // now in terms of the value that was tested last
         // A branch around the check may well be what keeps an index beside the counter in range.
         if (!runsAlways && !form->isCounter()) return false;
         if (!std::exchange(hasEnd, true)) requireEnd(counter);
