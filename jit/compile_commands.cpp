@@ -10,7 +10,20 @@ namespace tosca::jit {
 
 namespace {
 
-constexpr std::string_view kNames[] = {"exclude", "compileonly", "dontinline", "print"};
+using Kind = CompileCommands::Kind;
+
+struct Verb {
+  std::string_view name;
+  Kind kind;
+};
+
+constexpr Verb kVerbs[] = {
+    {"exclude", Kind::kExclude},       {"compileonly", Kind::kCompileOnly}, {"inline", Kind::kInline},
+    {"dontinline", Kind::kDontInline}, {"blackhole", Kind::kDontInline},  // a call that stays a call keeps its
+                                                                          // arguments from being optimised away
+    {"print", Kind::kPrint},           {"break", Kind::kNoEffect},          {"log", Kind::kNoEffect},
+    {"option", Kind::kNoEffect},
+};
 
 bool isValid(std::string_view pattern) { return !pattern.empty() && pattern.find('*', 1) >= pattern.size() - 1; }
 
@@ -46,8 +59,9 @@ std::string CompileCommands::parseLine(std::string_view line) {
     isQuiet_ = true;
     return "";
   }
-  const std::string_view* known = std::ranges::find(kNames, verb);
-  if (known == std::end(kNames)) return complaint(line, fmt::format("Unrecognized option '{}'", verb));
+  const Verb* known = std::ranges::find(kVerbs, verb, &Verb::name);
+  if (known == std::end(kVerbs)) return complaint(line, fmt::format("Unrecognized option '{}'", verb));
+  if (known->kind == Kind::kNoEffect) return "";
 
   std::string_view pattern = line.substr(std::min(verb.size() + 1, line.size()));
   std::string_view descriptor = pattern.substr(std::min(pattern.find('('), pattern.size()));
@@ -57,7 +71,7 @@ std::string CompileCommands::parseLine(std::string_view line) {
   size_t split = colons != std::string_view::npos ? colons : pattern.find_last_of("., ");
   if (split == std::string_view::npos) return complaint(line, "Could not parse method pattern");
 
-  Command command{static_cast<Kind>(known - kNames), std::string(pattern.substr(0, split)),
+  Command command{known->kind, std::string(pattern.substr(0, split)),
                   std::string(pattern.substr(split + (split == colons ? 2 : 1))), std::string(descriptor)};
   if (!isValid(command.className) || !isValid(command.name)) return complaint(line, "Embedded * not allowed");
   std::ranges::replace(command.className, '.', '/');

@@ -13,7 +13,7 @@ namespace tosca::jit {
 
 class CompileCommands {
  public:
-  enum class Kind : uint8_t { kExclude, kCompileOnly, kDontInline, kPrint };
+  enum class Kind : uint8_t { kExclude, kCompileOnly, kInline, kDontInline, kPrint, kNoEffect };
 
   // One command a line. Returns what HotSpot would print about them: an echo of each, or what is wrong with it.
   std::string parse(std::string_view lines);

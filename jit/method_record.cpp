@@ -25,6 +25,8 @@ MethodRecord& MethodRecord::of(Method* method) {
   return records().try_emplace(method, method).first->second;
 }
 
+MethodRecord& MethodRecord::existing(const Method* method) { return records().at(method); }
+
 void MethodRecord::forgetUnloading() {
   std::erase_if(records(), [](const auto& entry) { return entry.first->holder->loader->isUnloading(); });
 }
@@ -33,6 +35,7 @@ MethodRecord::MethodRecord(Method* recorded)
     : method(recorded),
       builtin(builtinOf(recorded)),
       isExcluded(compileCommands().excludes(recorded)),
+      isAlwaysInlined(compileCommands().matches(CompileCommands::Kind::kInline, recorded)),
       isNeverInlined(compileCommands().matches(CompileCommands::Kind::kDontInline, recorded)),
       isPrinted(compileCommands().matches(CompileCommands::Kind::kPrint, recorded)) {}
 

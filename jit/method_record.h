@@ -22,6 +22,8 @@ class MethodRecord {
  public:
   // Made on first request; lives as long as the method. Takes compilerLock.
   static MethodRecord& of(Method* method);
+  // For those who hold compilerLock, or have stopped the world.
+  static MethodRecord& existing(const Method* method);
   // With the world stopped.
   static void forgetUnloading();
 
@@ -40,6 +42,7 @@ class MethodRecord {
   const Builtin builtin;
   // What -XX:CompileCommand says.
   const bool isExcluded;
+  const bool isAlwaysInlined;
   const bool isNeverInlined;
   const bool isPrinted;
 
@@ -53,6 +56,11 @@ class MethodRecord {
   bool hasRunCompiled = false;
   uint32_t backEdgesBefore = 0;  // those from before its code was last thrown away
   std::vector<CompiledCode*> loopEntries;
+  struct Caller {
+    CompiledCode* code;
+    uint32_t returnOffset;
+  };
+  std::vector<Caller> callers;  // see code/direct_calls.h
 
  private:
   std::unique_ptr<MethodFlow> flow_;

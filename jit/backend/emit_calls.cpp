@@ -55,11 +55,22 @@ void Emitter::probeInterface(const Node* call) {
   as_.bind(missed.resume);
 }
 
+// The Method goes along for the sake of the interpreter's entry.
+void Emitter::callDirectly(const Node* call) {
+  constexpr uint32_t kDisplacementBytes = 4;
+  as_.mov(kCallee.r32(), lowAddress(call->method));
+  if ((as_.offset() + 1) % kFetchBytes > kFetchBytes - kDisplacementBytes)
+    as_.align(asmjit::AlignMode::kCode, kFetchBytes);
+  as_.callAddress(lowAddress(call->method->compiledEntry.load()));
+  code_.directCalls.push_back({call->method, static_cast<uint32_t>(as_.offset())});
+  addSite(call, SiteKind::kContinues);
+}
+
 void Emitter::emitCall(const Node* node) {
   passArguments(node, node->dispatch == Dispatch::kRuntime ? 1 : 0, node->dispatch > Dispatch::kRuntime);
   if (node->op == Op::kLeafCall) return as_.callFunction(node->function);
   switch (node->dispatch) {
-    case Dispatch::kDirect: as_.mov(kCallee.r32(), lowAddress(node->method)); break;
+    case Dispatch::kDirect: return callDirectly(node);
     case Dispatch::kRuntime:
       as_.mov(x86::rax, Imm(node->function));
       as_.callAddress(interp::stubs().callRuntime);

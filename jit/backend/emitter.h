@@ -67,6 +67,7 @@ class Emitter {
 
   void emitCall(const Node* node);
   void passArguments(const Node* node, uint32_t firstRegister, bool hasTarget);
+  void callDirectly(const Node* call);
   void probeInterface(const Node* call);
   Detour& addDetour(const Node* node);
   void emitDetour(const Detour& detour);

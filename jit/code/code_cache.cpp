@@ -73,6 +73,7 @@ void retire(CompiledCode& code) {
   profile.notifyAtCalls = profile.calls + 1 + wait;
   record.method->compiledCode = nullptr;
   interp::useInterpreter(record.method);
+  redirectCallers(record);
 }
 
 template <typename Action>
@@ -120,6 +121,7 @@ void freeCodeIf(Predicate isDead) {
   std::ranges::sort(dead);
   auto isGoing = [&](CompiledCode* code) { return std::ranges::binary_search(dead, code); };
   std::erase_if(all.withYoungObjects, isGoing);
+  unlinkDirectCalls(dead);
   for (auto entry = all.dependents.begin(); entry != all.dependents.end();) {
     std::erase_if(entry->second, isGoing);
     entry = entry->second.empty() ? all.dependents.erase(entry) : std::next(entry);
@@ -217,6 +219,7 @@ bool installCode(CompiledCode* code) {
     return false;
   }
   cache().all.push_back(code);
+  linkDirectCalls(*code);
   if (hasYoungObjects(code)) cache().withYoungObjects.push_back(code);
   for (const Assumption& assumption : code->assumptions) {
     std::vector<CompiledCode*>& dependents = cache().dependents[assumption.type];
@@ -229,6 +232,7 @@ bool installCode(CompiledCode* code) {
     record.compiledBytes = code->hotBytes;
     record.method->compiledCode = code;
     interp::useCompiledCode(record.method, code->entry());
+    redirectCallers(record);
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "jit/code/direct_calls.h"
 #include "jit/code/metadata.h"
 #include "jit/compilation.h"
 #include "runtime/threads/code.h"
@@ -52,6 +53,7 @@ class CompiledCode final : public Code {
   uint32_t instructionBytes = 0;  // and up to the tables
   Metadata metadata;
   std::vector<Assumption> assumptions;
+  std::vector<DirectCall> directCalls;
   std::atomic<uint32_t> unlinkedRuns = 0;  // of instructions that have been linked since it was compiled
 
   // The code cache's.

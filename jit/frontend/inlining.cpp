@@ -44,7 +44,9 @@ Parser::Verdict Parser::judgeInlining(MethodRecord& callee, float frequency) con
       recursion += scope->method == method ? 1 : 0;
     if (recursion > kDeepestRecursion) return {false, "recursive inlining is too deep"};
     if (scope_->level >= flags::MaxInlineLevel) return {false, "inlining too deep"};
-    if (bytes > kTrivialBytes) {
+    if (callee.isAlwaysInlined) {
+      verdict.reason = "force inline by CompileCommand";
+    } else if (bytes > kTrivialBytes) {
       if (weight < kRare) return {false, "call site not reached"};
       if (bytes > flags::FreqInlineSize && weight >= kFrequent) return {false, "hot method too big"};
       if (bytes > flags::MaxInlineSize && weight < kFrequent) return {false, "too big"};

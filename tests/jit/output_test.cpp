@@ -35,6 +35,15 @@ TEST(Output, CommandsExcludeAndPrint) {
   EXPECT_THAT(output, Not(HasSubstr("Compiled method java.")));
 }
 
+TEST(Output, CommandsForceAndForbidInlining) {
+  std::string output = outputWith(
+      "-XX:+PrintInlining -XX:CompileCommand=inline,java.util.HashMap::putVal "
+      "-XX:CompileCommand=blackhole,java.lang.String::length -XX:CompileCommand=option,a.B::c,PrintInlining");
+  EXPECT_THAT(output, ContainsRegex("HashMap::putVal \\([0-9]+ bytes\\)   force inline by CompileCommand"));
+  EXPECT_THAT(output, ContainsRegex("String::length \\([0-9]+ bytes\\)   disallowed by CompileCommand"));
+  EXPECT_THAT(output, Not(HasSubstr("error occurred")));
+}
+
 TEST(Output, NearlyEveryCalledMethodRanCompiled) {
   EXPECT_THAT(outputWith("-XX:+CITime"), ContainsRegex("Ran compiled +: +[0-9]+ \\((99\\.[0-9]|100\\.0)%\\)"));
 }

@@ -1,0 +1,33 @@
+// A call whose target is known is a plain `call` to that method's current entry, which the processor predicts far more
+// cheaply than a call through Method::compiledEntry. The price is that each such call is rewritten when the entry
+// changes. All of this happens under compilerLock, or with the world stopped.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace tosca {
+struct Method;
+}
+
+namespace tosca::jit {
+
+class CompiledCode;
+class MethodRecord;
+
+struct DirectCall {
+  const Method* callee;
+  uint32_t returnOffset;  // the four bytes before it are the displacement
+};
+
+// Other threads run the code while a displacement is rewritten, so it must not cross a boundary of this many bytes.
+constexpr uint32_t kFetchBytes = 16;
+
+// For code that is being installed.
+void linkDirectCalls(CompiledCode& caller);
+// After the method's entry has changed.
+void redirectCallers(const MethodRecord& callee);
+// For code that is about to be freed. `callers` is sorted.
+void unlinkDirectCalls(std::span<CompiledCode* const> callers);
+
+}  // namespace tosca::jit
