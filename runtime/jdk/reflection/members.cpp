@@ -127,7 +127,7 @@ Array* makeArrayOf(Thread* thread, ReflectionClass& layout, size_t count, Functi
   return makeArray(thread, layout.known.load(thread), count, element);
 }
 
-// Linking verifies the class, so that nothing reaches its code through these objects unverified.
+// As in HotSpot, asking for the members of a class links it, so one that does not verify says so here.
 Array* reflectExecutables(Thread* thread, Class* type, bool publicOnly, ReflectionClass& layout) {
   if (!linkClass(thread, type)) return nullptr;
   std::vector<Method*> chosen;
@@ -232,7 +232,7 @@ TOSCA_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv* env, jclass mirror,
 TOSCA_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv* env, jclass mirror) {
   NativeEntry thread(env);
   Class* type = unwrapClass(mirror);
-  if (!isRecord(type) || !linkClass(thread, type)) return nullptr;
+  if (!isRecord(type)) return nullptr;
   std::vector<classfile::RecordComponent> all = type->file->recordComponents();
   return thread.local<jobjectArray>(
       makeArrayOf(thread, components, all.size(), [&](size_t i) { return reflectComponent(thread, type, all[i]); }));
