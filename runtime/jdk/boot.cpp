@@ -17,6 +17,7 @@
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/throwables.h"
+#include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/observer.h"
@@ -145,6 +146,26 @@ void startModules(Thread* thread) {
   int32_t status = initPhase2.call(thread, {false, false}).asInt();  // it reports its own errors
   checkBoot(thread);
   if (status != 0) abandonBoot();
+}
+
+void applyModuleOptions(Thread* thread) {
+  constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
+  KnownMethod steps[] = {{kBootstrap, "addExtraReads", "(Ljava/lang/ModuleLayer;)V"},
+                         {kBootstrap, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"},
+                         {kBootstrap, "addEnableNativeAccess", "(Ljava/lang/ModuleLayer;)V"}};
+  KnownMethod bootLayer("java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;");
+  const Handle<> layer(thread, bootLayer.call(thread).asObject());
+  for (KnownMethod& step : steps) {
+    if (!thread->hasException()) step.call(thread, {layer.get()});
+  }
+  if (!thread->hasException()) return;
+  // The report of initPhase2.
+  const Handle<> failure(thread, thread->takeException());
+  Object* heading = newString(thread, "Error occurred during initialization of boot layer");
+  checkBoot(thread);
+  KnownMethod("java/lang/System", "logInitException", "(ZZLjava/lang/String;Ljava/lang/Throwable;)V")
+      .call(thread, {false, false, heading, failure.get()});
+  abandonBoot();
 }
 
 void finishBoot(Thread* thread) {

@@ -20,6 +20,10 @@ void startSystem(Thread* thread);  // properties, the standard streams and signa
 void startModules(Thread* thread);
 void finishBoot(Thread* thread);  // the security manager, the system class loader and the observers
 
+// After a snapshot, what is left of startModules(): --add-reads, --add-exports, --add-opens and --enable-native-access,
+// which add edges to a module graph but no module.
+void applyModuleOptions(Thread* thread);
+
 // Fails the initialisation if an exception is pending or a step has not succeeded.
 void checkBoot(Thread* thread, bool succeeded = true);
 
