@@ -1,9 +1,13 @@
 """What `tosca-lab trace` and `explain` say."""
 
+import os
+import re
+import signal
+import subprocess
 import unittest
 from typing import Any
 
-from workshop import CHINESE, IMAGE, Workshop
+from workshop import CHINESE, IMAGE, ROOT, Workshop
 
 ENGINES = ["stack", "stack-tos1", "stack-tos2", "stack-tuned", "register", "register-tos1", "register-tuned"]
 
@@ -95,6 +99,43 @@ class Tools(Workshop):
             output = self.lab("explain", "账本.main", "--encoding", encoding, "--", "账本.java")
             self.assertIn("line 6: System.out.println(总和); // 输出\n", output)
         self.assertIn("--encoding", self.lab("trace", "--", "账本.java", status=1))
+
+    def test_javac_says_why_no_class_was_found(self) -> None:
+        (self.folder / "Pasted.java").write_text("class\u00a0Pasted {}")
+        self.assertIn("Pasted.java:1: error: illegal character", self.lab("trace", "--", "Pasted.java", status=1))
+
+    def test_a_script_is_compiled_first(self) -> None:
+        (self.folder / "echo").write_text("#!/usr/bin/java --source 17\nclass Echo { public static void main(String[] x) {\n"
+                                          "System.out.println(x[0] + x.length); } }")
+        output = self.lab("explain", "Echo.main", "--", "--source", "17", "echo", "[1,2]", "")
+        self.assertTrue(output.startswith("[1,2]2\n"), output)
+        self.assertIn("line 3: System.out.println(", output)
+
+    def test_source_is_that_of_the_right_package(self) -> None:
+        (self.folder / "own").mkdir()
+        (self.folder / "own/Stack.java").write_text(
+            "package own; class Stack { public static void main(String[] x) {} }" + "\n// the student's" * 200)
+        self.run_command(IMAGE / "jdk/bin/javac", "-g", "-d", "own", "own/Stack.java")
+        self.assertIn("line 1: package own;", self.lab("explain", "own.Stack.main", "--", "--class-path=own", "own.Stack"))
+        self.assertIn("(no source", self.lab("explain", "java.util.Stack.push", "--", "-cp", "own", "own.Stack"))
+
+    def test_a_reader_that_leaves_early_costs_no_file(self) -> None:
+        (temporary := self.folder / "temporary").mkdir()
+        reader, writer = os.pipe()
+        os.close(reader)
+        for command in (["explain", "java.lang.String"], ["compare", "--runs=0", "--engines=stack", "--json=r.json"]):
+            ended = subprocess.run([IMAGE / "bin/tosca-lab", *command, "--", "Increment"], cwd=self.folder,
+                                   env={"TMPDIR": temporary}, stdout=writer, stderr=subprocess.PIPE, timeout=200)
+            self.assertEqual((ended.returncode, ended.stderr, list(temporary.iterdir())), (-signal.SIGPIPE, b"", []))
+        os.close(writer)
+        self.assertIn("Increment.mixed", (self.folder / "r.json").read_text())
+
+    def test_each_help_has_examples_of_its_own(self) -> None:
+        for command in ("compare", "depth", "trace", "explain", "top"):
+            examples = self.lab(command, "--help").partition("\nExamples")[2]
+            self.assertEqual(set(re.findall(r"tosca-lab (\w+)", examples)), {command})
+            files = re.findall(r"\S+\.java", examples)
+            self.assertTrue(files and all((ROOT / file).is_file() for file in files), files)
 
     def test_wrong_names_get_the_nearest(self) -> None:
         for wrong, right in [("Shapes.mesure", "Shapes.measure"), ("Shaps", "Shapes"), ("String", "java.lang.String")]:

@@ -1,12 +1,14 @@
 #include <gmock/gmock.h>
 
+#include <clocale>
 #include <cmath>
 #include <csignal>
 
-#include "tools/lab/output_check.h"
-#include "tools/lab/page.h"
-#include "tools/lab/program.h"
-#include "tools/lab/statistics.h"
+#include "tools/lab/common/declarations.h"
+#include "tools/lab/common/page.h"
+#include "tools/lab/common/program.h"
+#include "tools/lab/compare/output_check.h"
+#include "tools/lab/compare/statistics.h"
 
 namespace tosca::lab {
 namespace {
@@ -39,6 +41,34 @@ TEST(Statistics, TellsADifferenceFromNoise) {
   EXPECT_NEAR(*half.margin(), *base.margin() / 2, 1e-9);
 }
 
+TEST(Statistics, ASpeedupIsNoiseIfItsOwnIntervalIncludesOne) {
+  Estimate steady{10, 0, 4};
+  Estimate shaky{2, 0.65 * 0.65, 4};  // 2 ± 1.8, so the ratio is 5 ± 4.5
+  ASSERT_TRUE((steady - shaky).differsFromZero());
+  Speedup speedup = speedupOf(steady, shaky);
+  EXPECT_DOUBLE_EQ(speedup.ratio->mean, 5);
+  EXPECT_NEAR(*speedup.ratio->margin(), 4.51, 0.01);
+  EXPECT_STREQ(speedup.verdict, "within noise");
+
+  Estimate firm{2, 0.5 * 0.5, 4};  // the ratio is 5 ± 3.5
+  EXPECT_STREQ(speedupOf(steady, firm).verdict, "faster");
+  EXPECT_STREQ(speedupOf(firm, steady).verdict, "slower");
+}
+
+TEST(Statistics, ASpeedupClaimsNoMoreThanWasMeasured) {
+  EXPECT_STREQ(speedupOf({10, 0, 0}, {2, 0, 0}).verdict, "one run cannot tell");
+  EXPECT_FALSE(speedupOf({10, 0, 4}, {0.1, 1, 4}).ratio);
+}
+
+TEST(Text, AlignsByColumnsAndShowsNoControlCharacter) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  EXPECT_EQ(aligned({{"总和", "1 ± 2"}, {"a long heading"}, {"é\t\x1b\u009b\xff", "3"}}, " | ", 1),
+            "  总和  | 1 ± 2\n  a long heading\n  é ??? |     3\n");
+  EXPECT_THAT(aligned({{"a", "b"}, {std::string(5000, 'x'), "c"}}, " "), testing::StartsWith("  a b\n"));
+  EXPECT_EQ(fitToColumns("总和", 3), "总 ");
+  EXPECT_EQ(withCommas(-1234567.6), "-1,234,568");
+}
+
 TEST(Page, DataCannotEndItsElement) {
   std::string html = htmlOf({.title = "<i>", .styles = {}, .json = R"(["</script><!--"])"});
   EXPECT_THAT(html, HasSubstr(R"(["\u003c/script>\u003c!--"]</script>)"));
@@ -49,16 +79,18 @@ TEST(Program, FindsTheFirstAndThePublicClass) {
   Declarations found = findDeclarations(R"(/* class No */ package a.b; // class No
       @Note(value = "\" class No {", type = String.class) final class First { char c = '}'; public class Inner {} }
       public record Second(int x) {})");
-  EXPECT_EQ(found.mainClass, "a.b.First");
+  EXPECT_EQ(found.package, "a.b");
+  EXPECT_EQ(found.firstClass, "First");
   EXPECT_EQ(found.publicClass, "Second");
 }
 
 TEST(Program, AnEnginesFlagsOverrideItsOptions) {
   ScratchFolder scratch;
-  Program program = prepareProgram({"-Xss2m", "-cp", "x.java", "Main", "-Xint", "y.java"}, scratch);
+  Program program = prepareProgram({{"-Xss2m", "-cp", "x.java", "Main", "-Xint", "y.java"}}, scratch);
   EXPECT_EQ(program.commandOn({"name", "java", {"-flag"}, ""}, {"-Xss1m"}),
             (Arguments{"java", "-Xss2m", "-cp", "x.java", "-flag", "-Xss1m", "Main", "-Xint", "y.java"}));
-  EXPECT_THAT([&] { prepareProgram({"-cp", "x"}, scratch); }, ThrowsMessage<Failure>(HasSubstr("names no program")));
+  EXPECT_THAT([&] { prepareProgram({Arguments{"-cp", "x"}}, scratch); },
+              ThrowsMessage<Failure>(HasSubstr("names no program")));
 }
 
 TEST(Process, TellsHowTheChildEnded) {

@@ -9,6 +9,7 @@ import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("TOSCA_BUILD", HERE.parents[1] / "build")).resolve()
@@ -164,6 +165,10 @@ class Compare(unittest.TestCase):
 
     def test_arguments_arrive_as_typed(self) -> None:
         lab("compare", "--runs", "0", "--engines", "stack", "--", "Subject", "arguments", "[1,2]", "")
+
+    def test_a_wrong_java_home_is_refused(self) -> None:
+        with mock.patch.dict(os.environ, JAVA_HOME=str(FOLDER)):
+            self.assertRegex(lab("compare", status=1), "^tosca-lab: .*JDK 17")
 
     def test_says_what_went_wrong(self) -> None:
         differing = ["--engine", "other=-Xint -Dword=1", "--", "Subject", "property"]

@@ -58,69 +58,73 @@ public class Patient {
     static void fallIll() {
         Pen pen = new Pen();
         ReentrantLock lock = new ReentrantLock();
-        Thread writer = start("writer", () -> {
-            synchronized (pen) {
-                while (!lock.isLocked()) LockSupport.parkNanos(1000);
-                lock.lock();
-    }
-});
-awaitState(writer, Thread.State.TIMED_WAITING);
-awaitState(start("reader", () -> {
-               lock.lock();
-               take(pen);
-           }), Thread.State.BLOCKED);
-awaitState(start("bystander", () -> take(pen)), Thread.State.BLOCKED);
-awaitState(writer, Thread.State.WAITING);
-start("odd\t\u001b[2J\n\u009b\u6d4b", Patient::parkForever);
-for (int number = 0; number < 200; number++) KEPT.add(new Parcel(number));
-KEPT.add(new int[1 << 20]);
-KEPT.add(ByteBuffer.allocateDirect(3 << 20));
-System.gc();
-}
-
-static void awaitState(Thread thread, Thread.State state) {
-    while (thread.getState() != state) Thread.yield();
-}
-
-static void take(Object monitor) {
-    synchronized (monitor) { sink++; } // blocked line
-}
-
-static void parkForever() {
-    while (true) LockSupport.park();
-}
-
-static void gatherCrowd(int count) throws InterruptedException {
-    CountDownLatch running = new CountDownLatch(count);
-    for (int index = 0; index < count; index++) {
-        start("parked-" + index, () -> {
-            running.countDown();
-            parkForever();
-        });
-    }
-    running.await();
-}
-
-record Node(Node left, Node right, int value) {
-    static Node grow(int depth, int value) {
-        return depth == 0 ? null : new Node(grow(depth - 1, 2 * value), grow(depth - 1, 2 * value + 1), value);
+        Thread writer = start("writer", () -> write(pen, lock));
+        awaitState(writer, Thread.State.TIMED_WAITING);
+        awaitState(start("reader", () -> read(pen, lock)), Thread.State.BLOCKED);
+        awaitState(start("bystander", () -> take(pen)), Thread.State.BLOCKED);
+        awaitState(writer, Thread.State.WAITING);
+        start("odd\t\u001b[2J\n\u009b\u6d4b", Patient::parkForever);
+        for (int number = 0; number < 200; number++) KEPT.add(new Parcel(number));
+        KEPT.add(new int[1 << 20]);
+        KEPT.add(ByteBuffer.allocateDirect(3 << 20));
+        System.gc();
     }
 
-    synchronized long sum() { return value + (left == null ? 0 : left.sum() + right.sum()); }
-}
-
-// Each tree holds the numbers from 1 to 4095.
-static void work() {
-    Node[] recent = new Node[16];
-    long trees = 0;
-    long wrong = 0;
-    for (; !isDone; trees++) {
-        recent[(int) (trees % recent.length)] = Node.grow(12, 1);
-        Node older = recent[(int) (trees * 7 % Math.min(trees + 1, recent.length))];
-        synchronized (Patient.class) {
-            if (older.sum() != 4095L * 4096 / 2) wrong++;
+    static void write(Pen pen, ReentrantLock lock) {
+        synchronized (pen) {
+            while (!lock.isLocked()) LockSupport.parkNanos(1000);
+            lock.lock();
         }
     }
-    System.out.println("worked=" + (trees > 0) + " wrong=" + wrong);
-}
+
+    static void read(Pen pen, ReentrantLock lock) {
+        lock.lock();
+        take(pen);
+    }
+
+    static void awaitState(Thread thread, Thread.State state) {
+        while (thread.getState() != state) Thread.yield();
+    }
+
+    static void take(Object monitor) {
+        synchronized (monitor) { sink++; } // blocked line
+    }
+
+    static void parkForever() {
+        while (true) LockSupport.park();
+    }
+
+    static void gatherCrowd(int count) throws InterruptedException {
+        CountDownLatch running = new CountDownLatch(count);
+        for (int index = 0; index < count; index++) {
+            start("parked-" + index, () -> {
+                running.countDown();
+                parkForever();
+            });
+        }
+        running.await();
+    }
+
+    record Node(Node left, Node right, int value) {
+        static Node grow(int depth, int value) {
+            return depth == 0 ? null : new Node(grow(depth - 1, 2 * value), grow(depth - 1, 2 * value + 1), value);
+        }
+
+        synchronized long sum() { return value + (left == null ? 0 : left.sum() + right.sum()); }
+    }
+
+    // Each tree holds the numbers from 1 to 4095.
+    static void work() {
+        Node[] recent = new Node[16];
+        long trees = 0;
+        long wrong = 0;
+        for (; !isDone; trees++) {
+            recent[(int) (trees % recent.length)] = Node.grow(12, 1);
+            Node older = recent[(int) (trees * 7 % Math.min(trees + 1, recent.length))];
+            synchronized (Patient.class) {
+                if (older.sum() != 4095L * 4096 / 2) wrong++;
+            }
+        }
+        System.out.println("worked=" + (trees > 0) + " wrong=" + wrong);
+    }
 }

@@ -49,7 +49,7 @@ class ToolsTest(ServiceTest):
             r"(?:\t.*\n)+\n   Locked ownable synchronizers:\n\t- (<\w+> \(a .*NonfairSync\))\n", dump)
         assert reader, dump
         self.assertEqual(Path(f"/proc/{self.vm.pid}/task/{int(reader[1], 16)}/comm").read_text(), "reader\n")
-        self.assertRegex(dump, rf"\tat Patient.lambda\$fallIll.*\n\t- locked {re.escape(reader[2])}\n")
+        self.assertRegex(dump, rf"\tat Patient.write.*\n\t- locked {re.escape(reader[2])}\n")
         self.assertIn(f"/Native Method)\n\t- parking to wait for  {reader[3]}\n", dump)
         cycle = dump.partition("Found one Java-level deadlock:")[2]
         self.assertCountEqual(re.findall(r'which is held by "(\w+)"', cycle), ["writer", "reader"])

@@ -19,7 +19,7 @@ class TopTest(ServiceTest):
         text = run(LAB, "top", "--once", vm.pid)
         self.assertRegex(text, r"\nHeap +[\d.]+M +[\d.]+M +64.0M ")
         self.assertRegex(text, r"\nDirect +3.0M ")
-        self.assertRegex(text, r'"writer" #\d+ blocks 2, at Patient.lambda.*\n +"reader" .* Patient\$Pen  DEADLOCK\n'
+        self.assertRegex(text, r'"writer" #\d+ blocks 2, at Patient.write.*\n +"reader" .* Patient\$Pen  DEADLOCK\n'
                                r' +"bystander" .* Patient\$Pen\n')
         self.assertIn(" odd??[2J??测 ", text)
         reader = re.search(r"\n *(\d+) +\d+ reader +BLOCKED +0.0 +\d+K/512K  Patient.take\(Patient.java:\d+\)\n", text)
@@ -38,10 +38,10 @@ class TopTest(ServiceTest):
         hotspot = self.start("idle", java=JDK / "bin/java")
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as cat:
             for pid in (cat.pid, hotspot.pid):
-                self.assertIn(f"Process {pid} is not a Tosca VM", run(LAB, "top", pid, status=1))
+                self.assertIn(f"process {pid} is not a Tosca VM", run(LAB, "top", pid, status=1))
         self.assertEqual(cat.returncode, 0)
         self.assertEqual((hotspot.output(), hotspot.socket.exists()), ("ready\n", False))
-        self.assertIn("There is no process", run(LAB, "top", cat.pid, status=1))
+        self.assertIn("there is no process", run(LAB, "top", cat.pid, status=1))
 
     def test_terminal(self) -> None:
         vm = self.start("ill")

@@ -1,44 +1,53 @@
-// tosca-lab: experiments on the VM, and views into it.
-#include <CLI/CLI.hpp>
+// tosca-lab: experiments on the VM, and views into it. It links none of the VM: it starts `tosca` with flags that make
+// it write JSON, or talks to one that runs, and lays out what it gets.
+//
+//   command_line.cpp    every option, and the help
+//   compare/, depth/    the two experiments; experiment/ has their options, reports and CSV
+//   study/              trace and explain, which each look closely at one run
+//   top/                the dashboard
+//   common/             processes, files, text, pages, and the user's program
+//   assets/             the pages' scripts and styles, and the bundled Java programs
 #include <clocale>
+#include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 
-#include "tools/lab/experiment_commands.h"
-#include "tools/lab/explain.h"
-#include "tools/lab/top.h"
-#include "tools/lab/trace.h"
+#include "tools/lab/command_line.h"
 
-int main(int argc, char** argv) {
+namespace {
+
+void chooseLocale() {
   // In the C locale, Java cannot name a file or print a word outside ASCII.
   const char* locale = std::setlocale(LC_CTYPE, "");
   if (locale == nullptr || std::string_view(locale) == "C") setenv("LC_ALL", "C.UTF-8", 1);
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // the lab's own text is that in any case
+}
 
-  CLI::App app("Experiments on the Tosca virtual machine, and views into it.", "tosca-lab");
-  app.set_version_flag("--version", "tosca-lab " TOSCA_VERSION);
-  app.require_subcommand(0, 1);
-  app.footer(R"(Examples:
-  tosca-lab compare --html report.html -- Sieve.java   the stack machine against the register machine
-  tosca-lab depth --xss 256k,1m                        how deep recursion goes, and why
-  tosca-lab trace --help                               step through a method's bytecode
-  tosca-lab explain --help                             what each tier makes of a method
-  tosca-lab top 4711                                   watch a running VM
+// A reader that leaves early, as `head` does, ends the lab only once it has written its files and cleaned up.
+class DeferredBrokenPipe {
+ public:
+  DeferredBrokenPipe() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &signals_, nullptr);
+  }
+  ~DeferredBrokenPipe() { sigprocmask(SIG_UNBLOCK, &signals_, nullptr); }
 
-Each command has its own --help.)");
-  tosca::lab::addExperimentCommands(app, {argv, argv + argc});
-  tosca::lab::addTraceCommand(app);
-  tosca::lab::addExplainCommand(app);
-  tosca::lab::addTopCommand(app);
+ private:
+  sigset_t signals_{};
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  chooseLocale();
   try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::CallForHelp();
-  } catch (const CLI::RuntimeError& error) {
-    return error.get_exit_code();
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    const DeferredBrokenPipe deferred;
+    return tosca::lab::runCommandLine({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "tosca-lab: %s\n", error.what());
     return 1;
   }
-  return 0;
 }

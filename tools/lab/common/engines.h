@@ -1,0 +1,35 @@
+// An engine is a way to run Java: a launcher and its flags. Tosca's form a ladder, each rung adding one idea.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tools/lab/common/process.h"
+
+namespace tosca::lab {
+
+// The `tosca` beside this program.
+std::string toscaLauncher();
+// The JDK that it will run on, whose javac and HotSpot the lab uses too.
+std::string jdkHome();
+
+struct Engine {
+  // Whether it is Tosca without its compiler, so that counts and frames are exact.
+  bool onlyInterprets() const;
+
+  std::string name;
+  std::string launcher;
+  Arguments flags;
+  std::string description;
+  bool isPeer = false;  // another JVM
+};
+
+// stack, stack-tos1, stack-tos2, stack-tuned, register, register-tos1, register-tuned, jit.
+const std::vector<Engine>& ladder();
+// Throws a Failure that lists the names if there is none such.
+const Engine& ladderEngine(std::string_view name);
+
+// `names` picks from the ladder, and none means all of it. `custom` are NAME=FLAGS, and `peers` are command lines.
+std::vector<Engine> chooseEngines(const Strings& names, const Strings& custom, const Strings& peers);
+
+}  // namespace tosca::lab

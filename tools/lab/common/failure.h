@@ -1,0 +1,27 @@
+// How a command of the lab gives up.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <stdexcept>
+
+namespace tosca::lab {
+
+// Ends the command: main() prints the message after "tosca-lab: ", and exits with status 1.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <typename... Values>
+[[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) {
+  throw Failure(fmt::format(format, std::forward<Values>(values)...));
+}
+
+// After a system call: "cannot read x.java: No such file or directory".
+[[noreturn]] inline void failTo(std::string_view verb, std::string_view object) {
+  fail("cannot {} {}: {}", verb, object, std::strerror(errno));
+}
+
+}  // namespace tosca::lab

@@ -1,0 +1,17 @@
+// The lab's JSON, whose objects keep their members in the order that they were given.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace tosca::lab {
+
+using Json = nlohmann::ordered_json;
+
+// On one line, unless there is an `indent`. A file's name or an argument may hold bytes that are no UTF-8.
+template <typename AnyJson>
+std::string textOf(const AnyJson& value, int indent = -1) {
+  return value.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
+}
+
+}  // namespace tosca::lab

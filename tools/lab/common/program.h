@@ -1,0 +1,36 @@
+// The user's program, as the arguments of `java`. A source file is compiled first, so that javac is not measured.
+#pragma once
+
+#include "tools/lab/common/engines.h"
+#include "tools/lab/common/files.h"
+
+namespace tosca::lab {
+
+// What the command line says, for every command that runs a program.
+struct ProgramOptions {
+  Arguments javaArguments;
+  std::string encoding = "UTF-8";  // of source files
+  double timeoutSeconds = 0;       // for each run
+};
+
+struct Program {
+  // The engine's flags and `extraFlags` come after the program's own options, and so override them.
+  Arguments commandOn(const Engine& engine, const Arguments& extraFlags = {}) const;
+
+  std::string name;         // its main class, jar or module
+  Arguments options;        // for the VM
+  Arguments main;           // the main class, or -jar FILE, or -m MODULE; and then its arguments
+  std::string classPath{};  // the user's own
+
+  // If it was a source file: where that is, and what its classes call it, such as "com/acme/Shop.java".
+  std::string sourceFile{};
+  std::string sourcePath{};
+};
+
+// A source file is compiled with -g into `scratch`, which must outlive the Program's runs.
+Program prepareProgram(const ProgramOptions& given, const ScratchFolder& scratch);
+
+// Compiles those of the lab's own assets together. The Program is the first.
+Program prepareBundled(const Strings& assetNames, const ScratchFolder& scratch);
+
+}  // namespace tosca::lab

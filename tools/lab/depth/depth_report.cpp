@@ -1,0 +1,267 @@
+#include "tools/lab/depth/depth_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+namespace tosca::lab {
+
+namespace {
+
+// The rows of one recursion: for each engine, one for each stack size at which it overflowed.
+struct Recursion {
+  std::string name;
+  std::vector<std::vector<const Json*>> byEngine{};
+};
+
+struct Part {
+  const char* key;
+  const char* title;
+  int colour;
+};
+constexpr Part kStackParts[] = {{"guard_bytes", "guard", 5},
+                                {"reserve_bytes", "reserve", 1},
+                                {"probe_bytes", "probe", 4},
+                                {"recursion_bytes", "recurring frames", 0},
+                                {"other_bytes", "other frames", 3}};
+constexpr Part kFrameParts[] = {{"argument_bytes", "arguments", 0},
+                                {"link_bytes", "link", 1},
+                                {"local_bytes", "other locals", 2},
+                                {"operand_bytes", "operands", 4},
+                                {"machine_bytes", "C++", 3}};
+
+std::string withoutDescriptor(const std::string& method) { return method.substr(0, method.rfind('(')); }
+
+std::vector<Recursion> recursionsIn(const Json& results) {
+  std::vector<Recursion> recursions;
+  for (const Json& row : results["rows"]) {
+    if (row["depth"].is_null()) continue;
+    std::string name =
+        results["arguments"].empty() ? row["program"].get<std::string>() : withoutDescriptor(row["method"]);
+    auto found = std::ranges::find(recursions, name, &Recursion::name);
+    auto& engines = (found != recursions.end() ? *found : recursions.emplace_back(Recursion{name})).byEngine;
+    if (engines.empty() || (*engines.back()[0])["engine"] != row["engine"]) engines.emplace_back();
+    engines.back().push_back(&row);
+  }
+  return recursions;
+}
+
+std::string depthText(const Json& row) {
+  if (row["depth_min"] == row["depth_max"]) return countText(row["depth"]);
+  return countText(row["depth_min"]) + " to " + countText(row["depth_max"]);
+}
+
+std::string bytesText(const Json& bytes) {
+  return bytes.is_number_float() ? fmt::format("{:.1f}", bytes.get<double>()) : countText(bytes);
+}
+
+double ratioOf(const Json& larger, const Json& smaller, const char* key) {
+  return larger[key].get<double>() / smaller[key].get<double>();
+}
+
+void addDepths(Report& report, const Recursion& recursion, const std::set<uint64_t>& sizes) {
+  Table table{{"engine", "frame, bytes"}};
+  for (uint64_t size : sizes) table.heading.insert(table.heading.end(), {"depth, " + sizeText(size), "predicted"});
+  if (sizes.size() > 1) table.heading.emplace_back("ratio");
+  std::map<uint64_t, Chart> charts;
+  double deepest = 0;
+  for (const auto& rows : recursion.byEngine) {
+    const Json& first = *rows.front();
+    const Json& last = *rows.back();
+    Row& line = table.rows.emplace_back(Row{first["engine"], bytesText(last["frame_bytes"])});
+    for (uint64_t size : sizes) {
+      auto found = std::ranges::find_if(rows, [&](const Json* row) { return (*row)["stack_bytes"] == size; });
+      line.insert(line.end(), {found != rows.end() ? depthText(**found) : "-",
+                               found != rows.end() ? countText((**found)["predicted"]) : "-"});
+      if (found == rows.end()) continue;
+      const Json& row = **found;
+      deepest = std::max(deepest, row["depth_max"].get<double>());
+      charts[size].title = "Depth with " + sizeText(size);
+      charts[size].bars.push_back({row["engine"], row["depth"], depthText(row), colourOf(row["engine"], row["peer"]),
+                                   row["depth_min"], row["depth_max"]});
+    }
+    bool isSteady = rows.size() == sizes.size() && first["depth_min"] == first["depth_max"] &&
+                    last["depth_min"] == last["depth_max"];
+    if (sizes.size() > 1) line.push_back(isSteady ? fmt::format("{:.2f}", ratioOf(last, first, "depth")) : "-");
+  }
+  report.heading("Depth: " + recursion.name);
+  report.table(table);
+  std::vector<Chart> shown;
+  for (const auto& [size, chart] : charts) shown.emplace_back(chart).scale = deepest;
+  report.barCharts(shown);
+}
+
+// The rows of the first engine whose frames the VM has told in full.
+const std::vector<const Json*>* explainedRows(const Recursion& recursion) {
+  auto found =
+      std::ranges::find_if(recursion.byEngine, [](const auto& rows) { return !(*rows[0])["predicted"].is_null(); });
+  return found != recursion.byEngine.end() ? &*found : nullptr;
+}
+
+// A table's row and a strip, of the same parts.
+void addParts(Table& table, std::vector<Chart>& strips, const std::string& title, const Json& whole,
+              std::span<const Part> parts) {
+  Row& row = table.rows.emplace_back(Row{title});
+  Chart& strip = strips.emplace_back(Chart{title});
+  for (const Part& part : parts) {
+    if (table.rows.size() == 1) table.heading.emplace_back(part.title);
+    row.push_back(countText(whole[part.key]));
+    if (whole[part.key] > 0)
+      strip.bars.push_back({part.title, whole[part.key], sizeText(whole[part.key]), part.colour});
+  }
+}
+
+void addStackMap(Report& report, const std::string& name, const std::vector<const Json*>& rows) {
+  Table table{{"stack"}};
+  std::vector<Chart> strips;
+  for (const Json* row : rows)
+    addParts(table, strips, sizeText((*row)["stack_map"]["bytes"]), (*row)["stack_map"], kStackParts);
+  const Json& small = *rows.front();
+  const Json& large = *rows.back();
+  report.heading(fmt::format("The stack in bytes, from low addresses to high: {} on {}", name,
+                             small["engine"].get<std::string>()));
+  report.table(table);
+  report.strips(strips);
+  report.paragraph(
+      "The stack grows towards the guard, which cannot be read. Each call reads past the reserve and the probe's "
+      "distance below its frame, so native code always has the reserve to itself; when that read hits the guard, the "
+      "caller gets a StackOverflowError. The other frames are those that started the thread and the recursion. The "
+      "predicted depth is the room for recurring frames, divided by the bytes of one.");
+  const Json& smallMap = small["stack_map"];
+  const Json& largeMap = large["stack_map"];
+  if (smallMap["bytes"] == largeMap["bytes"]) return;
+  report.paragraph(fmt::format(
+      "Why {:.3g} times the stack gives {:.2f} times the depth: {} bytes are spoken for, whatever the size. That "
+      "leaves {} of {} but {} of {}, which is {:.2f} times the room.",
+      ratioOf(largeMap, smallMap, "bytes"), ratioOf(large, small, "depth"),
+      withCommas(smallMap["bytes"].get<double>() - smallMap["recursion_bytes"].get<double>()),
+      sizeText(smallMap["recursion_bytes"]), sizeText(smallMap["bytes"]), sizeText(largeMap["recursion_bytes"]),
+      sizeText(largeMap["bytes"]), ratioOf(largeMap, smallMap, "recursion_bytes")));
+}
+
+// From the top. A long run of slots of one kind is one row.
+Table slotsOf(const Json& frame) {
+  constexpr int kSlotBytes = 8;
+  constexpr int kLongestRun = 4;
+  Table table{{"address", "holds", "bytes"}, 2};
+  int top = frame["argument_bytes"].get<int>() + frame["link_bytes"].get<int>();
+  auto addRow = [&](const std::string& content, int bytes) {
+    table.rows.push_back({fmt::format("fp{:+}", top -= bytes), content, withCommas(bytes)});
+  };
+  auto addRun = [&](const char* kind, const char* key) {
+    int count = frame[key].get<int>() / kSlotBytes;
+    if (count > kLongestRun) return addRow(fmt::format("{}s 1 to {}", kind, count), count * kSlotBytes);
+    for (int i = 1; i <= count; i++) addRow(fmt::format("{} {}", kind, i), kSlotBytes);
+  };
+  addRun("argument", "argument_bytes");
+  addRow("return address", kSlotBytes);
+  addRow("caller's frame pointer", kSlotBytes);
+  addRun("other local", "local_bytes");
+  addRun("waiting operand", "operand_bytes");
+  if (frame["machine_bytes"] != 0) addRow("frames of C++ or native code", frame["machine_bytes"]);
+  return table;
+}
+
+void addFrames(Report& report, const std::vector<Recursion>& recursions) {
+  Table table{{"frame"}};
+  std::vector<Chart> strips;
+  std::vector<std::pair<std::string, Table>> slots;
+  for (const Recursion& recursion : recursions) {
+    const auto* rows = explainedRows(recursion);
+    if (rows == nullptr) continue;
+    for (const Json& frame : (*rows->back())["frames"]) {
+      std::string title = frame["methods"].empty()
+                              ? "(from C++ to Java)"
+                              : fmt::format("{}, bci {}", withoutDescriptor(frame["methods"][0]), frame["bci"].dump());
+      addParts(table, strips, title, frame, kFrameParts);
+      if (frame["tier"] == "interpreted") slots.emplace_back(title, slotsOf(frame));
+      table.rows.back().insert(table.rows.back().end(), {countText(frame["bytes"]), countText(frame["max_stack"])});
+    }
+  }
+  table.heading.insert(table.heading.end(), {"in all", "max_stack"});
+  report.heading("The recurring frames in bytes, from the top");
+  report.table(table);
+  report.strips(strips);
+  report.paragraph(
+      "Every value takes one slot of 8 bytes. The caller pushes the arguments, which become the first locals; the link "
+      "is the return address and the caller's frame pointer. Every other local that max_locals allows for has its "
+      "slot, used or not. Of the operand stack, only the values that wait under the call's arguments take room, since "
+      "the next frame lies over the rest: max_stack costs nothing but a longer probe.");
+  for (const auto& [title, listed] : slots) {
+    if (&title != &slots[0].first) {
+      report.foldedTable("Slot by slot: " + title, listed);
+      continue;
+    }
+    report.paragraph("Slot by slot: " + title);
+    report.table(listed);
+  }
+}
+
+void addThreads(Report& report, const Json& threads) {
+  auto megabytes = [](const Json& bytes) {
+    return bytes.is_null() ? "-" : fmt::format("{:.1f}", bytes.get<double>() / (1 << 20));
+  };
+  Table table{{"VM", "stack", "threads", "reserved, MB", "resident, MB", "threads before OutOfMemoryError"}};
+  std::vector<Chart> charts = {{"Reserved, MB"}, {"Resident, MB"}, {"Threads before OutOfMemoryError"}};
+  for (const Json& costs : threads) {
+    const Row& row =
+        table.rows.emplace_back(Row{costs["engine"], sizeText(costs["stack_bytes"]), countText(costs["threads"]),
+                                    megabytes(costs["reserved_bytes"]), megabytes(costs["resident_bytes"]),
+                                    countText(costs["threads_before_oom"])});
+    const char* keys[] = {"reserved_bytes", "resident_bytes", "threads_before_oom"};
+    for (size_t i = 0; i < charts.size(); i++) {
+      if (!costs[keys[i]].is_null())
+        charts[i].bars.push_back(
+            {row[0] + ", " + row[1], costs[keys[i]], row[3 + i], costs["peer"].get<bool>() ? 3 : 0});
+    }
+  }
+  report.heading("What parked threads cost");
+  report.table(table);
+  report.paragraph(
+      fmt::format("A stack's addresses are reserved at once, but a page takes memory only when it is touched. So a "
+                  "smaller stack saves addresses, not memory. The last column is from a process whose address space is "
+                  "capped at {} more than the idle VM's.",
+                  sizeText(threads[0]["headroom_bytes"])));
+  report.barCharts(charts);
+}
+
+// Each note once, with all that it applies to.
+void addNotes(Report& report, const Json& rows) {
+  std::map<std::string, Strings> places;
+  for (const Json& row : rows) {
+    if (row.value("note", Json()).is_null()) continue;
+    places[row["note"]].push_back(
+        fmt::format("{} with {}", row["engine"].get<std::string>(), sizeText(row["stack_bytes"])));
+  }
+  for (const auto& [note, where] : places) report.paragraph(fmt::format("Note: {} ({}).", note, joined(where, ", ")));
+}
+
+}  // namespace
+
+Report depthReport(const Json& results) {
+  Report report("Depth at overflow: " + results["program"].get<std::string>());
+  report.paragraph(hostText(results));
+  std::set<uint64_t> sizes;
+  for (const Json& row : results["rows"]) sizes.insert(row["stack_bytes"].get<uint64_t>());
+  std::vector<Recursion> recursions = recursionsIn(results);
+  for (const Recursion& recursion : recursions) addDepths(report, recursion, sizes);
+  if (std::any_of(results["rows"].begin(), results["rows"].end(),
+                  [](const Json& row) { return row["depth_min"] != row["depth_max"]; })) {
+    report.paragraph(
+        "A range spans all the overflows seen. With a compiler, depth depends on when compilation ends, since compiled "
+        "frames have another size.");
+  }
+  addNotes(report, results["rows"]);
+  if (auto explained = std::ranges::find_if(recursions, explainedRows); explained != recursions.end()) {
+    addStackMap(report, explained->name, *explainedRows(*explained));
+    addFrames(report, recursions);
+  }
+  if (!results["threads"].empty()) addThreads(report, results["threads"]);
+  addNotes(report, results["threads"]);
+  return report;
+}
+
+}  // namespace tosca::lab

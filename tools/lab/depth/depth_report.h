@@ -1,0 +1,10 @@
+// The report of `tosca-lab depth`.
+#pragma once
+
+#include "tools/lab/experiment/experiment.h"
+
+namespace tosca::lab {
+
+Report depthReport(const Json& results);
+
+}  // namespace tosca::lab
