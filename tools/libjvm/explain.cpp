@@ -37,14 +37,6 @@ std::string fullName(const Method* method) {
   return fmt::format("{}.{}", method->holder->externalName(), method->name());
 }
 
-Class* findLoaded(const std::string& name) {
-  Class* found = nullptr;
-  forEachLoadedClass([&](Class* type) {
-    if (type->file != nullptr && withOnlyDots(type->name) == name) found = type;
-  });
-  return found;
-}
-
 // For a class that the run never needed. Any of the last dots may stand for a $.
 Class* load(Thread* thread, std::string name) {
   std::ranges::replace(name, '.', '/');
@@ -56,6 +48,28 @@ Class* load(Thread* thread, std::string name) {
     if (slash == std::string::npos) return nullptr;
     name[slash] = '$';
   }
+}
+
+Class* findOrLoad(Thread* thread, const std::string& name) {
+  const std::string wanted = withOnlyDots(name);
+  Class* found = nullptr;
+  forEachLoadedClass([&](Class* type) {
+    if (type->file != nullptr && withOnlyDots(type->name) == wanted) found = type;
+  });
+  return found != nullptr ? found : load(thread, name);
+}
+
+// What may have been meant by a name whose class does not exist. The wrong part may be either.
+std::set<std::string> candidatesFor(std::string_view methodName) {
+  std::set<std::string> names;
+  forEachLoadedClass([&](Class* type) {
+    if (type->file == nullptr || type->isHidden) return;
+    names.insert(type->externalName());
+    for (const Method& method : type->methods) {
+      if (interp::isProgramClass(type) || method.name() == methodName) names.insert(fullName(&method));
+    }
+  });
+  return names;
 }
 
 std::string toJson(const Subject& subject) {
@@ -103,29 +117,13 @@ class Explainer final : public interp::Watcher, public Observer {
 
  private:
   std::string report(Thread* thread) {
-    std::string given = flags::Explain;
-    std::string holderName = given.substr(0, given.rfind('.'));
-    std::string methodName = given.substr(given.rfind('.') + 1);
-    Class* type = findLoaded(wanted_);
-    bool isClass = type != nullptr;
-    if (type == nullptr) type = findLoaded(withOnlyDots(holderName));
-    if (Class* unused = isClass ? nullptr : load(thread, given); unused != nullptr) {
-      type = unused;
-      isClass = true;
-    }
-    if (type == nullptr) type = load(thread, holderName);
-    std::set<std::string> names;
-    if (type == nullptr) {
-      forEachLoadedClass([&](Class* other) {
-        if (other->file == nullptr || other->isHidden) return;
-        names.insert(other->externalName());
-        // The wrong part may be either.
-        for (const Method& method : other->methods) {
-          if (interp::isProgramClass(other) || method.name() == methodName) names.insert(fullName(&method));
-        }
-      });
-      return notFound("class", names);
-    }
+    // The whole name is a class's, or else all but its last part is.
+    const std::string given = flags::Explain;
+    const size_t lastDot = given.rfind('.');
+    Class* type = findOrLoad(thread, given);
+    const bool isClass = type != nullptr;
+    if (!isClass) type = findOrLoad(thread, given.substr(0, lastDot));
+    if (type == nullptr) return notFound("class", candidatesFor(given.substr(lastDot + 1)));
 
     Handle keeper(thread, type->mirror());
     if (!linkClass(thread, type)) {
@@ -133,6 +131,7 @@ class Explainer final : public interp::Watcher, public Observer {
                                                                  classOf(thread->takeException())->externalName())));
     }
     std::vector<Subject> subjects;
+    std::set<std::string> names;
     if (isClass) subjects.push_back(describeClass(type));
     for (Method& method : type->methods) {
       names.insert(fullName(&method));

@@ -1,4 +1,5 @@
 // What -XX:Explain writes: tables and listings of text, which tosca-lab lays out without knowing what they mean.
+// explain.cpp finds the subject and writes the JSON; explain_class, explain_method and explain_code describe it.
 #pragma once
 
 #include <string>
