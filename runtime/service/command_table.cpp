@@ -254,7 +254,7 @@ constexpr Command kCommands[] = {
     {"VM.system_properties",
      "Print the system properties.",
      kLow,
-     kProperties,
+     kAllProperties,
      {},
      [](Thread* thread, Given) { return serializeProperties(thread, false); }},
     {"VM.uptime",
@@ -266,7 +266,7 @@ constexpr Command kCommands[] = {
     {"VM.version",
      "Print the versions of the VM and the JDK.",
      kLow,
-     kProperties,
+     kReadVersion,
      {},
      [](Thread*, Given) {
        return fmt::format("{} version {}\nJDK {}\n", kVmName, TOSCA_VERSION, moduleVersion(moduleOf(core.object)));

@@ -30,7 +30,7 @@ class Invocation;
 
 struct Command {
   // What the MBean demands under a security manager. It does not offer the last kind.
-  enum Access : uint8_t { kAnyone, kMonitor, kControl, kProperties, kAttachOnly };
+  enum Access : uint8_t { kAnyone, kMonitor, kControl, kReadVersion, kAllProperties, kAttachOnly };
 
   const char* name;
   const char* description;

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "runtime/base/flags.h"
-#include "runtime/linking/modules.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/memory/collection.h"
 #include "runtime/objects/loaders.h"
-#include "runtime/service/heap_walk.h"
 #include "runtime/service/memory_pools.h"
 #include "runtime/service/text.h"
 #include "runtime/threads/safepoint.h"
@@ -218,10 +218,7 @@ std::string classHistogram(Thread* thread, bool liveOnly) {
   size_t rank = 0;
   for (const HistogramRow& row : countObjects()) {
     append(text, "{:4}: {:13}  {:13}  {}", ++rank, row.instances, row.bytes, row.type->externalName());
-    const Module* module = moduleOf(row.type);
-    if (const std::string_view name = moduleName(module); !name.empty()) {
-      append(text, " ({}{}{})", name, moduleVersion(module).empty() ? "" : "@", moduleVersion(module));
-    }
+    if (const std::string module = describeModuleOf(row.type); !module.empty()) append(text, " ({})", module);
     text += '\n';
     total.instances += row.instances;
     total.bytes += row.bytes;

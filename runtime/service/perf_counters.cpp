@@ -57,7 +57,7 @@ void addConstants() {
   addText("java.property.java.class.path", options().classPath);
   addNumber("sun.os.hrt.frequency", Units::kHertz, kNanosPerSecond);
   addNumber("sun.rt.vmInitDoneTime", Units::kNone, startedAtMillis());
-  addNumber("sun.rt.createVmBeginTime", Units::kNone, (readClock(CLOCK_REALTIME) - uptimeNanos()) / kNanosPerMilli);
+  addNumber("sun.rt.createVmBeginTime", Units::kNone, loadedAtMillis());
 
   addText("sun.gc.collector.0.name", "Copy");
   addText("sun.gc.collector.1.name", "MSC");

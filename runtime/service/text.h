@@ -7,11 +7,20 @@
 #include <iterator>
 #include <string>
 
+#include "runtime/linking/modules.h"
+
 namespace tosca::service {
 
 template <typename... Arguments>
 void append(std::string& text, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   fmt::format_to(std::back_inserter(text), format, std::forward<Arguments>(arguments)...);
+}
+
+// "java.base@17.0.1". Empty for a class in no named module.
+inline std::string describeModuleOf(const Class* type) {
+  const Module* module = moduleOf(type);
+  const std::string_view version = moduleVersion(module);
+  return fmt::format("{}{}{}", moduleName(module), version.empty() ? "" : "@", version);
 }
 
 // Unlike strerror(), any thread may call it.

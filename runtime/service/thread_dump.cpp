@@ -4,8 +4,8 @@
 
 #include "runtime/memory/collection.h"
 #include "runtime/objects/method.h"
-#include "runtime/service/heap_walk.h"
 #include "runtime/service/memory_reports.h"
+#include "runtime/service/root_reader.h"
 #include "runtime/service/text.h"
 #include "runtime/service/thread_snapshot.h"
 #include "runtime/service/vm_identity.h"
@@ -76,8 +76,8 @@ class Dumper {
 
     const std::vector<std::vector<Thread*>> deadlocks = locks_.findDeadlocks(false);
     for (const std::vector<Thread*>& cycle : deadlocks) addDeadlock(cycle);
-    if (!deadlocks.empty())
-      append(text_, "Found {} deadlock{}.\n\n", deadlocks.size(), deadlocks.size() > 1 ? "s" : "");
+    if (deadlocks.empty()) return;
+    append(text_, "Found {} deadlock{}.\n\n", deadlocks.size(), deadlocks.size() > 1 ? "s" : "");
   }
 
  private:

@@ -4,10 +4,9 @@
 
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
-#include "runtime/linking/modules.h"
+#include "runtime/memory/collection.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
-#include "runtime/service/heap_walk.h"
 #include "runtime/service/text.h"
 #include "runtime/threads/clock.h"
 #include "runtime/threads/monitor.h"
@@ -183,11 +182,7 @@ int32_t lineOf(Activation frame) {
 void appendFrame(std::string& text, Activation frame) {
   const Class* holder = frame.method->holder;
   append(text, "{}.{}(", holder->externalName(), frame.method->name());
-  const Module* module = moduleOf(holder);
-  if (const std::string_view name = moduleName(module); !name.empty()) {
-    const std::string_view version = moduleVersion(module);
-    append(text, "{}{}{}/", name, version.empty() ? "" : "@", version);
-  }
+  if (const std::string module = describeModuleOf(holder); !module.empty()) text += module + '/';
   const std::optional<std::string_view> file = holder->file->sourceFile();
   if (frame.method->kind == MethodKind::kNative) {
     text += "Native Method)";

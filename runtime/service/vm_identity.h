@@ -7,8 +7,12 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
 #include "runtime/jdk/boot.h"
+#include "runtime/threads/clock.h"
 
 namespace tosca::service {
+
+// When uptime began, in milliseconds since 1970.
+inline int64_t loadedAtMillis() { return (readClock(CLOCK_REALTIME) - uptimeNanos()) / kNanosPerMilli; }
 
 // As it was at start-up. Empty if it was not set.
 inline std::string initialProperty(std::string_view key) {

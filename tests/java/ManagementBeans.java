@@ -19,6 +19,7 @@ public class ManagementBeans {
 
     public static void main(String[] args) throws Exception {
         waiting();
+        contention();
         deadlock();
         measuring();
         memory();
@@ -71,6 +72,30 @@ public class ManagementBeans {
         waiter.join();
         await(() -> THREADS.getThreadInfo(waiter.getId()) == null);
         print("cpu of an ended thread", THREADS.getThreadCpuTime(waiter.getId()));
+    }
+
+    static void contention() throws Exception {
+        print("untimed", THREADS.getThreadInfo(Thread.currentThread().getId()).getWaitedTime());
+        Gate gate = new Gate();
+        long start = System.nanoTime();
+        THREADS.setThreadContentionMonitoringEnabled(true);
+        Thread timed = start("timed", () -> waitOn(gate));
+        Callable<ThreadInfo> times = () -> THREADS.getThreadInfo(timed.getId());
+        await(() -> timed.getState() == Thread.State.WAITING && times.call().getWaitedTime() >= 20);
+        synchronized (gate) {
+            gate.notify();
+            await(() -> timed.getState() == Thread.State.BLOCKED && times.call().getBlockedTime() >= 20);
+            ThreadInfo last = times.call();
+            long elapsed = (System.nanoTime() - start) / 1_000_000;
+            print("timed", last.getWaitedTime() >= 20 && last.getBlockedTime() <= elapsed - 20);
+
+            THREADS.setThreadContentionMonitoringEnabled(false);
+            print("switched off", times.call().getBlockedTime());
+            start = System.nanoTime();
+            THREADS.setThreadContentionMonitoringEnabled(true);
+            print("restarted", times.call().getBlockedTime() <= (System.nanoTime() - start) / 1_000_000);
+        }
+        await(() -> times.call() == null);
     }
 
     static Object monitorThenLock(Gate gate, ReentrantLock lock) throws Exception {

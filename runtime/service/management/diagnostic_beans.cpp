@@ -23,13 +23,17 @@ struct FlagDescription {
   void* reserved[2];
 };
 
+struct Permission {
+  const char* className = nullptr;
+  const char* name = nullptr;
+  const char* action = nullptr;
+};
+
 struct CommandDescription {
   const char* name;
   const char* description;
   const char* impact;
-  const char* permissionClass;
-  const char* permissionName;
-  const char* permissionAction;
+  Permission permission;
   int parameterCount;
   jboolean isEnabled;
 };
@@ -102,24 +106,16 @@ const Command* commandNamed(Thread* thread, Object* name) {
   return command;
 }
 
-CommandDescription describe(const Command& command) {
-  CommandDescription result{command.name,
-                            command.description,
-                            command.impact,
-                            nullptr,
-                            nullptr,
-                            nullptr,
-                            static_cast<int>(command.parameters.size()),
-                            JNI_TRUE};
-  if (command.access == Command::kProperties) {
-    result.permissionClass = "java.util.PropertyPermission";
-    result.permissionName = "*";
-    result.permissionAction = "read";
-  } else if (command.access != Command::kAnyone) {
-    result.permissionClass = "java.lang.management.ManagementPermission";
-    result.permissionName = command.access == Command::kMonitor ? "monitor" : "control";
+Permission permissionFor(Command::Access access) {
+  constexpr const char* kManagement = "java.lang.management.ManagementPermission";
+  constexpr const char* kProperty = "java.util.PropertyPermission";
+  switch (access) {
+    case Command::kAnyone: return {};
+    case Command::kMonitor: return {kManagement, "monitor"};
+    case Command::kReadVersion: return {kProperty, "java.vm.version", "read"};
+    case Command::kAllProperties: return {kProperty, "*", "read,write"};  // as System.getProperties() demands
+    default: return {kManagement, "control"};
   }
-  return result;
 }
 
 }  // namespace
@@ -194,7 +190,12 @@ void describeCommands(JNIEnv* env, jobjectArray names, CommandDescription* resul
   for (int32_t index = 0; index < unwrapArray(names)->length; index++) {
     const Command* command = commandNamed(thread, elementAt(unwrapArray(names), index));
     if (command == nullptr) return;
-    results[index] = describe(*command);
+    results[index] = {command->name,
+                      command->description,
+                      command->impact,
+                      permissionFor(command->access),
+                      static_cast<int>(command->parameters.size()),
+                      JNI_TRUE};
   }
 }
 

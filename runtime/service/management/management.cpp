@@ -14,6 +14,7 @@
 #include "runtime/service/service.h"
 #include "runtime/threads/clock.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/thread_details.h"
 
 namespace tosca::service {
 namespace {
@@ -23,7 +24,7 @@ constexpr jint kVersion = 0x20030000;
 enum Feature : uint32_t {
   kLowMemoryDetection = 1 << 0,
   kCompilationTime = 1 << 1,
-  kContentionTime = 1 << 2,  // not offered: it would read the clock on every path that blocks
+  kContentionTime = 1 << 2,
   kOwnCpuTime = 1 << 3,
   kOthersCpuTime = 1 << 4,
   kMonitorUsage = 1 << 5,
@@ -53,8 +54,14 @@ enum NumberAttribute : jint {
   kCollectorAttributeCount = 401,
 };
 
-enum SwitchAttribute : jint { kVerboseGc = 21, kVerboseClass = 22, kMeasureCpuTime = 24, kMeasureAllocation = 25 };
-enum Statistic : jint { kPeakThreadCount = 801, kPeakPoolUsage = 805 };
+enum SwitchAttribute : jint {
+  kVerboseGc = 21,
+  kVerboseClass = 22,
+  kTimeContention = 23,
+  kMeasureCpuTime = 24,
+  kMeasureAllocation = 25
+};
+enum Statistic : jint { kPeakThreadCount = 801, kContentionTimes = 803, kPeakPoolUsage = 805 };
 
 // Both are always measured. The library reads these back, and then does not ask.
 bool measuresCpuTime = true;
@@ -63,7 +70,7 @@ bool measuresAllocation = true;
 jint getVersion(JNIEnv* /*env*/) { return kVersion; }
 
 jint getFeatures(JNIEnv* /*env*/, uint32_t* features) {
-  *features = kLowMemoryDetection | kCompilationTime | kOwnCpuTime | kOthersCpuTime | kMonitorUsage |
+  *features = kLowMemoryDetection | kCompilationTime | kContentionTime | kOwnCpuTime | kOthersCpuTime | kMonitorUsage |
               kSynchronizerUsage | kAllocatedBytes | kDiagnosticCommands;
   return 0;
 }
@@ -107,6 +114,7 @@ bool* findSwitch(jint attribute) {
   switch (attribute) {
     case kVerboseGc: return &flags::PrintGC;
     case kVerboseClass: return &flags::TraceClassLoading;
+    case kTimeContention: return &timesContention;
     case kMeasureCpuTime: return &measuresCpuTime;
     case kMeasureAllocation: return &measuresAllocation;
     default: return nullptr;
@@ -118,12 +126,14 @@ jboolean getSwitch(JNIEnv* /*env*/, jint attribute) {
   return value != nullptr && *value;
 }
 
-jboolean setSwitch(JNIEnv* /*env*/, jint attribute, jboolean isOn) {
+jboolean setSwitch(JNIEnv* env, jint attribute, jboolean isOn) {
+  if (attribute == kTimeContention) return restartContentionTimes(env, isOn != 0);
   bool* value = findSwitch(attribute);
   return value != nullptr && std::exchange(*value, isOn != 0);
 }
 
 jboolean resetStatistic(JNIEnv* env, jvalue subject, jint statistic) {
+  if (statistic == kContentionTimes) return JNI_TRUE;  // asked only just before switching them on, which does it
   const NativeEntry thread(env);
   if (statistic == kPeakThreadCount) resetPeakThreadCount();
   if (statistic == kPeakPoolUsage) resetPeakUsage(poolOfBean(subject.l));

@@ -24,6 +24,8 @@ void getCpuTimes(JNIEnv* env, jlongArray ids, jlongArray results, jboolean withS
 jlong getAllocatedBytes(JNIEnv* env, jlong id);
 void getAllocatedBytesOfEach(JNIEnv* env, jlongArray ids, jlongArray results);
 jlong getTotalAllocatedBytes(JNIEnv* env);
+// Sets how long each thread has blocked and waited to zero, and switches the timing on or off. Says whether it was on.
+bool restartContentionTimes(JNIEnv* env, bool isOn);
 
 // ---- memory_beans.cpp ----
 

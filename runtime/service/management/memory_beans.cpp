@@ -151,8 +151,8 @@ jint getCollectorAttributes(JNIEnv* /*env*/, jobject /*collector*/, CollectorAtt
 
 void getLastCollection(JNIEnv* env, jobject collector, CollectionStatistics* statistics) {
   const NativeEntry thread(env);
-  const CollectionSummary last =
-      lastCollectionBy(collectorOfBean(collector));  // a copy, since what follows may collect
+  // A copy, since what follows may collect.
+  const CollectionSummary last = lastCollectionBy(collectorOfBean(collector));
   const bool isKnown = last.number != 0 && copyUsages(thread, last.before, statistics->usagesBefore) &&
                        copyUsages(thread, last.after, statistics->usagesAfter);
   statistics->number = isKnown ? last.number : 0;

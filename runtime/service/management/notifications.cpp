@@ -9,7 +9,7 @@
 #include "runtime/memory/global_roots.h"
 #include "runtime/memory/strings.h"
 #include "runtime/service/management/management.h"
-#include "runtime/threads/clock.h"
+#include "runtime/service/vm_identity.h"
 #include "runtime/threads/event.h"
 #include "runtime/threads/safepoint.h"
 
@@ -94,7 +94,7 @@ void deliverCollection(Thread* thread, Collector collector, const CollectionSumm
   const Handle<> action(thread, text(collector == kYoungCollector ? "end of minor GC" : "end of major GC"));
   Object* cause = text(collection.cause);
   if (cause == nullptr) return;
-  const int64_t timestamp = (readClock(CLOCK_REALTIME) - uptimeNanos()) / kNanosPerMilli + collection.endMillis;
+  const int64_t timestamp = loadedAtMillis() + collection.endMillis;
   sendCollection.call(thread, {beanOf(collector), timestamp, name.get(), action.get(), cause, info.get()});
 }
 

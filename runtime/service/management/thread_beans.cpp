@@ -11,6 +11,7 @@
 #include "runtime/objects/known.h"
 #include "runtime/service/management/management.h"
 #include "runtime/service/thread_snapshot.h"
+#include "runtime/threads/clock.h"
 #include "runtime/threads/safepoint.h"
 
 namespace tosca::service {
@@ -52,6 +53,8 @@ struct ThreadRecord {
   jobject lockOwner = nullptr;
   int64_t blockedCount = 0;
   int64_t waitedCount = 0;
+  int64_t blockedMillis = kUnknown;
+  int64_t waitedMillis = kUnknown;
   std::vector<Activation> frames;
   std::vector<jobject> monitors;
   std::vector<int32_t> monitorDepths;
@@ -72,7 +75,7 @@ std::vector<ThreadRecord> recordThreads(const NativeEntry& self, jlongArray ids,
   for (Thread* thread : findThreads(ids)) {
     ThreadRecord& record = records.emplace_back();
     if (thread == nullptr) continue;
-    const ThreadDetails& details = *thread->details;
+    ThreadDetails& details = *thread->details;
     const Obstacle obstacle = locks.obstacleOf(thread);
     record.javaThread = self.local(thread->javaThread);
     record.state = static_cast<int32_t>(details.status) | (details.isSuspended ? kSuspended : 0) |
@@ -81,6 +84,11 @@ std::vector<ThreadRecord> recordThreads(const NativeEntry& self, jlongArray ids,
     record.lockOwner = self.local(obstacle.owner);
     record.blockedCount = details.blockedCount;
     record.waitedCount = details.waitedCount;
+    if (timesContention) {
+      chargeStatusTime(details);  // it may be blocked right now
+      record.blockedMillis = details.blockedNanos / kNanosPerMilli;
+      record.waitedMillis = details.waitedNanos / kNanosPerMilli;
+    }
 
     StackSnapshot stack = snapshotStack(thread, wanted.mostFrames < 0 ? kAllFrames : wanted.mostFrames);
     record.frames = std::move(stack.frames);
@@ -121,9 +129,9 @@ Object* newThreadInfo(Thread* thread, const ThreadRecord& record) {
   if (depths == nullptr) return nullptr;
   std::ranges::copy(record.monitorDepths, depths->elements<int32_t>());
   return threadInfoConstructor.construct(
-      thread,
-      {unwrap(record.javaThread), record.state, unwrap(record.lock), unwrap(record.lockOwner), record.blockedCount,
-       kUnknown, record.waitedCount, kUnknown, trace.get(), monitors.get(), depths, synchronizers.get()});
+      thread, {unwrap(record.javaThread), record.state, unwrap(record.lock), unwrap(record.lockOwner),
+               record.blockedCount, record.blockedMillis, record.waitedCount, record.waitedMillis, trace.get(),
+               monitors.get(), depths, synchronizers.get()});
 }
 
 using Measure = FunctionRef<int64_t(const Thread*)>;
@@ -203,6 +211,16 @@ jlong getTotalAllocatedBytes(JNIEnv* env) {
   int64_t bytes = bytesAllocatedByEndedThreads();
   forEachThread([&](Thread* thread) { bytes += kAllocatedBytes(thread); });
   return bytes;
+}
+
+bool restartContentionTimes(JNIEnv* env, bool isOn) {
+  const NativeEntry self(env);
+  const StoppedWorld stopped(self);
+  forEachThread([now = uptimeNanos()](Thread* thread) {
+    thread->details->statusSinceNanos = now;
+    thread->details->blockedNanos = thread->details->waitedNanos = 0;
+  });
+  return std::exchange(timesContention, isOn);
 }
 
 }  // namespace tosca::service
