@@ -1,7 +1,6 @@
 # The image goes to PREFIX/lib/tosca, and links to its two commands to PREFIX/bin. Its `java` stays off the PATH.
 # Permissions are set anew, so that the builder's umask keeps no user out.
 set(runnable OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${runnable})
 install(DIRECTORY ${TOSCA_IMAGE}/ DESTINATION lib/tosca PATTERN "bin/tosca*" PERMISSIONS ${runnable})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/commands)
 foreach(command tosca tosca-lab)
