@@ -1,11 +1,12 @@
 """Times a thread dump of 2,000 threads beside HotSpot's, and what being visible to tools adds to start-up."""
 
+import argparse
 import socket
 import statistics
 import subprocess
 import time
 
-from support import BENCH, BUILD, compile_java
+from support import BENCH, JDK, compile_java
 from support.vms import Vm, hotspot17, print_row, tosca
 
 THREADS = 2000
@@ -27,7 +28,7 @@ def time_dumps(vm: Vm, class_path: str) -> None:
     command = [*vm.command, "-cp", class_path, "Patient", "crowd", str(THREADS)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
         assert target.stdout and target.stdout.readline() == b"ready\n"
-        jstack = Vm("jstack", (str(BUILD / "image/jdk/bin/jstack"), str(target.pid)))
+        jstack = Vm("jstack", (str(JDK / "bin/jstack"), str(target.pid)))
         whole = [jstack.run().seconds for _ in range(DUMPS)]
         share = [dump_through_socket(target.pid) for _ in range(DUMPS)]
     print_row(vm.name, 1000 * statistics.median(whole), 1000 * statistics.median(share))
@@ -43,6 +44,7 @@ def time_starts(class_path: str) -> None:
 
 
 def main() -> None:
+    argparse.ArgumentParser(prog="./dev bench diagnostics", description=__doc__).parse_args()
     class_path = compile_java("diagnostics", [BENCH.parent / "tests/service/Patient.java"])
     print_row(f"{THREADS} threads, median ms", "jstack", "in the VM")
     for vm in (tosca(), hotspot17()):

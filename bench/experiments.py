@@ -6,9 +6,7 @@
 """
 
 import argparse
-import contextlib
 import html
-import io
 import json
 import re
 import statistics
@@ -17,7 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from support import BENCH, BUILD, compile_java, output_of, print_table
+from support import BENCH, BUILD, compile_java, output_of, table
 
 DOCS = BENCH.parent / "docs"
 WORKLOADS = sorted([*(BENCH / "workloads").glob("App*.java"), *(BENCH / "workloads").glob("Kernel*.java")])
@@ -43,12 +41,6 @@ def compare_all(*arguments: str) -> tuple[dict[str, Engines], Any]:
     return found, results["host"]
 
 
-def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    with contextlib.redirect_stdout(io.StringIO()) as text:
-        print_table(heading, rows)
-    return text.getvalue()
-
-
 def chart(name: str, title: str, series: Sequence[str], groups: dict[str, list[float]], style: str) -> str:
     """Draws a group of bars for each key, and returns the Markdown that shows it."""
     left, width, bar = 160, 540, 11
@@ -56,10 +48,10 @@ def chart(name: str, title: str, series: Sequence[str], groups: dict[str, list[f
     shapes = [f'<text x="8" y="20" font-size="14" font-weight="bold">{html.escape(title)}</text>']
     for index, label in enumerate(series):
         shapes.append(f'<rect x="{left + 125 * index}" y="32" width="10" height="10" fill="{COLOURS[index]}"/>'
-                      f'<text x="{left + 14 + 125 * index}" y="41">{label}</text>')
+                      f'<text x="{left + 14 + 125 * index}" y="41">{html.escape(label)}</text>')
     y = 54
     for label, values in groups.items():
-        shapes.append(f'<text x="{left - 6}" y="{y + bar * len(values) // 2 + 4}" text-anchor="end">{label}</text>')
+        shapes.append(f'<text x="{left - 6}" y="{y + bar * len(values) // 2 + 4}" text-anchor="end">{html.escape(label)}</text>')
         for colour, value in zip(COLOURS, values):
             length = round(width * value / largest)
             shapes.append(f'<rect x="{left}" y="{y}" width="{length}" height="{bar - 1}" fill="{colour}"/>'
@@ -158,7 +150,8 @@ def depths() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(prog="./dev bench experiments", description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("experiment", choices=["counts", "times", "depths"])
     parser.add_argument("--runs", type=int, default=5, help="timed runs on each engine (default 5)")
     options = parser.parse_args()

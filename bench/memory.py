@@ -76,7 +76,10 @@ def smallest(vm: list[str]) -> Figures:
     figures: Figures = {}
     for workload in WORKLOADS:
         sizes = range(2, LARGEST_HEAP_TRIED_MB + 1, 2)
-        figures[workload] = sizes[bisect.bisect_left(sizes, True, key=lambda size: completes(workload, size))]
+        index = bisect.bisect_left(sizes, True, key=lambda size: completes(workload, size))
+        if index == len(sizes):
+            sys.exit(f"{workload} needs more than {LARGEST_HEAP_TRIED_MB} MB on {vm[0]}")
+        figures[workload] = sizes[index]
     return figures
 
 
@@ -107,7 +110,8 @@ PARTS: dict[str, tuple[str, Callable[[list[str]], Figures]]] = {
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(prog="./dev bench memory", description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all but churn")
     parser.add_argument("--seconds", type=int, default=600, help="how long to churn (default 600)")
     arguments = parser.parse_args()

@@ -63,8 +63,8 @@ def summarize(speedups: dict[str, float]) -> str:
     return text + (f", worst {speedups[worst]:.2f}x ({worst})" if len(speedups) > 1 else "")
 
 
-def print_table(table: Table, summary: list[str]) -> bool:
-    """False if a program failed."""
+def run_table(table: Table, summary: list[str]) -> bool:
+    """Prints each row as it is measured. False if a program failed."""
     columns = [table.subject, *table.peers, *table.bystanders]
     rivals = [table.peers, *([vm] for vm in table.bystanders)]
     speedups: list[dict[str, float]] = [{} for _ in rivals]
@@ -147,7 +147,7 @@ def main() -> int:
         parser.error(f"no workload matches {options.only}")
 
     summary: list[str] = []
-    passed = [print_table(table, summary) for table in tables]
+    passed = [run_table(table, summary) for table in tables]
     print("\nGeometric means of the speed-ups", *summary, sep="\n  ")
     return 0 if all(passed) else 1
 

@@ -10,7 +10,8 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("TOSCA_BUILD", BENCH.parent / "build")).resolve()
 TOSCA = str(BUILD / "image/bin/tosca")
-HOTSPOT = str(BUILD / "image/jdk/bin/java")  # of the JDK that Tosca runs on
+JDK = BUILD / "image/jdk"  # the one that Tosca runs on
+HOTSPOT = str(JDK / "bin/java")
 JARS = Path("/usr/share/java")
 
 
@@ -25,7 +26,7 @@ def compile_java(name: str, sources: Sequence[Path]) -> str:
     classpath = ":".join([str(classes), *jars])
     stamp = classes / "compiled"
     if not stamp.exists() or any(source.stat().st_mtime > stamp.stat().st_mtime for source in sources):
-        javac = BUILD / "image/jdk/bin/javac"
+        javac = JDK / "bin/javac"
         subprocess.run([javac, "-J-XX:TieredStopAtLevel=1", "-cp", classpath, "-d", classes, *sources], check=True)
         stamp.touch()
     return classpath
@@ -44,11 +45,15 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def print_table(heading: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """Prints Markdown, with every column but the first aligned right."""
+def table(heading: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
+    """Markdown and an empty line, with every column but the first aligned right."""
     cells = [list(heading), *([figure(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]
     lines = [[cell.rjust(width) if index else cell.ljust(width) for index, (cell, width) in enumerate(zip(row, widths))]
              for row in cells]
     lines.insert(1, ["-" * (width - 1) + (":" if index else "-") for index, width in enumerate(widths)])
-    print(*(f"| {' | '.join(line)} |" for line in lines), "", sep="\n", flush=True)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + "\n"
+
+
+def print_table(heading: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+    print(table(heading, rows), end="", flush=True)

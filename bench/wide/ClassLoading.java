@@ -1,5 +1,4 @@
 // classpath: h2.jar
-// packages: libh2-java
 import java.net.*;
 
 /** Loading, verifying and linking the classes of a real library, again and again. */

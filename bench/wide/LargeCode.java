@@ -1,5 +1,4 @@
 // classpath: asm.jar
-// packages: libasm-java
 import static org.objectweb.asm.Opcodes.*;
 
 import java.util.function.*;
