@@ -167,6 +167,8 @@ TEST_F(OptionsTest, LogsAreChosenByTag) {
   ASSERT_TRUE(parse({"-Xlog:gc:file=gc.log"}));
   EXPECT_FALSE(flags::PrintGC);
   EXPECT_THAT(err, HasSubstr("only to stdout"));
+  ASSERT_TRUE(parse({"-Xloggc:gc.log", "-XX:+PrintGCDetails"}));
+  EXPECT_FALSE(flags::PrintGC);
 }
 
 TEST_F(OptionsTest, ModuleOptionsBecomeNumberedProperties) {

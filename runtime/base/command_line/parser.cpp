@@ -104,6 +104,10 @@ bool Parser::finish() {
   if (flags::find("MaxDirectMemorySize")->isSetByUser()) {
     options().setProperty("sun.nio.MaxDirectMemorySize", std::to_string(flags::MaxDirectMemorySize));
   }
+  // Whoever names a file for the collector's log does not want it among the program's output.
+  if (std::ranges::any_of(options().vmArguments, [](string_view option) { return option.starts_with("-Xloggc:"); })) {
+    flags::PrintGC = false;
+  }
   if (!flags::UseCompiler) flags::UseInterpreter = true;
 
   if (flags::PrintCommandLineFlags) {
