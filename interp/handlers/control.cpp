@@ -221,7 +221,6 @@ void HandlerGenerator::emitExitMonitors() {
   });
   const Gp ownFrame = rax;  // as a recursive record of this frame has it, which is the highest value that is ours
   const Gp lockTop = rcx;
-  const Gp lockFrame = rdx;
   const Gp object = rbx;
   auto fromTop = [](const Mem& member, int count) {
     return member.cloneAdjusted(-count * int64_t{sizeof(LockRecord)});
@@ -238,10 +237,7 @@ void HandlerGenerator::emitExitMonitors() {
   as.mov(lockTop, MEMBER(kThread, Thread, lockTop));
   as.lea(ownFrame, x86::ptr(kFrame, LockRecord::kRecursive));
   if (form_.isSynchronized) {
-    as.mov(lockFrame, fromTop(MEMBER(lockTop, LockRecord, frame), 1));
-    as.or_(lockFrame, LockRecord::kRecursive);
-    as.cmp(lockFrame, ownFrame);
-    as.jne(slow);
+    checkNewestLockIsOwn(slow);
     checkOutside(2);
     as.mov(object, fromTop(MEMBER(lockTop, LockRecord, object), 1));
     templates::unlock(as, object, slow, lockTop);

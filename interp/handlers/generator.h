@@ -88,6 +88,7 @@ class HandlerGenerator {
   Mem staticField();
   void storeSource(int index, Type type, const Mem& place);
   void testType(const Label& isNull, const Label& failed);
+  void checkNewestLockIsOwn(const Label& otherwise);
 
   // calls.cpp
   void findTarget(const Gp& receiver);

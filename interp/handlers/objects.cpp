@@ -3,6 +3,7 @@
 
 #include "interp/handlers/generator.h"
 #include "interp/templates/arithmetic.h"
+#include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/monitor.h"
@@ -15,6 +16,18 @@ Array* newMultiArray(Thread* thread, Class* type, const Value* firstLength, int3
   int32_t lengths[UINT8_MAX];
   for (int32_t i = 0; i < dimensions; i++) lengths[i] = firstLength[-i].asInt();
   return operations::newMultiArray(thread, type, lengths, dimensions);
+}
+
+// A frame may leave only a monitor that it has entered itself (JVMS 2.11.10), so that its callers can count on theirs.
+void exitOwnMonitor(Thread* thread, Object* object) {
+  auto frame = reinterpret_cast<uintptr_t>(thread->exitFrame->caller);
+  for (const LockRecord* record = thread->lockTop - 1; record->object != nullptr; record--) {
+    if (record->object == object && (record->frame & ~LockRecord::kRecursive) == frame) {
+      exitMonitor(thread, object);
+      return;
+    }
+  }
+  throwNew(thread, "java/lang/IllegalMonitorStateException");
 }
 
 }  // namespace
@@ -218,13 +231,23 @@ void HandlerGenerator::emitMonitorEnter() {
   finish();
 }
 
+void HandlerGenerator::checkNewestLockIsOwn(const Label& otherwise) {
+  const Gp locker = rdx;
+  as.mov(locker, MEMBER(kThread, Thread, lockTop));
+  as.mov(locker, MEMBER(locker, LockRecord, frame).cloneAdjusted(-int64_t{sizeof(LockRecord)}));
+  as.sub(locker, kFrame);
+  as.cmp(locker, LockRecord::kRecursive);
+  as.ja(otherwise);
+}
+
 void HandlerGenerator::emitMonitorExit() {
   Gp object = sourceRegister(0);
   checkNotNull(object);
   Label slow = outOfLine([=, this] {
-    stop(Stop::kDuring, operations::monitorExit, {object});
+    stop(Stop::kDuring, exitOwnMonitor, {object});
     finish();
   });
+  checkNewestLockIsOwn(slow);
   templates::unlock(as, object, slow, kScratch);
   finish();
 }
