@@ -70,6 +70,18 @@ bool addsDefaultModules(const Options::Property& property) {
   return property.key.starts_with("jdk.module.addmods.") && property.value == "ALL-DEFAULT";
 }
 
+bool addsModuleEdges(const Options::Property& property) {
+  auto is = [&](const char* prefix) { return property.key.starts_with(prefix); };
+  return is("jdk.module.addopens.") || is("jdk.module.addexports.") || is("jdk.module.addreads.") ||
+         is("jdk.module.enable.native.access.");
+}
+
+// bin/javac and bin/javadoc run a module that is among the default ones, and add the others.
+bool namesDefaultMainModule(const Options::Property& property) {
+  return property.key == "jdk.module.main" && (property.value == "jdk.compiler" || property.value == "jdk.javadoc") &&
+         std::ranges::any_of(options().properties, addsDefaultModules);
+}
+
 Value getStatic(const char* className, const char* name) {
   const Field* field = findKnownField(className, name);
   return loadValue(field->holder->mirror(), field->offset, field->type);
@@ -91,6 +103,8 @@ void renewLoaders(Thread* thread) {
   checkBoot(thread);
   Object* text = getProperty.call(thread, {key}).asObject();
   checkBoot(thread);
+  // An empty class path is the current folder, but for a main module none.
+  if (options().findProperty("jdk.module.main") != nullptr && viewString(text).length == 0) text = nullptr;
   Object* classPath = newClassPath.construct(thread, {text, false});
   checkBoot(thread);
   loaderClassPath.set(applicationLoader(), classPath);
@@ -122,7 +136,7 @@ std::string findConflictingOption() {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
   };
   for (const Options::Property& property : options().properties) {
-    if (addsDefaultModules(property)) continue;
+    if (addsDefaultModules(property) || addsModuleEdges(property) || namesDefaultMainModule(property)) continue;
     if (startsWithAny(property.key, kLibraryPrefixes) && !startsWithAny(property.key, kUnreadPrefixes)) {
       return "it was made without the property " + property.key;
     }
@@ -165,6 +179,7 @@ void renewRunState(Thread* thread) {
   std::erase_if(options().properties, addsDefaultModules);  // as the module system removes those that it reads
   startSystem(thread);
   renewLoaders(thread);
+  if (std::ranges::any_of(options().properties, addsModuleEdges)) applyModuleOptions(thread);
   constexpr int32_t kModulesStarted = 2;
   KnownMethod("jdk/internal/misc/VM", "initLevel", "(I)V").call(thread, {kModulesStarted});
   checkBoot(thread);

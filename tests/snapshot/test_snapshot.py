@@ -205,6 +205,8 @@ class RunTest(ImageTest):
             ["-Duser.dir=/usr", "-Duser.home=/nowhere", "-Djava.io.tmpdir=/usr", "-Djava.library.path=/usr"],
             ["-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=3m", "-ea", "-Xrs", "--add-modules=ALL-DEFAULT"],
             ["-Djava.util.Arrays.useLegacyMergeSort=true", "-Dsun.stdout.encoding=ISO-8859-15"],
+            ["--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/sun.nio.ch=java.sql",
+             "--add-reads=java.sql=ALL-UNNAMED", "--enable-native-access=ALL-UNNAMED"],
         ):
             self.check_same("-Xshare:on", *options)
         self.check_same("-Xshare:on", variables={"LC_ALL": "C", "JAVA_TOOL_OPTIONS": "-Dtool=1"})
@@ -220,7 +222,7 @@ class RunTest(ImageTest):
         self.check_same("-Xshare:auto", "-Xmx4m")
 
     def test_options_that_it_was_not_made_for_take_effect(self) -> None:
-        for option in ("--add-opens=java.base/java.lang=ALL-UNNAMED", "--limit-modules=jdk.unsupported", "-esa",
+        for option in ("--add-modules=jdk.jcmd", "--limit-modules=jdk.unsupported", "-esa",
                        "-ea:java.util...", "-Djava.lang.Integer.IntegerCache.high=2000", "-Xbootclasspath/a:."):
             self.assertFalse(self.shares(option), option)
             self.check_same("-Xshare:auto", option)
