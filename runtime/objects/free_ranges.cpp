@@ -16,10 +16,12 @@ AddressRange FreeRanges::add(AddressRange range) {
     range.end = after->second;
     remove({after->first, after->second});
   }
-  if (auto before = endByBegin_.lower_bound(range.begin);
-      before != endByBegin_.begin() && (--before)->second == range.begin) {
-    range.begin = before->first;
-    remove({before->first, before->second});
+  if (const auto next = endByBegin_.lower_bound(range.begin); next != endByBegin_.begin()) {
+    const AddressRange before{std::prev(next)->first, std::prev(next)->second};
+    if (before.end == range.begin) {
+      range.begin = before.begin;
+      remove(before);
+    }
   }
   insert(range);
   return range;

@@ -87,9 +87,9 @@ class FlagsTest(unittest.TestCase):
     def test_malloc_has_an_arena_for_each_processor_unless_told_otherwise(self) -> None:
         processors = os.cpu_count() or 1
         many = processors + 8
-        command = [BUILD / "image/bin/tosca", Path(__file__).with_name("Arenas.java"), str(2 * many)]
-        capped, chosen = (int(subprocess.run(command, env=variables, check=True, capture_output=True, timeout=120).stdout)
-                          for variables in ({}, {"MALLOC_ARENA_MAX": str(many)}))
+        command = [f"{BUILD}/image/bin/tosca", str(Path(__file__).with_name("Arenas.java")), str(2 * many)]
+        capped = int(subprocess.check_output(command, env={}, timeout=120))
+        chosen = int(subprocess.check_output(command, env={"MALLOC_ARENA_MAX": str(many)}, timeout=120))
         self.assertLessEqual(capped, processors + 1)  # the first arena may straddle two stretches
         self.assertGreater(chosen, processors + 1)
 
