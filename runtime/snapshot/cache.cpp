@@ -24,6 +24,8 @@ namespace tosca::snapshot {
 namespace {
 
 constexpr const char* kPathVariable = "TOSCA_SNAPSHOT_TO_MAKE";
+constexpr const char* kAttemptVariable = "TOSCA_SNAPSHOT_ATTEMPT";
+constexpr int kMostAttempts = 4;
 constexpr std::string_view kSuffix = ".snapshot";
 // Beside a snapshot that is being made. If making it fails, this keeps the next runs from trying again at once.
 constexpr const char* kClaimSuffix = ".claim";
@@ -36,18 +38,27 @@ std::string launcherPath() { return imageOfVm() + "/bin/java"; }
 
 // The command and the whole environment of the process that makes a snapshot.
 struct Maker {
-  Maker(const std::string& home, const std::string& path)
-      : launcher(launcherPath()), jdk("-Djava.home=" + home), setting(fmt::format("{}={}", kPathVariable, path)) {}
+  Maker(const std::string& home, const std::string& path, int attempt = 1)
+      : launcher(launcherPath()),
+        jdk("-Djava.home=" + home),
+        pathSetting(fmt::format("{}={}", kPathVariable, path)),
+        attemptSetting(fmt::format("{}={}", kAttemptVariable, attempt)) {}
+
+  [[noreturn]] void replaceThisProcess() const {
+    if (chdir("/") == 0) execve(launcher.c_str(), arguments(), environment());
+    failInitialization(fmt::format("Unable to make the snapshot: {}: {}", launcher, strerrordesc_np(errno)));
+  }
 
   char* const* arguments() const { return const_cast<char* const*>(argumentList); }
   char* const* environment() const { return const_cast<char* const*>(environmentList); }
 
   const std::string launcher;
   const std::string jdk;
-  const std::string setting;
+  const std::string pathSetting;
+  const std::string attemptSetting;
   const char* const argumentList[9] = {launcher.c_str(),   jdk.c_str(), "-Xshare:dump", "-Xint", "-Xrs",
                                        "-XX:-UsePerfData", "-Xmx128m",  "-Xmn64m",      nullptr};
-  const char* const environmentList[2] = {setting.c_str(), nullptr};
+  const char* const environmentList[3] = {pathSetting.c_str(), attemptSetting.c_str(), nullptr};
 };
 
 // Nothing is left in a folder that is someone else's, as the user's is under sudo.
@@ -142,7 +153,8 @@ void makeAfterExit(const std::string& home) {
 }
 
 std::string becomeMaker(const std::string& home) {
-  if (const char* path = std::getenv(kPathVariable); path != nullptr && environ[1] == nullptr) return path;
+  const char* assigned = std::getenv(kPathVariable);
+  if (assigned != nullptr && std::getenv(kAttemptVariable) != nullptr && environ[2] == nullptr) return assigned;
   std::string path = pathInImage(home);
   if (path.empty() || access(folderOf(path).c_str(), W_OK) != 0) {
     path = pathInCache(home);
@@ -151,9 +163,12 @@ std::string becomeMaker(const std::string& home) {
     }
   }
   for (Observer* observer : observers()) observer->vmExiting();
-  const Maker maker(home, path);
-  if (chdir("/") == 0) execve(maker.launcher.c_str(), maker.arguments(), maker.environment());
-  failInitialization(fmt::format("Unable to make the snapshot: {}: {}", maker.launcher, strerrordesc_np(errno)));
+  Maker(home, path).replaceThisProcess();
+}
+
+void restartMaker(const std::string& home, const std::string& path) {
+  const int attempt = std::atoi(std::getenv(kAttemptVariable));
+  if (attempt < kMostAttempts) Maker(home, path, attempt + 1).replaceThisProcess();
 }
 
 void noteMade(const std::string& path) {

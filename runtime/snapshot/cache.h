@@ -17,6 +17,8 @@ void makeAfterExit(const std::string& home);
 // For -Xshare:dump. Starts the process afresh, unless that has been done, so that no option, environment variable or
 // folder of the user's has a part in the snapshot. Returns the path to write.
 std::string becomeMaker(const std::string& home);
+// Starts the maker afresh, with its libraries and stacks at other addresses. Returns if it has done so often enough.
+void restartMaker(const std::string& home, const std::string& path);
 // Tidies the cache folder, if `path` is in it.
 void noteMade(const std::string& path);
 

@@ -32,6 +32,10 @@ namespace {
 
 std::span<char> savedVariables() { return {__start_tosca_saved, __stop_tosca_saved}; }
 
+std::span<const char> usedMetaspace() {
+  return {reinterpret_cast<const char*>(kMetaspaceRange.begin), metaspaceInUse().size()};
+}
+
 // The linker's hash of libjvm.so.
 void copyBuildId(std::span<uint8_t> id) {
   auto padded = [](size_t bytes) { return gc::roundUp(bytes, sizeof(Elf64_Word)); };
@@ -58,9 +62,7 @@ std::vector<gc::Reference> internedStrings() {
   return lister.strings;
 }
 
-// Libraries, stacks and the C heap lie elsewhere in each process. Whoever makes a saved structure point at them finds
-// out here, and not from a crash in the next run. Null if there is no such pointer.
-const void* findForeignPointer(std::span<const char> memory) {
+const void* findForeignPointerIn(std::span<const char> memory) {
   for (size_t offset = 0; offset + sizeof(uintptr_t) <= memory.size(); offset += sizeof(uintptr_t)) {
     uintptr_t word = 0;
     std::memcpy(&word, &memory[offset], sizeof word);
@@ -74,6 +76,13 @@ const void* findForeignPointer(std::span<const char> memory) {
 }
 
 }  // namespace
+
+const void* findForeignPointer() {
+  for (std::span<const char> memory : {savedVariables(), heap().oldObjects()}) {
+    if (const void* place = findForeignPointerIn(memory)) return place;
+  }
+  return findForeignPointerIn(usedMetaspace());
+}
 
 uint64_t File::Header::computeChecksum() const {
   return hashName({reinterpret_cast<const char*>(this), offsetof(Header, checksum)});
@@ -150,11 +159,7 @@ std::string File::restore(Thread* thread) {
 std::string File::write(const std::string& path) {
   const std::vector<gc::Reference> strings = internedStrings();
   const std::span<const char> objects = heap().oldObjects();
-  const std::span metaspace(reinterpret_cast<const char*>(kMetaspaceRange.begin), metaspaceInUse().size());
-  for (std::span<const char> memory : {std::span<const char>(savedVariables()), objects, metaspace}) {
-    if (const void* place = findForeignPointer(memory))
-      return fmt::format("the word at {} points into this process", place);
-  }
+  const std::span<const char> metaspace = usedMetaspace();
   header_ = {.key = key_,
              .threadedEntry = initialEntries.threaded,
              .compiledEntry = reinterpret_cast<uintptr_t>(initialEntries.compiled),

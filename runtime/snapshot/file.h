@@ -17,6 +17,10 @@ class Thread;
 
 namespace tosca::snapshot {
 
+// Libraries, stacks and the C heap lie elsewhere in each process. This gives the place of a word that would be saved
+// and looks like a pointer to one of them, or null. Whoever adds such a pointer finds out here, and not from a crash.
+const void* findForeignPointer();
+
 class File {
  public:
   explicit File(const std::string& home);

@@ -155,6 +155,10 @@ void saveAndExit(Thread* thread, const std::string& home, const std::string& pat
   checkAndScrubHeap();
   resetMethods();
   if (!suspendLoaders()) fail("the rehearsal's class loader is still in use");
+  if (const void* place = findForeignPointer()) {
+    restartMaker(home, path);  // data matches an address by chance now and then, but a pointer does every time
+    fail(fmt::format("the word at {} points into this process", place));
+  }
   if (std::string error = File(home).write(path); !error.empty()) fail(error);
   noteMade(path);
   _exit(0);
