@@ -71,6 +71,12 @@ class ScalarReplacer {
            !node->allocated->hasFinalizer;
   }
 
+  // No other thread can want the lock of a new object. A box is different: a small one comes from a cache.
+  static bool needsNoObject(const Node* node) {
+    bool locks = node->op == Op::kLock || node->op == Op::kUnlock;
+    return node->op == Op::kKeepAlive || (locks && node->inputs[0]->op != Op::kBox);
+  }
+
   static bool isPlainAccess(const Node* node, const Node* object) {
     if (node->inputs.size() != (node->op == Op::kLoad ? 1 : 2) || object->op == Op::kBox) return false;
     const Access& access = node->access;
@@ -96,7 +102,7 @@ class ScalarReplacer {
     for (Block* block : graph_.blocks) {
       for (Node* node : block->nodes) {
         if (mayBeReplaced(node)) all_.add(candidates_[node->id] = make<Candidate>(node));
-        if (all_.empty() || node->op == Op::kLock || node->op == Op::kUnlock || node->op == Op::kKeepAlive) continue;
+        if (all_.empty() || needsNoObject(node)) continue;
         bool isAccess = node->op == Op::kLoad || node->op == Op::kStore;
         Candidate* holder = isAccess && !node->inputs.empty() ? candidateOf(node->inputs[0]) : nullptr;
         if (holder == nullptr || holder->escapes || !isPlainAccess(node, holder->allocation)) {
