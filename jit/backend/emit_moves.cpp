@@ -103,26 +103,30 @@ void Emitter::transfer(const Node* value, int32_t from, const Operand& to, bool 
   as_.pop(whole[1]);
 }
 
-// A transfer waits while another has yet to read its destination. When all wait, they form cycles, and one value steps
-// aside into the scratch register.
+// A transfer waits while another has yet to read its destination, and may in turn release the one that writes its
+// source. What is left then are cycles, in which one value steps aside into the scratch register.
 void Emitter::transferAll(List<Transfer> transfers) {
   transfers.removeIf([](const Transfer& each) { return each.from == each.to; });
-  auto isRead = [&](int32_t place) { return std::ranges::find(transfers, place, &Transfer::from) != transfers.end(); };
-  while (!transfers.empty()) {
-    uint32_t before = transfers.size();
-    for (uint32_t i = transfers.size(); i-- > 0;) {
-      Transfer each = transfers[i];
-      if (isRead(each.to)) continue;
-      transfer(each.value, each.from, operandAt(each.to, each.value->type), !isRead(kScratchVector));
-      transfers[i] = transfers.back();
-      transfers.pop();
+  for (const Transfer& each : transfers) {
+    if (each.from != kConstant) places_[each.from].readers++;
+    places_[each.to].writer = &each;
+  }
+  auto fill = [&](int32_t place) {
+    while (places_[place].writer != nullptr && places_[place].readers == 0) {
+      const Transfer& each = *std::exchange(places_[place].writer, nullptr);
+      transfer(each.value, each.from, operandAt(place, each.value->type), places_[kScratchVector].readers == 0);
+      if (each.from == kConstant) return;
+      places_[place = each.from].readers--;
     }
-    if (transfers.size() != before) continue;
-    Transfer chosen = transfers[0];
-    transfer(chosen.value, chosen.from, registerOf(kScratchVector, chosen.value->type));
-    for (Transfer& each : transfers) {
-      if (each.from == chosen.from) each.from = kScratchVector;
-    }
+  };
+  for (const Transfer& each : transfers) fill(each.to);
+  for (Transfer& each : transfers) {
+    if (places_[each.to].writer == nullptr) continue;
+    transfer(each.value, each.from, registerOf(kScratchVector, each.value->type));
+    int32_t freed = std::exchange(each.from, kScratchVector);
+    places_[freed].readers--;
+    places_[kScratchVector].readers++;
+    fill(freed);
   }
 }
 

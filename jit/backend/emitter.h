@@ -44,6 +44,11 @@ class Emitter {
     int32_t to;
   };
   static constexpr int32_t kConstant = -1;
+  // A register or a slot, and the transfers that have yet to use it.
+  struct Place {
+    uint32_t readers;
+    const Transfer* writer;
+  };
 
   // ---- Blocks and control (emitter.cpp) ----
 
@@ -116,6 +121,7 @@ class Emitter {
   Label* labels_;                // by block
   const Block** destinations_;   // by block: itself, or where it leads if it is empty
   const Block* next_ = nullptr;  // the block that follows the current one
+  Place* places_ = makeArray<Place>(kRegisterCount + plan_.slotCount);
   List<Detour> detours_;
   List<PendingSite> sites_;
   uint32_t lastReturnAddress_ = 0;
