@@ -8,6 +8,7 @@
 #include "jit/code/code_cache.h"
 #include "jit/compile_commands.h"
 #include "jit/frontend/builtins.h"
+#include "jit/frontend/final_fields.h"
 #include "jit/pipeline.h"
 #include "runtime/base/flags.h"
 #include "runtime/objects/loader.h"
@@ -90,6 +91,7 @@ class Policy final : public interp::Compiler, public Observer {
     if (!classesUnloading) return;
     std::erase_if(queue_, [](const Job& job) { return job.record->method->holder->loader->isUnloading(); });
     MethodRecord::forgetUnloading();
+    forgetFinalsOfUnloadingClasses();
   }
 
   void vmExiting() override {

@@ -34,7 +34,7 @@ void Parser::parseInvoke(const Instruction& instruction) {
   if (opcode == Opcode::kInvokestatic && !requireInitialized(method->holder)) return;
   Node* appendix = target.appendix != nullptr ? compilation_.objectConstant(*target.appendix) : nullptr;
   Arguments arguments = popArguments(method->argumentCount, appendix);
-  if (opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic) checkNotNull(arguments[0]);
+  if (classfile::invokesOnReceiver(opcode)) checkNotNull(arguments[0]);
 
   // The verifier has checked the receiver against the class that the call names, which a loop's phi may have forgotten.
   if (opcode == Opcode::kInvokevirtual && target.dispatch >= CallTarget::Dispatch::kVirtual) {
@@ -59,7 +59,7 @@ void Parser::invokeUnlinked(const Instruction& instruction) {
   const classfile::ConstantPool& pool = scope_->method->holder->file->pool;
   classfile::MethodDescriptor descriptor(pool.descriptor(instruction.poolIndex()));
   Opcode opcode = instruction.opcode();
-  bool hasReceiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
+  bool hasReceiver = classfile::invokesOnReceiver(opcode);
   uint32_t count = descriptor.parameterCount() + (hasReceiver ? 1 : 0);
   // A callee that takes no appendix does not notice one.
   bool mayTakeAppendix =

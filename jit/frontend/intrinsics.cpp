@@ -14,7 +14,7 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
   if (intrinsic.kind == IntrinsicKind::kLeaf) return callLeaf(intrinsic, method, arguments, outcomes);
   if (intrinsic.kind == IntrinsicKind::kSameBits) {
     result = moveBits(type, arguments[0]);
-  } else if (intrinsic.kind >= IntrinsicKind::kUnsafeGet && intrinsic.kind <= IntrinsicKind::kUnsafeGetAndSet) {
+  } else if (intrinsic.isUnsafeAccess()) {
     result = accessUnsafely(intrinsic, method->returnType, arguments.subspan(1));
   } else {
     Node* node =

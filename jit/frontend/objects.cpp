@@ -1,5 +1,6 @@
 // Fields, arrays, allocation, type tests and monitors.
 #include "jit/code/runtime_calls.h"
+#include "jit/frontend/final_fields.h"
 #include "jit/frontend/parser.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/loading.h"
@@ -12,22 +13,6 @@
 namespace tosca::jit {
 
 namespace {
-
-bool isBootClass(const Class* type, std::string_view name) {
-  return type->name == name && type->loader == Loader::boot();
-}
-
-// Reflection can write most final instance fields. It cannot write these, or the JDK promises that it does not.
-bool isTrustedFinal(const Field* field) {
-  if (!field->isFinal()) return false;
-  const Class* holder = field->holder;
-  if (field->isStatic()) return !isBootClass(holder, "java/lang/System");  // which sets its streams natively
-  if (holder->isHidden || (holder->super != nullptr && isBootClass(holder->super, "java/lang/Record"))) return true;
-  if (holder->loader != Loader::boot() || isBootClass(holder, "java/lang/invoke/CallSite")) return false;
-  std::string_view package = holder->name.substr(0, holder->name.rfind('/'));
-  return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke" ||
-         (package == "java/util/concurrent/atomic" && holder->name.find("FieldUpdater$") != std::string_view::npos);
-}
 
 uint16_t flagsOf(const Field* field) {
   if (field->isVolatile()) return Node::kOrdered;

@@ -1,0 +1,21 @@
+// Which final fields the compiler may take for constants.
+#pragma once
+
+#include <string_view>
+
+namespace tosca {
+struct Class;
+struct Field;
+}  // namespace tosca
+
+namespace tosca::jit {
+
+bool isBootClass(const Class* type, std::string_view name);
+
+// Whether nothing changes the field once its class or object is initialised. Only for the compiler's thread.
+bool isTrustedFinal(const Field* field);
+
+// With the world stopped.
+void forgetFinalsOfUnloadingClasses();
+
+}  // namespace tosca::jit
