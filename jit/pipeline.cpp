@@ -48,9 +48,10 @@ class PhaseClock {
 };
 
 void printGraph(const Compilation& compilation, const char* stage) {
-  if (flags::PrintGraph)
+  if (flags::PrintGraph) {
     printOutput(
         fmt::format("Graph of {}, {}\n{}\n", logNameOf(compilation.method()), stage, describe(compilation.graph)));
+  }
 }
 
 // This part reads objects and classes.
@@ -127,8 +128,9 @@ Outcome run(Compilation& compilation, uint32_t id, PhaseClock& clock) {
     MethodRecord* culprit = bailout.culprit != nullptr ? bailout.culprit : compilation.job.record;
     culprit->whyNotCompilable = bailout.reason;
     if (wanted != nullptr) wanted->failure = bailout.reason;
-    if (flags::PrintCompilation)
+    if (flags::PrintCompilation) {
       printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(compilation.job, id), bailout.reason));
+    }
     return culprit == compilation.job.record ? Outcome::kFailed : Outcome::kTryAgain;
   }
 

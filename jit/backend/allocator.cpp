@@ -212,8 +212,9 @@ class Allocator {
     // A load that faults has written nothing, so even its state's registers can take the result.
     RegisterSet allowed = registersFor(node->type);
     RegisterSet reusable = 0;
-    if (needs.resultMayBeInput)
+    if (needs.resultMayBeInput) {
       reusable = allowed & (constants | registersOfDying(node->op == Op::kLoad ? 0 : step_->dyingInState));
+    }
     Register preferred = preferenceOf(node);
     if (has(reusable | (allowed & ~busy & ~state_.occupied), preferred)) {
       step_->result = preferred;
@@ -258,8 +259,9 @@ class Allocator {
     step_->held.reserve(std::popcount(state_.occupied));
     forEachBit(state_.occupied, [&](Register reg) {
       Node* value = state_.values[reg];
-      if (value->is(Node::kInState) || (isSafepoint && value->type == Type::kReference))
+      if (value->is(Node::kInState) || (isSafepoint && value->type == Type::kReference)) {
         step_->held.add({value, reg, isDirty(reg)});
+      }
     });
     if (!isSafepoint) return;
     live_.forEachShared(plan_.references, [&](uint32_t index) {
@@ -394,8 +396,9 @@ class Allocator {
       for (Node* node : values) {
         NodePlan& value = plan_.of(node);
         if (value.share == 0) continue;
-        if (value.current == kInMemory)
+        if (value.current == kInMemory) {
           assign(node, pickFree(registersFor(node->type) & ~state_.occupied, kInMemory), false);
+        }
         value.hint = value.current;
       }
     }
@@ -431,15 +434,17 @@ class Allocator {
       if (reg != kInMemory && has(entry.dirty, to)) mayStayDirty |= setOf(reg);
     });
     forEachBit(state_.dirty & ~mayStayDirty, [&](Register reg) {
-      if (plan_.of(block).liveIn.contains(plan_.of(state_.values[reg]).index))
+      if (plan_.of(block).liveIn.contains(plan_.of(state_.values[reg]).index)) {
         store(moves, state_.values[reg], reg, from);
+      }
     });
     for (Node* phi : block->phis) {
       Node* input = phi->inputs[edge];
       Register reg = input->isConstant() ? kInMemory : plan_.of(input).current;
       Register to = plan_.of(phi).result;
-      if (reg != kInMemory && to == kInMemory && !isDirty(reg) && plan_.of(input).web == plan_.of(phi).web)
+      if (reg != kInMemory && to == kInMemory && !isDirty(reg) && plan_.of(input).web == plan_.of(phi).web) {
         reg = kInMemory;
+      }
       if (reg != to || to == kInMemory) moves.add({input, phi, reg, to});
     }
   }

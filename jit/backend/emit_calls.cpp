@@ -59,8 +59,9 @@ void Emitter::probeInterface(const Node* call) {
 void Emitter::callDirectly(const Node* call) {
   constexpr uint32_t kDisplacementBytes = 4;
   as_.mov(kCallee.r32(), lowAddress(call->method));
-  if ((as_.offset() + 1) % kFetchBytes > kFetchBytes - kDisplacementBytes)
+  if ((as_.offset() + 1) % kFetchBytes > kFetchBytes - kDisplacementBytes) {
     as_.align(asmjit::AlignMode::kCode, kFetchBytes);
+  }
   as_.callAddress(lowAddress(call->method->compiledEntry.load()));
   code_.directCalls.push_back({call->method, static_cast<uint32_t>(as_.offset())});
   addSite(call, SiteKind::kContinues);
@@ -112,8 +113,9 @@ Emitter::Detour& Emitter::addDetour(const Node* node) {
 void Emitter::callSlowPath(const Node* node, SlowPath path, const Operand& first, const Operand& second) {
   size_t index = 0;
   for (const Operand& argument : {first, second}) {
-    if (!argument.isNone())
+    if (!argument.isNone()) {
       as_.emit(x86::Inst::kIdMov, extraArgument(index++), argument.isReg() ? argument.as<Gp>().r64() : argument);
+    }
   }
   as_.callAddress(stubs_.slowPaths[static_cast<int>(path)]);
   if (node->state != nullptr) addSite(node, SiteKind::kRepeats);

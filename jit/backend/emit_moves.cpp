@@ -90,9 +90,10 @@ void Emitter::transfer(const Node* value, int32_t from, const Operand& to, bool 
   }
   Operand source = from == kConstant ? memoryOf(value) : operandAt(from, value->type);
   if (to.isReg()) return as_.move(to.as<x86::Reg>(), source);
-  if (source.isReg())
+  if (source.isReg()) {
     return interp::templates::store(as_, bytesOf(value->type) == 8 ? Type::kDouble : Type::kFloat, to.as<Mem>(),
                                     source);
+  }
   if (mayUseScratch) {
     as_.move(registerOf(kScratchVector, value->type), source);
     return transfer(value, kScratchVector, to);

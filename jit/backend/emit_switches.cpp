@@ -59,8 +59,9 @@ void Emitter::emitTables() {
     if (table.node->isConstant()) as_.dq(table.node->bits);
     for (size_t i = 0; i + 1 < table.ranges.size(); i++) {
       Label target = labelOf(table.node->block->successors[table.ranges[i].successor]);
-      for (int32_t key = table.ranges[i].low; key < table.ranges[i + 1].low; key++)
+      for (int32_t key = table.ranges[i].low; key < table.ranges[i + 1].low; key++) {
         as_.embedLabel(target, sizeof(uint32_t));
+      }
     }
   }
 }

@@ -140,8 +140,9 @@ void Emitter::emitControl(const Node* node) {
     case Op::kGoto: {
       List<Transfer> transfers;
       for (const Move& move : plan_.of(node->block).exitMoves) {
-        if (isNeeded(move))
+        if (isNeeded(move)) {
           transfers.add({move.source, placeOf(move.source, move.from), placeOf(move.destination, move.to)});
+        }
       }
       transferAll(transfers);
       return jumpTo(successors[0]);

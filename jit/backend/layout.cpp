@@ -20,8 +20,9 @@ class Layout {
  private:
   void placeHot(const List<Block*>& blocks, const Loop* loop) {
     for (Block* seed : blocks) {
-      if (!seed->isCold && (seed->loop == loop || (seed->isLoopHeader() && seed->loop->parent == loop)))
+      if (!seed->isCold && (seed->loop == loop || (seed->isLoopHeader() && seed->loop->parent == loop))) {
         placeTrace(seed, loop, false);
+      }
     }
   }
 

@@ -146,8 +146,9 @@ class CacheObserver final : public Observer {
   void deoptimizeTopFrames() override {
     forEachThread([](Thread* thread) {
       JavaWalker top(thread);
-      if (!top.done() && top.frame().code->kind == Code::Kind::kCompiled)
+      if (!top.done() && top.frame().code->kind == Code::Kind::kCompiled) {
         markInvalid(*static_cast<CompiledCode*>(top.frame().code));
+      }
     });
     patchInvalidFrames();
   }
@@ -201,8 +202,9 @@ class CacheObserver final : public Observer {
     StoppedWorld stopped(thread);
     forEachBroken([](CompiledCode& code) {
       // Code that trusts a call site which keeps changing would be compiled over and over.
-      if (code.status == Status::kInUse && std::ranges::count(code.assumptions, nullptr, &Assumption::type) != 0)
+      if (code.status == Status::kInUse && std::ranges::count(code.assumptions, nullptr, &Assumption::type) != 0) {
         code.job.record->wrongGuesses++;
+      }
       markInvalid(code);
     });
     patchInvalidFrames();

@@ -51,8 +51,9 @@ void CompiledCode::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
   details.next();  // the result's type
   details.next();  // the landing pad
   forEachBit(details.next(), [&](int reg) { visitor.visit(referenceAt(frame.callee, offsetOfSavedRegister(reg))); });
-  for (uint64_t count = details.next(); count > 0; count--)
+  for (uint64_t count = details.next(); count > 0; count--) {
     visitor.visit(referenceAt(frame.fp(), offsetOfSlot(details.next())));
+  }
 }
 
 uint32_t CompiledCode::activationAt(const Frame& frame, uint32_t cursor, Activation& result) {
@@ -103,8 +104,10 @@ bool CompiledCode::redirectFault(Thread* /*thread*/, Fault /*fault*/, ucontext_t
   constexpr uintptr_t kLongestAccess = 48;  // in bytes of machine code
   greg_t* registers = context.uc_mcontext.gregs;
   const Site* site = findSite(registers[REG_RIP] + 1);
-  if (site == nullptr || site->kind != SiteKind::kFault || begin + site->pcOffset > registers[REG_RIP] + kLongestAccess)
+  if (site == nullptr || site->kind != SiteKind::kFault ||
+      begin + site->pcOffset > registers[REG_RIP] + kLongestAccess) {
     return false;
+  }
   registers[REG_RSP] -= sizeof(uintptr_t);
   *reinterpret_cast<uintptr_t*>(registers[REG_RSP]) = begin + site->pcOffset;
   registers[REG_RIP] = compilerStubs().deoptimize;

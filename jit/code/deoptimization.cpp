@@ -54,10 +54,12 @@ class FrameReader {
     auto kind = static_cast<ValueKind>(tag & ((1U << kValueKindBits) - 1));
     uint64_t payload = tag >> kValueKindBits;
     if (kind == ValueKind::kObject) return {kind, code_.objects()[payload]};
-    if (kind == ValueKind::kUnallocated)
+    if (kind == ValueKind::kUnallocated) {
       return {ValueKind::kVirtual, static_cast<int64_t>(payload), fromLowAddress<Class>(stream.next())};
-    if (kind < ValueKind::kNarrow)
+    }
+    if (kind < ValueKind::kNarrow) {
       return {kind, static_cast<int64_t>(kind == ValueKind::kConstant ? stream.next() : payload)};
+    }
     int32_t slot = static_cast<int32_t>(stream.next()) - 1;
     const uint64_t* reg = std::ranges::find(held_, payload);
     return at(kind, reg != std::end(held_) ? frame_.callee : frame_.fp(),
@@ -99,8 +101,9 @@ class Deoptimizer {
   bool run() {
     const Site& site = reader_.site();
     Slot exception = keep({ValueKind::kReference, thread_->takeException()});
-    for (uint32_t cursor = site.state; cursor != 0; cursor = code_.stateAt(cursor).caller)
+    for (uint32_t cursor = site.state; cursor != 0; cursor = code_.stateAt(cursor).caller) {
       readState(code_.stateAt(cursor));
+    }
     Activation& innermost = activations_.back();
     if (site.kind == SiteKind::kRethrow) exception = innermost.stack[0];
     if (site.kind == SiteKind::kContinues && exception.root == nullptr) {
@@ -150,8 +153,9 @@ class Deoptimizer {
   }
 
   Value valueOf(const Slot& slot) const {
-    if (slot.reading.kind == ValueKind::kVirtual)
+    if (slot.reading.kind == ValueKind::kVirtual) {
       return *std::ranges::find(removed_, slot.reading.value.bits, &Removed::number)->root;
+    }
     return slot.root != nullptr ? Value(*slot.root) : slot.reading.value;
   }
 
@@ -191,9 +195,10 @@ class Deoptimizer {
   bool makeObjects() {
     for (Removed& object : removed_) {
       Object* made = cachedBox(object);
-      if (made == nullptr)
+      if (made == nullptr) {
         made = object.type->isArray() ? allocateArray(thread_, object.type, object.length)
                                       : allocateInstance(thread_, object.type);
+      }
       if (made == nullptr) return false;
       object.root = thread_->localReferences.push(made);
     }
@@ -240,8 +245,9 @@ class Deoptimizer {
   void trace() const {
     const Trap& trap = reader_.trap;
     std::string cause = code_.status == CompiledCode::Status::kInvalid ? "invalid code" : "exception";
-    if (!reader_.site().resumes())
+    if (!reader_.site().resumes()) {
       cause = fmt::format("{} at {} @ {}", nameOf(trap.reason), logNameOf(trap.method), trap.bci);
+    }
     printOutput(fmt::format("{}   deoptimized: {}; resuming {} @ {}\n", describeCompilation(code_.job, code_.id), cause,
                             logNameOf(activations_.back().method), activations_.back().bci));
   }

@@ -60,8 +60,9 @@ Value runUnlinked(Thread* thread, Method* method, uint32_t bci, Value first, Val
   Instruction instruction(method->code(), bci);
   Opcode opcode = instruction.opcode();
   if (classfile::isFieldAccess(opcode)) return accessField(thread, method, instruction, first, last);
-  if (opcode == Opcode::kLdc || opcode == Opcode::kLdc2W)
+  if (opcode == Opcode::kLdc || opcode == Opcode::kLdc2W) {
     return loadConstant(thread, method->holder, instruction.poolIndex());
+  }
 
   Handle<> object(thread, opcode != Opcode::kNew && opcode != Opcode::kAnewarray ? last.asObject() : nullptr);
   Class* type = resolveClass(thread, method->holder, instruction.poolIndex());

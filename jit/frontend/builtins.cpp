@@ -123,8 +123,9 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
       break;
     case Builtin::kGetCallerClass:
       if (scope_->caller == nullptr || !scope_->method->has(classfile::VmAnnotation::kCallerSensitive) ||
-          mayBeSkippedAsCaller(scope_->caller->method))
+          mayBeSkippedAsCaller(scope_->caller->method)) {
         return false;
+      }
       result = mirrorOf(scope_->caller->method->holder);
       break;
     default: return callClassBuiltin(builtin, arguments, outcomes);
@@ -246,8 +247,9 @@ Node* Parser::box(Class* type, Node* value) {
 }
 
 Node* Parser::allocateLike(Class* supertype, Node* arrayClass, Node* length) {
-  if (arrayClass->op == Op::kConstant && arrayClass->bits != 0)
+  if (arrayClass->op == Op::kConstant && arrayClass->bits != 0) {
     return allocate(Op::kNewArray, fromLowAddress<Class>(arrayClass->bits), {length});
+  }
   Node* array = allocate(Op::kNewArray, supertype, {length, arrayClass});
   array->flags &= ~Node::kExact;
   return array;
@@ -285,8 +287,9 @@ void Parser::registerIfFinalizable(Node* object, Path*& outcomes) {
   if (type != nullptr && !type->hasFinalizer && (isExact || isLeaf(type))) return;
   Node* hasFinalizer = loadMetadata(classOf(object), offsetof(Class, hasFinalizer), Type::kBoolean);
   Comparison isPlain{hasFinalizer, Condition::kEqual, intConstant(0)};
-  if ((type == nullptr || !type->hasFinalizer) && mayGuess(Reason::kIntrinsic))
+  if ((type == nullptr || !type->hasFinalizer) && mayGuess(Reason::kIntrinsic)) {
     return guess(isPlain, Reason::kIntrinsic);
+  }
   addPath(outcomes, forceBranch(isPlain, 0.9F));
   callRuntime(addressOf(operations::registerFinalizer), Type::kVoid, {object});
 }

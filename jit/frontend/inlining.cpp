@@ -40,8 +40,9 @@ Parser::Verdict Parser::judgeInlining(MethodRecord& callee, float frequency) con
     verdict.reason = "force inline by annotation";
   } else {
     int recursion = 0;
-    for (const Scope* scope = scope_; scope != nullptr; scope = scope->caller)
+    for (const Scope* scope = scope_; scope != nullptr; scope = scope->caller) {
       recursion += scope->method == method ? 1 : 0;
+    }
     if (recursion > kDeepestRecursion) return {false, "recursive inlining is too deep"};
     if (scope_->level >= flags::MaxInlineLevel) return {false, "inlining too deep"};
     if (callee.isAlwaysInlined) {
@@ -71,8 +72,9 @@ void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outc
   size_t frameBytes = interp::interpretedFrameBytes(callee.method);
   compilation_.interpretedBytes = std::max(compilation_.interpretedBytes, interpretedBytes_ += frameBytes);
   compilation_.inlinedBytes += scope.code.size();
-  if (!callee.method->isStatic() && arguments[0]->op == Op::kPhi)
+  if (!callee.method->isStatic() && arguments[0]->op == Op::kPhi) {
     learnVerifiedType(arguments[0], callee.method->holder);
+  }
   const FrameState* callersCheckpoint = path_.checkpoint;
   scope_ = &scope;
   nesting_++;

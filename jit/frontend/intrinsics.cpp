@@ -20,8 +20,9 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
     Node* node =
         graph_.newNode(Op::kIntrinsic, type, intrinsic.kind == IntrinsicKind::kUnsafeFence ? Arguments() : arguments);
     node->intrinsic = &intrinsic;
-    if (intrinsic.kind >= IntrinsicKind::kBitCount && intrinsic.kind <= IntrinsicKind::kTrailingZeros)
+    if (intrinsic.kind >= IntrinsicKind::kBitCount && intrinsic.kind <= IntrinsicKind::kTrailingZeros) {
       node->range = {0, 64};
+    }
     if (intrinsic.kind == IntrinsicKind::kCurrentThread) node->knownClass = method->holder;
     result = node->isPure() && !intrinsic.mayDecline() && !arguments.empty() ? number(node) : append(node);
     if (type == Type::kVoid) {
@@ -97,8 +98,9 @@ Node* Parser::accessUnsafely(const Intrinsic& intrinsic, Type result, Arguments 
     Access access{kAnywhere, 0, intrinsic.type};
     Node* index = arguments[1];
     auto takeConstant = [&](Op op, Range allowed) -> int32_t {
-      if (index->op != op || index->inputs[1]->op != Op::kConstant || !index->inputs[1]->range.isWithin(allowed))
+      if (index->op != op || index->inputs[1]->op != Op::kConstant || !index->inputs[1]->range.isWithin(allowed)) {
         return 0;
+      }
       return static_cast<int32_t>(std::exchange(index, index->inputs[0])->inputs[1]->bits);
     };
     access.offset = takeConstant(Op::kAdd, {INT16_MIN, INT16_MAX});

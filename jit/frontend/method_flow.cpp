@@ -115,8 +115,9 @@ void MethodFlow::scan(const classfile::Code& code) {
   }
   for (uint32_t header = 0; header < blocks_.size(); header++) {
     for (uint32_t member = header + 1; member < blocks_[header].loopEnd; member++) {
-      for (size_t word = 0; word < words_; word++)
+      for (size_t word = 0; word < words_; word++) {
         assigned_[header * words_ + word] |= assigned_[member * words_ + word];
+      }
     }
   }
 }

@@ -151,8 +151,9 @@ void Parser::checkStorable(Node* array, Node* value) {
 
 void Parser::parseAllocation(const Instruction& instruction) {
   Opcode opcode = instruction.opcode();
-  if (opcode == Opcode::kNewarray)
+  if (opcode == Opcode::kNewarray) {
     return push(allocate(Op::kNewArray, primitiveArrayClass(instruction.arrayType()), {pop()}));
+  }
   if (opcode == Opcode::kMultianewarray) {
     Node* lengths = allocate(Op::kNewArray, primitiveArrayClass(Type::kInt), {intConstant(instruction.dimensions())});
     for (uint32_t i = instruction.dimensions(); i-- > 0;) store(lengths, intConstant(i), elementOf(Type::kInt), pop());

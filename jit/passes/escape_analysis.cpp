@@ -232,8 +232,9 @@ class ScalarReplacer {
   uint64_t objectsAmong(std::span<Node*> values) const {
     uint64_t set = 0;
     for (const Node* value : values) {
-      if (const Candidate* object = value != nullptr ? candidateOf(value) : nullptr)
+      if (const Candidate* object = value != nullptr ? candidateOf(value) : nullptr) {
         set |= uint64_t{1} << object->index;
+      }
     }
     return set;
   }

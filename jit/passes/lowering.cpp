@@ -52,8 +52,9 @@ bool foldLoad(Node* user, Node* load) {
   Node* other = user->inputs[isLeft ? 1 : 0];
   bool isWhole = load->access.type == load->type && load->type != Type::kReference;
   if (user->op == Op::kGuard || user->op == Op::kBranch) {
-    if (user->test != Test::kInteger || !(isWhole || fitsMemory(other, load->access.type, user->condition)))
+    if (user->test != Test::kInteger || !(isWhole || fitsMemory(other, load->access.type, user->condition))) {
       return false;
+    }
     if (isLeft) user->condition = mirrored(user->condition);
   } else {
     bool takesMemory = isCommutative(user->op) ||
@@ -127,8 +128,10 @@ void lower(Graph& graph) {
       Node* node = nodes[i];
       if (flags::ReduceInitialCardMarks && fresh.isNeedless(node)) continue;
       if (flags::ImplicitNullChecks && isNullCheck(node) && makeImplicit(node, &nodes[i + 1])) continue;
-      if (kept > 0 && flags::UseMemoryOperands && (foldMask(node, nodes[kept - 1]) || foldLoad(node, nodes[kept - 1])))
+      if (kept > 0 && flags::UseMemoryOperands &&
+          (foldMask(node, nodes[kept - 1]) || foldLoad(node, nodes[kept - 1]))) {
         kept--;
+      }
       if (node->isSafepoint()) young = flags::ReduceInitialCardMarks && isSurelyYoung(node) ? node : nullptr;
       if (node->op == Op::kStore && node->inputs[0] == young) node->flags |= Node::kNoCardMark;
       nodes[kept++] = node;

@@ -54,8 +54,9 @@ class RangeCheckRemover {
   explicit RangeCheckRemover(Preheader& preheader) : preheader_(preheader), loop_(preheader.loop()) {}
 
   void run() {
-    if (!preheader_.mayGuess(Reason::kRange) || loop_.header->frequency < kLeastRounds * loop_.preheader()->frequency)
+    if (!preheader_.mayGuess(Reason::kRange) || loop_.header->frequency < kLeastRounds * loop_.preheader()->frequency) {
       return;
+    }
     for (Node* phi : loop_.header->phis) {
       if (std::optional<Counter> counter = counterOf(phi)) removeChecks(*counter);
     }
@@ -111,15 +112,17 @@ class RangeCheckRemover {
     Comparison comparison{value, condition, bound};
     if (!form.isCounter()) {
       Node* sum = preheader_.arithmetic(Op::kMul, preheader_.convert(Opcode::kI2l, value), form.scale);
-      if (form.offset != nullptr)
+      if (form.offset != nullptr) {
         sum = preheader_.arithmetic(
             Op::kAdd, sum, preheader_.arithmetic(Op::kMul, preheader_.convert(Opcode::kI2l, form.offset), form.factor));
+      }
       comparison = {preheader_.arithmetic(Op::kAdd, sum, form.constant), condition,
                     preheader_.convert(Opcode::kI2l, bound)};
     }
     comparison = preheader_.simplify(comparison);
-    if (preheader_.decide(comparison) != true)
+    if (preheader_.decide(comparison) != true) {
       preheader_.guard(comparison, preheader_.state(), preheader_.trapFor(Reason::kRange));
+    }
   }
 
   // Without these, the counter might wrap around instead of reaching its limit.
@@ -183,8 +186,10 @@ class RangeCheckRemover {
     Linear form;
     for (int steps = 0; index != counter; steps++) {
       bool adds = index->op == Op::kAdd || index->op == Op::kSub;
-      if (steps == kMostSteps || index->type != Type::kInt || !(adds || index->op == Op::kMul || index->op == Op::kShl))
+      if (steps == kMostSteps || index->type != Type::kInt ||
+          !(adds || index->op == Op::kMul || index->op == Op::kShl)) {
         return std::nullopt;
+      }
       bool isFirstFixed = adds && loop_.isInvariant(resolve(index->inputs[0]));
       Node* fixed = resolve(index->inputs[isFirstFixed ? 0 : 1]);
       int64_t factor = index->op == Op::kSub && !isFirstFixed ? -form.scale : form.scale;
