@@ -67,6 +67,12 @@ LeafResult md5Block(Object* digest, Array* bytes, int32_t from);
 LeafResult sha1Block(Object* digest, Array* bytes, int32_t from);
 LeafResult sha256Block(Object* digest, Array* bytes, int32_t from);
 
+// ciphers.cpp
+LeafResult aesEncrypt(Object* cipher, Array* input, int32_t from, Array* output, int32_t to);
+LeafResult aesDecrypt(Object* cipher, Array* input, int32_t from, Array* output, int32_t to);
+LeafResult aesCounterMode(Object* mode, Array* input, int32_t from, int32_t length, Array* output, int32_t to);
+LeafResult galoisHash(Array* data, int32_t from, int32_t blocks, Array* state, Array* key);
+
 // numbers.cpp
 enum class StrictFunction : uint8_t { kSin, kCos, kTan, kAsin, kAcos, kAtan, kLog, kLog10, kAtan2 };
 template <StrictFunction kFunction>

@@ -1,0 +1,64 @@
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.Random;
+import javax.crypto.AEADBadTagException;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/** The ciphers that leaf functions stand in for, fed in uneven pieces. The recorded output is the reference. */
+public class Ciphers {
+    static final Random random = new Random(1);
+
+    static byte[] bytes(int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+
+    static byte[] transform(String name, int direction, SecretKeySpec key, byte[] start, byte[] input)
+        throws GeneralSecurityException {
+        Cipher cipher = Cipher.getInstance(name);
+        cipher.init(direction, key,
+                    name.contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start));
+        byte[] output = new byte[input.length + 48];
+        int read = 0, written = 0;
+        for (int piece; (piece = random.nextInt(70)) < input.length - read; read += piece) {
+            written += cipher.update(input, read, piece, output, written);
+        }
+        return Arrays.copyOf(output, written + cipher.doFinal(input, read, input.length - read, output, written));
+    }
+
+    static void test(String name, int keyBytes, int blockBytes) throws GeneralSecurityException {
+        int digest = 0;
+        for (int length : new int[] {0, 1, 15, 16, 17, 47, 64, 300, 2500}) {
+            SecretKeySpec key = new SecretKeySpec(bytes(keyBytes), name.substring(0, 3));
+            byte[] start = bytes(blockBytes), plain = bytes(length);
+            if (length % 2 == 0) Arrays.fill(start, length % 3, blockBytes, (byte) -1); // the counter carries at once
+            byte[] secret = transform(name, Cipher.ENCRYPT_MODE, key, start, plain);
+            digest = digest * 31 + Arrays.hashCode(secret);
+            if (!Arrays.equals(plain, transform(name, Cipher.DECRYPT_MODE, key, start, secret))) {
+                throw new AssertionError(name + " does not decrypt " + length + " bytes");
+            }
+            if (!name.contains("GCM")) continue;
+            secret[secret.length / 2] ^= 1;
+            try {
+                transform(name, Cipher.DECRYPT_MODE, key, start, secret);
+                throw new AssertionError("a changed bit went unnoticed");
+            } catch (AEADBadTagException expected) {
+                digest++;
+            }
+        }
+        System.out.println(name + " " + 8 * keyBytes + ": " + digest);
+    }
+
+    public static void main(String[] args) throws GeneralSecurityException {
+        for (int keyBytes : new int[] {16, 24, 32}) {
+            for (String mode : new String[] {"CBC/PKCS5Padding", "CTR/NoPadding", "GCM/NoPadding"}) {
+                test("AES/" + mode, keyBytes, 16);
+            }
+        }
+        test("DES/CTR/NoPadding", 8, 8);
+    }
+}
