@@ -88,7 +88,7 @@ class FlagsTest(unittest.TestCase):
         processors = os.cpu_count() or 1
         many = processors + 8
         command = [f"{BUILD}/image/bin/tosca", str(Path(__file__).with_name("Arenas.java")), str(2 * many)]
-        capped = int(subprocess.check_output(command, env={}, timeout=120))
+        capped = int(subprocess.check_output(command, env={"LC_ALL": "C"}, timeout=120))
         chosen = int(subprocess.check_output(command, env={"MALLOC_ARENA_MAX": str(many)}, timeout=120))
         self.assertLessEqual(capped, processors + 1)  # the first arena may straddle two stretches
         self.assertGreater(chosen, processors + 1)
