@@ -168,7 +168,7 @@ void generateCallCompiled(MacroAssembler& as) {
   as.call(MEMBER(kCallee, Method, compiledEntry));
   returnFromCompiled(as);
 
-  const Gp slot = first;  // goes up from the last argument
+  const Gp& slot = first;  // goes up from the last argument
   const Gp value = rbx;
   Label copy = as.newLabel();
   as.bind(hasExtra);

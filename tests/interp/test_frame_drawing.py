@@ -21,7 +21,7 @@ PROGRAM = """class Drawn {
 
 
 class FrameDrawing(unittest.TestCase):
-    def test_each_value_lies_where_it_is_drawn(self):
+    def test_each_value_lies_where_it_is_drawn(self) -> None:
         rows = re.findall(r"//   fp ([+-]) (\d+) +\| (.+?) +\|", (ROOT / "interp/threaded/method_state.h").read_text())
         drawn = {name: int(sign + distance) for sign, distance, name in rows if not name.startswith("caller's")}
 

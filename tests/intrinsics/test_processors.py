@@ -1,5 +1,6 @@
 """Templates and leaves choose their instructions by the processor. QEMU stands in for the older ones."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -10,25 +11,28 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TOSCA_BUILD", ROOT / "build")).resolve()
 TOSCA = str(BUILD / "image/bin/tosca")
 sys.path.insert(0, str(ROOT / "tests/java"))
-import run as java_tests  # noqa: E402
+java_tests = importlib.import_module("run")
 
 
 class Processors(unittest.TestCase):
-    def check(self, processor, name, mode):
-        output, failure = java_tests.execute(["qemu-x86_64", "-cpu", processor, TOSCA, *java_tests.MODE_OPTIONS[mode]], BUILD, name)
+    def check(self, processor: str, name: str, mode: str) -> None:
+        command = ["qemu-x86_64", "-cpu", processor, TOSCA, *java_tests.MODE_OPTIONS[mode]]
+        output, failure = java_tests.execute(command, BUILD, name)
         self.assertIsNone(failure)
         self.assertEqual(output, (java_tests.HERE / f"{name}.out").read_text(encoding="utf-8"))
 
-    def test_nothing_beyond_x86_64_v2(self):
-        for name, mode in [("Intrinsics", "int"), ("Arithmetic", "int"), ("CompiledArithmetic", "batch"), ("Dispatch", "batch")]:
+    def test_nothing_beyond_x86_64_v2(self) -> None:
+        for name, mode in [("Intrinsics", "int"), ("Arithmetic", "int"), ("CompiledArithmetic", "batch"),
+                           ("Dispatch", "batch")]:
             with self.subTest(name):
                 self.check("Nehalem", name, mode)
 
-    def test_avx2_and_pclmul_without_sha_or_avx512(self):
+    def test_avx2_and_pclmul_without_sha_or_avx512(self) -> None:
         self.check("Haswell", "Intrinsics", "int")
 
-    def test_an_older_one_is_refused(self):
-        result = subprocess.run(["qemu-x86_64", "-cpu", "core2duo", TOSCA, "-version"], capture_output=True, text=True, timeout=60)
+    def test_an_older_one_is_refused(self) -> None:
+        result = subprocess.run(["qemu-x86_64", "-cpu", "core2duo", TOSCA, "-version"], capture_output=True, text=True,
+                                timeout=60)
         self.assertEqual(result.returncode, 1)
         self.assertIn("x86-64-v2", result.stdout + result.stderr)
 
