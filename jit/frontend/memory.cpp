@@ -55,8 +55,11 @@ void Builder::forgetIf(Predicate isLost) {
   }
 }
 
+// A constructor may write a final field again, in a later round of a loop or in another constructor that it calls.
 void Builder::forgetMemory() {
-  forgetIf([](const Remembered& entry) { return !entry.isFinal; });
+  const Method* method = origin_.method;
+  bool keepsFinals = method == nullptr || method->name() != "<init>";
+  forgetIf([&](const Remembered& entry) { return !(entry.isFinal && keepsFinals); });
 }
 
 void Builder::forgetElements() {
