@@ -18,10 +18,15 @@ struct Verb {
 };
 
 constexpr Verb kVerbs[] = {
-    {"exclude", Kind::kExclude},       {"compileonly", Kind::kCompileOnly}, {"inline", Kind::kInline},
-    {"dontinline", Kind::kDontInline}, {"blackhole", Kind::kDontInline},  // a call that stays a call keeps its
-                                                                          // arguments from being optimised away
-    {"print", Kind::kPrint},           {"break", Kind::kNoEffect},          {"log", Kind::kNoEffect},
+    {"exclude", Kind::kExclude},
+    {"compileonly", Kind::kCompileOnly},
+    {"inline", Kind::kInline},
+    {"dontinline", Kind::kDontInline},
+    {"blackhole", Kind::kDontInline},  // a call that stays a call keeps its
+                                       // arguments from being optimised away
+    {"print", Kind::kPrint},
+    {"break", Kind::kNoEffect},
+    {"log", Kind::kNoEffect},
     {"option", Kind::kNoEffect},
 };
 
@@ -48,7 +53,10 @@ std::string CompileCommands::parse(std::string_view lines) {
   while (!lines.empty()) {
     std::string_view line = lines.substr(0, lines.find('\n'));
     lines.remove_prefix(std::min(line.size() + 1, lines.size()));
-    if (!line.empty()) report += parseLine(line);
+    constexpr std::string_view kBlanks = " \t\r";
+    line = line.substr(0, line.find_last_not_of(kBlanks) + 1);
+    line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
+    if (!line.empty() && !line.starts_with('#')) report += parseLine(line);
   }
   return report;
 }

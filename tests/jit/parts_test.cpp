@@ -50,6 +50,11 @@ TEST(CompileCommands, EchoesUntilToldToBeQuiet) {
             "CompileCommand: dontinline a/B.c bool dontinline = true\n");
 }
 
+TEST(CompileCommands, SkipsCommentsAndBlanks) {
+  EXPECT_EQ(CompileCommands().parse("# hot\r\n \r\n  exclude a/B.c \r\n"),
+            "CompileCommand: exclude a/B.c bool exclude = true\n");
+}
+
 TEST(CompileCommands, SaysWhatIsWrong) {
   EXPECT_NE(CompileCommands().parse("frobnicate,A::b").find("Unrecognized option 'frobnicate'"), std::string::npos);
   EXPECT_NE(CompileCommands().parse("exclude,A*B::c").find("Embedded * not allowed"), std::string::npos);
