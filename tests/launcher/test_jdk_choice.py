@@ -39,7 +39,7 @@ class JdkChoiceTest(LauncherTest):
         self.assertEqual(self.home_of(java_home=other, command=IMAGE / "bin/java"), IMAGE)
 
     def test_naming_the_images_own_jdk_changes_nothing(self) -> None:
-        for home in ("", JDK, IMAGE):
+        for home in ("", str(JDK), str(IMAGE)):
             self.assertEqual(self.home_of("-Xshare:on", java_home=home), IMAGE)
 
     def test_what_is_no_jdk_17_is_refused_with_advice(self) -> None:
