@@ -221,6 +221,16 @@ TEST_F(OptionsTest, FilesHoldFlagsOrOptions) {
   std::remove(path.c_str());
 }
 
+TEST_F(OptionsTest, AFileAddsCompileCommands) {
+  std::string path = fileWith("dontinline A.b\nexclude A.c");
+  std::string option = "-XX:CompileCommandFile=" + path;
+  ASSERT_TRUE(parse({"-XX:CompileCommand=quiet", option.c_str()}));
+  EXPECT_STREQ(flags::CompileCommand, "quiet\ndontinline A.b\nexclude A.c");
+  std::remove(path.c_str());
+  EXPECT_TRUE(parse({option.c_str()}));
+  EXPECT_THAT(err, HasSubstr("could not open '" + path));
+}
+
 TEST_F(OptionsTest, FlagsPrintAsOnHotSpot) {
   ASSERT_TRUE(parse({"-XX:-Inline", "-Xss512k"}));
   EXPECT_EQ(flags::find("Inline")->asOption(), "-XX:-Inline");

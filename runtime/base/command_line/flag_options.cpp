@@ -44,6 +44,7 @@ Parser::Verdict Parser::parseFlag(string_view option) {
   if (!consume(option, "-XX:")) return std::nullopt;
   if (consume(option, "Flags=")) return parseFile(std::string(option), true);
   if (consume(option, "VMOptionsFile=")) return parseFile(std::string(option), false);
+  if (consume(option, "CompileCommandFile=")) return parseCommandFile(std::string(option));
 
   bool isOn = consume(option, "+");
   bool hasSign = isOn || consume(option, "-");

@@ -14,6 +14,25 @@ namespace tosca::command_line {
 using flags::Flag;
 using std::string_view;
 
+namespace {
+
+constexpr size_t kLargestFile = size_t{1} << 20;
+
+// At most one byte more than kLargestFile. Nothing if it cannot be read.
+std::optional<std::string> readFile(const std::string& path) {
+  FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return std::nullopt;
+  std::string text(kLargestFile + 1, 0);
+  text.resize(std::fread(text.data(), 1, text.size(), file));
+  bool failed = std::ferror(file) != 0;
+  std::fclose(file);
+  return failed ? std::nullopt : std::optional(text);
+}
+
+bool failForSize(string_view path) { return fail(stderr, fmt::format("Options file '{}' is larger than 1 MB", path)); }
+
+}  // namespace
+
 bool fail(FILE* stream, string_view message) {
   std::fprintf(stream, "%.*s\n", static_cast<int>(message.size()), message.data());
   std::fflush(stream);
@@ -38,23 +57,27 @@ bool Parser::parseEnvironment(const char* variable) {
 // A file of -XX:Flags holds flags without their -XX:, and comments; one of -XX:VMOptionsFile holds whole options.
 bool Parser::parseFile(const std::string& path, bool holdsFlags) {
   if (inFile_) return fail(stderr, "A VM options file may not refer to a VM options file.");
-  constexpr size_t kLargestFile = size_t{1} << 20;
-  std::string text(kLargestFile + 1, 0);
-  FILE* file = std::fopen(path.c_str(), "re");
-  if (file) text.resize(std::fread(text.data(), 1, text.size(), file));
-  bool isRead = file && !std::ferror(file);
-  if (file) std::fclose(file);
-  if (!isRead) {
+  std::optional<std::string> text = readFile(path);
+  if (!text) {
     return fail(stderr,
                 holdsFlags ? "Could not open settings file " + path : "Could not open options file '" + path + "'");
   }
-  if (text.size() > kLargestFile) return fail(stderr, fmt::format("Options file '{}' is larger than 1 MB", path));
-  auto words = splitOptions(text, holdsFlags);
+  if (text->size() > kLargestFile) return failForSize(path);
+  auto words = splitOptions(*text, holdsFlags);
   if (!words) return fail(stderr, fmt::format("Unmatched quote in {}", path));
   for (std::string& word : *words) word.insert(0, holdsFlags ? "-XX:" : "");
   Parser inner(ignoreUnrecognized_);
   inner.inFile_ = true;
   return inner.parseAll(*words, Flag::Origin::kFile);
+}
+
+// A file of -XX:CompileCommandFile holds a compile command on each line. HotSpot starts without it, so Tosca does too.
+bool Parser::parseCommandFile(const std::string& path) const {
+  std::optional<std::string> text = readFile(path);
+  if (!text) return warn(fmt::format("Ignoring CompileCommandFile; could not open '{}'", path));
+  if (text->size() > kLargestFile) return failForSize(path);
+  set("CompileCommand", *text);
+  return true;
 }
 
 void Parser::lookAhead(std::span<const std::string> options) const {

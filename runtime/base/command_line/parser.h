@@ -44,6 +44,7 @@ class Parser {
   Verdict parseUnsupported(std::string_view option);
 
   bool parseFile(const std::string& path, bool holdsFlags);
+  bool parseCommandFile(const std::string& path) const;
   bool parseHotSpotFlag(std::string_view name, std::string_view setting, bool isOff) const;
   void set(std::string_view flag, std::string_view value) const;
 
