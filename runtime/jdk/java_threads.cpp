@@ -100,8 +100,9 @@ bool launch(Thread* thread, Object* javaThread, size_t stackBytes, int64_t threa
   const bool isDaemon = threadDaemon.get(javaThread);
   if (countIn(isDaemon, threadLimit)) {
     auto* run = isDaemon ? runJavaThread<true> : runJavaThread<false>;
-    if (startThread(thread, javaThread, nullptr, stackBytes, run, reinterpret_cast<void*>(body)) != nullptr)
+    if (startThread(thread, javaThread, nullptr, stackBytes, run, reinterpret_cast<void*>(body)) != nullptr) {
       return true;
+    }
     countOut(isDaemon, false);
   }
   logLine(

@@ -42,8 +42,9 @@ Group findGroup(const std::string& root, const std::string& controller) {
     if (first > end || second > end) continue;
     const std::string controllers = "," + text.substr(first + 1, second - first - 1) + ",";
     const std::string path = text.substr(second + 1, end - second - 1);
-    if (controllers.find("," + controller + ",") != std::string::npos)
+    if (controllers.find("," + controller + ",") != std::string::npos) {
       return {group.mount + "/" + controller, path, true};
+    }
     if (controllers == ",,") group.path = path;
   }
   return group;

@@ -47,8 +47,9 @@ std::u16string decodeUtf8(std::string_view text) {
     const int length = std::countl_one(lead);
     uint32_t point = lead & (0x7FU >> length);
     int read = 1;
-    for (; read < length && at < text.size() && (text[at] & 0xC0) == 0x80; read++)
+    for (; read < length && at < text.size() && (text[at] & 0xC0) == 0x80; read++) {
       point = point << 6 | (text[at++] & 0x3F);
+    }
     if (length == 1 || length > 4 || read < length || point > 0x10FFFF) {
       result += kReplacementCharacter;
     } else if (point > 0xFFFF) {

@@ -77,8 +77,9 @@ bool makeCacheFolder(const std::string& path) {
 bool claim(const std::string& path) {
   const std::string name = path + kClaimSuffix;
   struct stat status{};
-  if (lstat(name.c_str(), &status) == 0 && std::abs(time(nullptr) - status.st_mtime) > kClaimSeconds)
+  if (lstat(name.c_str(), &status) == 0 && std::abs(time(nullptr) - status.st_mtime) > kClaimSeconds) {
     unlink(name.c_str());
+  }
   const int file = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   return file >= 0 && close(file) == 0;
 }

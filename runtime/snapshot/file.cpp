@@ -46,8 +46,9 @@ void copyBuildId(std::span<uint8_t> id) {
     for (const char* at = library + segment.p_vaddr; at < library + segment.p_vaddr + segment.p_memsz;) {
       const auto* note = reinterpret_cast<const Elf64_Nhdr*>(at);
       const char* contents = at + sizeof *note + padded(note->n_namesz);
-      if (note->n_type == NT_GNU_BUILD_ID)
+      if (note->n_type == NT_GNU_BUILD_ID) {
         std::memcpy(id.data(), contents, std::min<size_t>(note->n_descsz, id.size()));
+      }
       at = contents + padded(note->n_descsz);
     }
   }
@@ -118,8 +119,9 @@ bool File::readAt(std::span<std::byte> bytes, size_t offset) const {
 
 bool File::isTrusted() const {
   struct stat file{};
-  if (fstat(descriptor_.get(), &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+  if (fstat(descriptor_.get(), &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
     return false;
+  }
   if (static_cast<size_t>(file.st_size) != header_.metaspaceOffset() + header_.metaspaceBytes) return false;
   if (file.st_uid == geteuid() || file.st_uid == 0) return true;
   struct stat library{};
@@ -142,8 +144,9 @@ std::string File::restore(Thread* thread) {
     return "it cannot be read";
   }
   const std::span objects(reinterpret_cast<char*>(header_.heapAddress), header_.heapBytes);
-  if (!heap().readOldObjects(objects, descriptor_.get(), header_.heapOffset()))
+  if (!heap().readOldObjects(objects, descriptor_.get(), header_.heapOffset())) {
     return "its objects do not fit this heap";
+  }
 
   mapIntoMetaspace(descriptor_.get(), header_.metaspaceOffset(), header_.metaspaceBytes);
   std::ranges::copy(variables, savedVariables().begin());

@@ -71,8 +71,9 @@ void loadListedClasses(Thread* thread, const std::string& home) {
   const std::string list = contentsOf(home + "/lib/classlist");
   for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
     end = std::min(list.find('\n', begin), list.size());
-    if (list[begin] != '#' && list[begin] != '@')
+    if (list[begin] != '#' && list[begin] != '@') {
       findBootClass(thread, std::string_view(list).substr(begin, end - begin));
+    }
     checkBoot(thread);
   }
 }

@@ -38,8 +38,9 @@ void handleOverflow(Thread* thread, ucontext_t& context) {
 }
 
 bool recover(Thread* thread, int signal, const siginfo_t& info, ucontext_t& context) {
-  if (signal == SIGBUS && thread->details->busErrorRecovery != nullptr)
+  if (signal == SIGBUS && thread->details->busErrorRecovery != nullptr) {
     siglongjmp(*thread->details->busErrorRecovery, 1);
+  }
 
   const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
   const auto address = reinterpret_cast<uintptr_t>(info.si_addr);

@@ -140,8 +140,9 @@ TEST(SeparateStacks, CopiesWhatFollowsAJoinWithinLimits) {
   };
   ScratchArena arena;
   int returns = 0;
-  for (Instruction instruction : Instructions(separated(3, arena).code))
+  for (Instruction instruction : Instructions(separated(3, arena).code)) {
     returns += instruction.opcode() == kReturn ? 1 : 0;
+  }
   EXPECT_EQ(returns, 8);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "exceeds 65535 bytes", separated(40, arena).error.value().message);
 }

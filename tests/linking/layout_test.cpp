@@ -100,8 +100,9 @@ TEST_F(Layout, SubtypeTestsAgreeWithTheSpecification) {
   all.push_back(buildPrimitiveClass(Type::kInt, arena));
   for (size_t i = 0, count = 2 * all.size(); i < count; i++) all.push_back(arrayOf(all[i]));
   for (const Class* from : all) {
-    for (const Class* to : all)
+    for (const Class* to : all) {
       ASSERT_EQ(from->isSubtypeOf(to), isAssignable(from, to)) << from->name << " " << to->name;
+    }
   }
 }
 

@@ -28,8 +28,9 @@ class ThreadsTest : public ::testing::Test {
       all.body(thread, all.next++);
       all.finished.count_down();
     };
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
       ASSERT_NE(startThread(self, nullptr, "test", size_t{256} << 10, run, &shared), nullptr);
+    }
     SafeScope safe(self);
     shared.finished.wait();
   }

@@ -126,8 +126,9 @@ std::string resolution(Class* type, uint16_t index) {
   uint32_t word = poolWord(type, index);
   if (word == 0) return "no";
   if ((word & kFailureTag) != 0) return "failed";
-  if (tag == Tag::kClass)
+  if (tag == Tag::kClass) {
     return "yes: a class of loader " + describeLoader(fromLowAddress<Class>(word)->loader->host());
+  }
   if (tag == Tag::kString) return "yes: an interned String";
   if (tag == Tag::kFieldref) {
     const auto* field = fromLowAddress<Field>(word);

@@ -32,8 +32,9 @@ class StepPrinter {
   std::string print(const Step& step) const {
     const interp::Form& form = step.handler->form;
     std::string text = step.pushes.empty() ? "" : fmt::format("push {}; ", names(step.pushes, step.bci));
-    if (form.action == Action::kNothing && step.sources.empty() && !text.empty())
+    if (form.action == Action::kNothing && step.sources.empty() && !text.empty()) {
       return text.substr(0, text.size() - 2);
+    }
     text += operation(step);
     // A call's only source is its first argument again.
     if (form.action != Action::kCall && !step.sources.empty()) text += " " + names(step.sources, step.bci);
@@ -41,8 +42,9 @@ class StepPrinter {
       uint32_t after = step.bcis.empty() ? step.bci : Instruction(method_->code(), step.bcis.back()).nextBci();
       text += " → " + name(step.result, after);
     }
-    if (step.result.place >= Place::kJumpIfZero)
+    if (step.result.place >= Place::kJumpIfZero) {
       text += step.result.place == Place::kJumpIfZero ? ", if zero" : ", unless zero";
+    }
     for (uint32_t target : step.targets) {
       const Step& to = listing_.steps[target];
       text += fmt::format(" @{}", to.bcis.empty() ? to.bci : to.bcis.front());
@@ -81,8 +83,9 @@ class StepPrinter {
   }
 
   std::string slotName(int32_t offset, uint32_t bci) const {
-    if (offset <= state_.stackOffset(0))
+    if (offset <= state_.stackOffset(0)) {
       return fmt::format("t{}", (state_.stackOffset(0) - offset) / interp::kSlotBytes);
+    }
     uint32_t local = 0;
     while (local < snapshot_.maxLocals && state_.localOffset(local) != offset) local++;
     const MethodSnapshot::Variable* variable = snapshot_.variableAt(local, bci);
@@ -93,8 +96,9 @@ class StepPrinter {
     if (location.place == Place::kStack) return "stack";
     if (isCache(location.place)) return interp::registerName(location.place);
     if (location.place == Place::kSlot) return slotName(location.slot, bci);
-    if (isPin(location.place))
+    if (isPin(location.place)) {
       return fmt::format("{}({})", slotName(location.slot, bci), interp::registerName(location.place));
+    }
     Value constant;
     constant.bits = location.bits;
     return interp::HeapView().describe(location.type == Type::kVoid ? Type::kInt : location.type, constant);
@@ -157,8 +161,9 @@ void addMachineCode(Column& column, const jit::Listing& listing) {
       std::string text(line.begin(), line.end());
       if (text.empty()) continue;
       auto named = classNames.find(text.substr(text.rfind(' ') + 1));
-      if (named != classNames.end())
+      if (named != classNames.end()) {
         column.rows.push_back({bci, fmt::format("; {} is {}", named->first, named->second)});
+      }
       column.rows.push_back({bci, text.substr(text.find_first_not_of(' '))});
       count++;
     }
@@ -171,8 +176,9 @@ void addMachineCode(Column& column, const jit::Listing& listing) {
 void describeCode(Thread* thread, Method* method, Subject& subject) {
   MethodSnapshot snapshot(method);
   Column bytecode{"Bytecode", fmt::format("{} instructions, {} bytes", snapshot.code.size(), method->code().size())};
-  for (const MethodSnapshot::Bytecode& each : snapshot.code)
+  for (const MethodSnapshot::Bytecode& each : snapshot.code) {
     bytecode.rows.push_back({static_cast<int32_t>(each.bci), each.text});
+  }
 
   jit::Listing listing;
   listing.failure = "the compiler is off";

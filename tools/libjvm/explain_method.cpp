@@ -74,8 +74,9 @@ Table frameLayout(const MethodState& state, const MethodSnapshot& snapshot) {
     if (state.localOffset(local) == MethodState::kNoSlot) continue;
     std::string names;
     for (const MethodSnapshot::Variable& variable : snapshot.variables) {
-      if (variable.local == local)
+      if (variable.local == local) {
         names += fmt::format("{} {} {}", names.empty() ? ":" : ";", variable.typeName, variable.name);
+      }
       if (variable.local + 1 == local && isWide(variable.type)) names += fmt::format(" (unused by {})", variable.name);
     }
     int32_t offset = state.localOffset(local);
@@ -98,8 +99,9 @@ Table frameLayout(const MethodState& state, const MethodSnapshot& snapshot) {
 
 // Whether the call is bound statically or virtually, and why.
 std::pair<std::string, std::string> bindingOf(Thread* thread, Method* method, const Instruction& call) {
-  if (call.opcode() == Opcode::kInvokedynamic)
+  if (call.opcode() == Opcode::kInvokedynamic) {
     return {"dynamic", "a bootstrap method chooses the target at the first call"};
+  }
   CallTarget target = resolveCall(thread, method, call.bci());
   if (target.method == nullptr) return {"none", "linking throws " + classOf(thread->takeException())->externalName()};
   const Method* callee = target.method;
@@ -108,8 +110,9 @@ std::pair<std::string, std::string> bindingOf(Thread* thread, Method* method, co
       return {"virtual", fmt::format("it can be overridden: vtable index {}", callee->vtableIndex)};
     case CallTarget::Dispatch::kInterface: return {"virtual", "an interface declares it: through the itable"};
     case CallTarget::Dispatch::kStatic:
-      if (call.opcode() != Opcode::kInvokestatic)
+      if (call.opcode() != Opcode::kInvokestatic) {
         return {"dynamic", "the handle that it is called on chooses the target"};
+      }
       return {"static", "a static method has no receiver"};
     default: break;
   }

@@ -94,9 +94,10 @@ NATIVE(jboolean, holdsOwnLock) { return holdsLock(env, self); }
 NATIVE(jobject, callJoin, jint form) {
   jmethodID join = env->GetStaticMethodID(baseClass, "join", "(ZBCSIJFDLjava/lang/Object;)Ljava/lang/String;");
   jobject nine = env->NewStringUTF("nine");
-  if (form == 0)
+  if (form == 0) {
     return env->functions->CallStaticObjectMethod(env, baseClass, join, JNI_TRUE, -2, 65533, -4, 5, jlong{-6}, 7.5F,
                                                   8.5, nine);
+  }
   jvalue values[] = {{.z = JNI_TRUE}, {.b = -2},   {.c = 65533}, {.s = -4},  {.i = 5},
                      {.j = -6},       {.f = 7.5F}, {.d = 8.5},   {.l = nine}};
   return env->CallStaticObjectMethodA(baseClass, join, values);

@@ -84,14 +84,16 @@ class Comparison {
       return;
     }
     empty_ = prepareBundled({"Empty.java", "Kernels.java"}, scratch_);
-    for (const char* kernel : kKernels)
+    for (const char* kernel : kKernels) {
       subjects_.push_back({{kernel, empty_.options, {"Kernels", kernel}}, outputs, totals_});
+    }
   }
 
   void measure() {
     size_t counted = std::ranges::count_if(engines_, [&](const Engine& engine) { return counts(engine); });
-    if (counted == 0 && options_.runs == 0)
+    if (counted == 0 && options_.runs == 0) {
       fail("with --runs 0 there is nothing to do but count, and only Tosca's interpreters can");
+    }
     Progress progress(subjects_.size() * (counted + engines_.size() * options_.runs));
     for (size_t engine = 0; engine < engines_.size(); engine++) {
       // This also fills the caches of the file system, and finds a bad engine early.
@@ -142,8 +144,9 @@ class Comparison {
       writeFile(file, "");
       subject.outputs.check(subject.program.name, name, runOn(engine, subject.program, {"-XX:CountsFile=" + file}));
       Json counted = Json::parse(readFile(file), nullptr, false);
-      if (counted.is_discarded())
+      if (counted.is_discarded()) {
         fail("{} on {} ended without the VM's own exit, so it left no counts", subject.program.name, name);
+      }
       subject.byEngine[engine].counts.add(counted);
       totals_[engine].counts.add(counted);
     }
@@ -212,8 +215,9 @@ class Comparison {
 Json methodRows(const Json& engines) {
   Json rows = Json::array();
   for (const Json& engine : engines) {
-    for (const Json& method : engine.value("methods", Json::array()))
+    for (const Json& method : engine.value("methods", Json::array())) {
       rows.emplace_back(Json{{"engine", engine["name"]}}).update(method);
+    }
   }
   return rows;
 }

@@ -52,8 +52,9 @@ void addRivals(Report& report, const Json& results) {
   if (results["runs"] != 0) table.heading.insert(table.heading.end(), {"times as fast", "verdict"});
   for (const Json& pair : results["rivals"]) {
     Row& row = table.rows.emplace_back(Row{pair["stack"], pair["register"]});
-    for (const Measure& cost : kCosts)
+    for (const Measure& cost : kCosts) {
       row.push_back(changeText(named(pair["stack"])[cost.key], named(pair["register"])[cost.key]));
+    }
     if (results["runs"] != 0) row.insert(row.end(), {estimateText(pair, "speedup", 1, 2), pair["verdict"]});
   }
   report.heading("From the stack machine to the register machine");
@@ -121,8 +122,9 @@ void addCounts(Report& report, const Json& results, const Engines& engines) {
   for (const Measure& cost : kCosts) {
     Chart& chart = charts.emplace_back(Chart{cost.title});
     chart.title[0] = static_cast<char>(std::toupper(chart.title[0]));
-    for (const Json* engine : engines)
+    for (const Json* engine : engines) {
       chart.bars.push_back({(*engine)["name"], (*engine)[cost.key], countText((*engine)[cost.key]), colourOf(*engine)});
+    }
   }
   report.barCharts(charts);
   report.paragraph(
@@ -156,8 +158,9 @@ Table breakdown(const Engines& engines, const char* list, const char* nameKey, c
 Table shares(const Json& engine, const char* list, const char* nameKey, const char* key, size_t most) {
   Table table{{nameKey, "times", "share"}};
   for (const Json& item : engine[list]) {
-    if (table.rows.size() < most)
+    if (table.rows.size() < most) {
       table.rows.push_back({item[nameKey], countText(item[key]), percentText(item[key], engine[key])});
+    }
   }
   return table;
 }
@@ -168,9 +171,10 @@ void addBreakdowns(Report& report, const Engines& engines) {
   constexpr size_t kLongestName = 48;
   // A terminal has room for a few engines only.
   Engines few = engines;
-  if (few.size() > 4)
+  if (few.size() > 4) {
     std::erase_if(
         few, [](const Json* engine) { return (*engine)["name"].get<std::string>().find("-tos") != std::string::npos; });
+  }
   for (auto [list, nameKey] : {std::pair("methods", "method"), std::pair("opcodes", "opcode")}) {
     report.heading(fmt::format("Dispatches by {}", nameKey));
     Table commonest = breakdown(few, list, nameKey, "dispatches", kFew);

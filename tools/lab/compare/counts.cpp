@@ -60,8 +60,9 @@ void Counts::add(const Json& countsFile) {
     addNumbers(sums, method);
     for (const auto& [opcode, numbers] : method["opcodes"].items()) addNumbers(opcodes_[opcode], numbers);
     for (const auto& [pair, count] : method["pairs"].items()) addNumbers(pairs_[pair], {{"bytecodes", count}});
-    for (const auto& [form, count] : method["instructions"].items())
+    for (const auto& [form, count] : method["instructions"].items()) {
       addNumbers(instructions_[form], {{"dispatches", count}});
+    }
   }
 }
 

@@ -43,8 +43,9 @@ std::vector<Json> overflowInTrace(const Outcome& outcome) {
   if (start == std::string::npos || outcome.errors.size() == Outcome::kMostKeptBytes) return {};
   std::map<std::string, int64_t> counts;
   std::istringstream lines(outcome.errors.substr(outcome.errors.find('\n', start) + 1));
-  for (std::string line; std::getline(lines, line) && line.starts_with("\tat ");)
+  for (std::string line; std::getline(lines, line) && line.starts_with("\tat ");) {
     counts[line.substr(4, line.find('(') - 4)]++;
+  }
   int64_t depth = 0;
   for (const auto& [method, count] : counts) depth += count > 1 ? count : 0;
   if (depth == 0) return {};
@@ -64,8 +65,9 @@ class DepthExperiment {
       engines_.push_back({"hotspot", jdkHome() + "/bin/java", {}, "HotSpot with its compilers", true});
     }
     if (!isBuiltIn_) program_ = prepareProgram(options, scratch_);
-    if (isBuiltIn_ || !options.skipsThreads)
+    if (isBuiltIn_ || !options.skipsThreads) {
       bundled_ = prepareBundled({"Recursions.java", "ParkedThreads.java"}, scratch_);
+    }
     if (isBuiltIn_) program_ = bundled_;
   }
 
@@ -166,8 +168,9 @@ class DepthExperiment {
   std::vector<Engine> distinctLaunchers() const {
     std::vector<Engine> launchers = {{"tosca", toscaLauncher(), {}, ""}};
     for (auto engine = engines_.rbegin(); engine != engines_.rend(); ++engine) {
-      if (engine->isPeer && std::ranges::count(launchers, engine->launcher, &Engine::launcher) == 0)
+      if (engine->isPeer && std::ranges::count(launchers, engine->launcher, &Engine::launcher) == 0) {
         launchers.push_back(*engine);
+      }
     }
     return launchers;
   }

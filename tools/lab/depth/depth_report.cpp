@@ -109,16 +109,18 @@ void addParts(Table& table, std::vector<Chart>& strips, const std::string& title
   for (const Part& part : parts) {
     if (table.rows.size() == 1) table.heading.emplace_back(part.title);
     row.push_back(countText(whole[part.key]));
-    if (whole[part.key] > 0)
+    if (whole[part.key] > 0) {
       strip.bars.push_back({part.title, whole[part.key], sizeText(whole[part.key]), part.colour});
+    }
   }
 }
 
 void addStackMap(Report& report, const std::string& name, const std::vector<const Json*>& rows) {
   Table table{{"stack"}};
   std::vector<Chart> strips;
-  for (const Json* row : rows)
+  for (const Json* row : rows) {
     addParts(table, strips, sizeText((*row)["stack_map"]["bytes"]), (*row)["stack_map"], kStackParts);
+  }
   const Json& small = *rows.front();
   const Json& large = *rows.back();
   report.heading(fmt::format("The stack in bytes, from low addresses to high: {} on {}", name,
@@ -213,9 +215,10 @@ void addThreads(Report& report, const Json& threads) {
                                     countText(costs["threads_before_oom"])});
     const char* keys[] = {"reserved_bytes", "resident_bytes", "threads_before_oom"};
     for (size_t i = 0; i < charts.size(); i++) {
-      if (!costs[keys[i]].is_null())
+      if (!costs[keys[i]].is_null()) {
         charts[i].bars.push_back(
             {row[0] + ", " + row[1], costs[keys[i]], row[3 + i], costs["peer"].get<bool>() ? 3 : 0});
+      }
     }
   }
   report.heading("What parked threads cost");

@@ -68,8 +68,9 @@ Json explainOverflow(const Json& overflow) {
   // The recurring methods also have frames that are stopped elsewhere, such as the very last.
   int64_t strays = 0;
   for (const Json& frame : frames) {
-    for (const Json& method : frame["methods"])
+    for (const Json& method : frame["methods"]) {
       strays += !recurs(frame) && recurringMethods.contains(method) ? numberIn(frame, "count") : 0;
+    }
   }
 
   int64_t room = numberIn(overflow, "stack_bytes") - numberIn(overflow, "guard_bytes") -

@@ -50,8 +50,9 @@ std::string barChartHtml(const Chart& chart) {
         std::exchange(y, y + kRowHeight), escapeHtml(bar.label), left - 6, escapeHtml(bar.label));
     html += fmt::format(R"(<rect class="c{}" x="{:.1f}" y="3" width="{:.1f}" height="16"/>)", bar.colour, left,
                         x(bar.value) - left);
-    if (bar.low != bar.high)
+    if (bar.low != bar.high) {
       html += fmt::format(R"(<path d="M{:.1f} 7v8m0-4H{:.1f}m0-4v8"/>)", x(bar.low), x(bar.high));
+    }
     html += fmt::format("<text x=\"{:.1f}\" y=\"15\">{}</text></g>\n", x(std::max(bar.value, bar.high)) + 6,
                         escapeHtml(bar.valueText));
   }
@@ -116,8 +117,9 @@ void Report::strips(const std::vector<Chart>& charts) {
     body_ += "</div></figure>\n";
   }
   body_ += "<p class=legend>";
-  for (const auto& [colour, label] : legend)
+  for (const auto& [colour, label] : legend) {
     body_ += fmt::format("<span><i class=c{}></i>{}</span>", colour, escapeHtml(label));
+  }
   body_ += "</p>\n";
 }
 
