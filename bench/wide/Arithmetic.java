@@ -2,8 +2,11 @@ import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.util.Random;
 import java.util.zip.CRC32;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
-/** Big integers, checksums and digests. */
+/** Big integers, checksums, digests and a cipher. */
 public final class Arithmetic {
     private static final byte[] DATA = new byte[16384];
 
@@ -34,5 +37,16 @@ public final class Arithmetic {
         MessageDigest digest = MessageDigest.getInstance("SHA-256");
         for (int i = 0; i < 200 * scale; i++) digest.update(DATA);
         return new BigInteger(digest.digest()).longValue();
+    }
+
+    public static long aesGcm(int scale) throws Exception {
+        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        SecretKeySpec key = new SecretKeySpec(DATA, 0, 16, "AES");
+        long sum = 0;
+        for (int i = 0; i < 50 * scale; i++) {
+            cipher.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, DATA, i, 12));
+            sum += cipher.doFinal(DATA)[DATA.length];
+        }
+        return sum;
     }
 }
