@@ -17,6 +17,9 @@ constexpr int64_t kLongestDelay = INT64_MAX / 2;
 
 // About what it costs to go to sleep and be woken.
 constexpr uint64_t kSpinCycles = 30'000;
+// A waiter that is back at once only gets in the way of the thread that woke it, which is likely to want the same lock
+// again. Left alone for this long, that thread does a batch of work with the lock in its own cache.
+constexpr uint64_t kQuietCycles = 2'000;
 constexpr uint32_t kFutileSpinsAllowed = 2;
 constexpr uint32_t kSpinRetryPeriod = 64;
 
@@ -63,9 +66,10 @@ void Event::wait(Deadline deadline) {
 void Event::spin() {
   if (state_.load(std::memory_order_relaxed) == kSignalled) return;
   if (futileWaits_++ % kSpinRetryPeriod >= kFutileSpinsAllowed) return;
-  for (const uint64_t start = __builtin_ia32_rdtsc(); __builtin_ia32_rdtsc() - start < kSpinCycles;) {
+  const uint64_t start = __builtin_ia32_rdtsc();
+  for (uint64_t spent = 0; spent < kSpinCycles; spent = __builtin_ia32_rdtsc() - start) {
     __builtin_ia32_pause();
-    if (state_.load(std::memory_order_relaxed) == kSignalled) {
+    if (spent >= kQuietCycles && state_.load(std::memory_order_relaxed) == kSignalled) {
       futileWaits_ = 0;
       return;
     }
