@@ -1,5 +1,8 @@
 #include "jit/code/runtime_calls.h"
 
+#include <array>
+
+#include "interp/intrinsics/leaf_support.h"
 #include "jit/code/code_cache.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/calls.h"
@@ -52,6 +55,12 @@ Value loadConstant(Thread* thread, Class* from, uint16_t index) {
   Value value(*slot);
   if (classfile::typeOfConstant(from->file->pool, index) != Type::kReference) unbox(*slot, value);
   return value;
+}
+
+template <typename Element>
+void copyUnchecked(Array* source, uint32_t from, Array* destination, uint32_t to, uint32_t length) {
+  interp::leaves::moveBytes(reinterpret_cast<char*>(destination->elements<Element>() + to),
+                            reinterpret_cast<char*>(source->elements<Element>() + from), length * sizeof(Element));
 }
 
 }  // namespace
@@ -108,6 +117,12 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
 }
 
 Value identityHashOf(Object* object) { return object != nullptr ? identityHash(object) : 0; }
+
+const void* uncheckedCopyFor(int elementShift) {
+  constexpr std::array kCopies = {copyUnchecked<int8_t>, copyUnchecked<int16_t>, copyUnchecked<int32_t>,
+                                  copyUnchecked<int64_t>};
+  return reinterpret_cast<const void*>(kCopies[elementShift]);
+}
 
 uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex) {
   std::string_view name = from->file->pool.className(classIndex);

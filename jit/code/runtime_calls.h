@@ -21,6 +21,9 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci);
 // A leaf: System.identityHashCode.
 Value identityHashOf(Object* object);
 
+// A leaf with the arguments of System.arraycopy, for primitive elements of that size and ranges that exist.
+const void* uncheckedCopyFor(int elementShift);
+
 // A leaf: whether the exception has a superclass with the name of that unresolved class.
 uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex);
 

@@ -1,4 +1,5 @@
 // The intrinsics that all tiers share (interp/intrinsics/intrinsics.h), as nodes.
+#include "interp/intrinsics/leaves.h"
 #include "jit/code/runtime_calls.h"
 #include "jit/frontend/parser.h"
 
@@ -47,7 +48,32 @@ Node* Parser::appendLeafCall(const void* function, Type result, Arguments argume
   return moveBits(computationalType(result), call);
 }
 
+// Most of a short System.arraycopy is its checks. If the arrays' type is known, those about types fall away, and the
+// rest become guards, many of which are already proven.
+bool Parser::copyPrimitives(Arguments arguments, Path*& outcomes) {
+  Node* length = arguments[4];
+  Class* type = typeOf(arguments[0]).type;
+  if (type == nullptr || type->kind != gc::Shape::Kind::kPrimitiveArray || typeOf(arguments[2]).type != type ||
+      !mayGuess(Reason::kIntrinsic)) {
+    return false;
+  }
+  for (auto [array, start] : {std::pair(arguments[0], arguments[1]), std::pair(arguments[2], arguments[3])}) {
+    guess(!isNull(array), Reason::kIntrinsic);
+    // Taken as unsigned, a negative start or length is too large.
+    guess({start, Condition::kBelowOrEqual, lengthOf(array)}, Reason::kIntrinsic);
+    guess({length, Condition::kBelowOrEqual, arithmetic(Op::kSub, lengthOf(array), start)}, Reason::kIntrinsic);
+  }
+  Node* call = append(graph_.newNode(Op::kLeafCall, Type::kVoid, arguments));
+  call->function = uncheckedCopyFor(type->elementShift);
+  call->flags = Node::kWritesElements;
+  forgetElements();
+  noteEffect();
+  suspend(outcomes);
+  return true;
+}
+
 bool Parser::callLeaf(const Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes) {
+  if (intrinsic.leaf == addressOf(interp::leaves::arrayCopy) && copyPrimitives(arguments, outcomes)) return true;
   uint32_t position = path_.block->nodes.size();
   Node* result = appendLeafCall(intrinsic.leaf, method->returnType, arguments);
   Node* call = path_.block->nodes[position];

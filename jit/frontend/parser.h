@@ -193,6 +193,7 @@ class Parser : private Builder {
   Node* cloneObject(Node* original);
   void registerIfFinalizable(Node* object, Path*& outcomes);
   bool callIntrinsic(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);
+  bool copyPrimitives(Arguments arguments, Path*& outcomes);
   bool callLeaf(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);
   Node* appendLeafCall(const void* function, Type result, Arguments arguments);
   Node* accessUnsafely(const interp::Intrinsic& intrinsic, Type result, Arguments arguments);
