@@ -22,7 +22,8 @@ class TopTest(ServiceTest):
         self.assertRegex(text, r'"writer" #\d+ blocks 2, at Patient.write.*\n +"reader" .* Patient\$Pen  DEADLOCK\n'
                                r' +"bystander" .* Patient\$Pen\n')
         self.assertIn(" odd??[2J??测 ", text)
-        reader = re.search(r"\n *(\d+) +\d+ reader +BLOCKED +0.0 +\d+K/512K  Patient.take\(Patient.java:\d+\)\n", text)
+        # A thread that has only just blocked still looks at its lock now and then.
+        reader = re.search(r"\n *(\d+) +\d+ reader +BLOCKED +\d\.\d +\d+K/512K  Patient.take\(Patient.java:\d+\)\n", text)
         assert reader, text
         self.assertRegex(run(LAB, "top", "--thread", reader[1], vm.pid), r"at Patient.take.*\n +- waiting to lock")
         self.assertTrue(run(LAB, "top", "-b", vm.pid).startswith("WHO BLOCKS WHOM\n"))
