@@ -41,6 +41,12 @@ Node* Compilation::objectConstant(Object* object) {
   return objectNodes[index];
 }
 
+Object* Compilation::objectOf(const Node* constant, std::string_view className) const {
+  const Class* type = Loader::boot()->findClass(className);
+  Object* object = objectOf(constant);
+  return type != nullptr && isInstance(object, type) ? object : nullptr;
+}
+
 void Compilation::dependOn(const Class* type) {
   if (type->loader->isBuiltIn()) return;
   auto index = static_cast<uint32_t>(objectConstant(type->loader->keeper())->bits);

@@ -53,6 +53,8 @@ class Compilation {
   Object* objectOf(const Node* constant) const {
     return constant->op == Op::kObject ? objects[constant->bits] : nullptr;
   }
+  // Null unless it is an instance of that boot class. In code that never runs, a constant may be of any class.
+  Object* objectOf(const Node* constant, std::string_view className) const;
   // The class stays loaded until the compilation ends, and the code goes when the class does.
   void dependOn(const Class* type);
   void assume(const Assumption& assumption);

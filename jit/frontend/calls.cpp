@@ -184,19 +184,21 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
 void Parser::callPrimitive(Method* primitive, Arguments arguments, Path*& outcomes) {
   MethodHandleLayout layout = methodHandleLayout();
   if (primitive->kind == MethodKind::kInvokeBasic) {
-    Object* handle = compilation_.objectOf(arguments[0]);
+    Object* handle = compilation_.objectOf(arguments[0], "java/lang/invoke/MethodHandle");
     Object* entry = handle != nullptr
                         ? gc::loadReference(gc::loadReference(handle, layout.formOffset), layout.vmentryOffset)
                         : nullptr;
-    if (entry != nullptr && targetOf(entry) != nullptr) return callDirect(targetOf(entry), arguments, outcomes);
+    Method* form = entry != nullptr ? targetOf(entry) : nullptr;
+    if (form != nullptr && form->argumentCount == arguments.size()) return callDirect(form, arguments, outcomes);
     return emitCall(Dispatch::kHandle, primitive, arguments, arguments[0], outcomes);
   }
   Node* member = arguments.back();
   arguments = arguments.first(arguments.size() - 1);
   if (primitive->kind != MethodKind::kLinkToStatic) checkNotNull(arguments[0]);
   bool selects = primitive->kind >= MethodKind::kLinkToVirtual;
-  Method* target = member->op == Op::kObject ? targetOf(compilation_.objectOf(member)) : nullptr;
-  if (target == nullptr) {
+  Object* memberName = compilation_.objectOf(member, "java/lang/invoke/MemberName");
+  Method* target = memberName != nullptr ? targetOf(memberName) : nullptr;
+  if (target == nullptr || target->argumentCount != arguments.size()) {
     return emitCall(selects ? Dispatch::kSelectedMember : Dispatch::kMember, primitive, arguments, member, outcomes);
   }
   compilation_.dependOn(target->holder);

@@ -9,6 +9,8 @@ namespace tosca::jit {
 FrameState* Parser::captureState(Scope& scope, uint32_t depth) {
   uint32_t locals = scope.code.maxLocals;
   while (locals > 0 && scope.local(locals - 1) == nullptr) locals--;
+  constexpr size_t kMostStateValues = size_t{4} << 20;
+  if ((stateValues_ += locals + depth) > kMostStateValues) throw Bailout{"too large", compilation_.job.record};
   Node** values = makeArray<Node*>(locals + depth + scope.frame.locks);
   Node** stack = std::copy_n(scope.frame.slots, locals, values);
   Node** locks = std::remove_copy(&scope.stack(0), &scope.stack(depth), stack, nullptr);

@@ -79,6 +79,8 @@ bool Parser::callLeaf(const Intrinsic& intrinsic, Method* method, Arguments argu
   Node* call = path_.block->nodes[position];
   Comparison answered{path_.block->nodes[position + 1], Condition::kEqual, graph_.constant(Type::kLong, 0)};
 
+  // It may have written before it declined, so the interpreter may repeat the call but nothing before it.
+  if (intrinsic.effect >= Effect::kWritesArrays) noteEffect();
   Path declined;
   if (mayGuess(Reason::kIntrinsic)) {
     guess(answered, Reason::kIntrinsic);

@@ -200,6 +200,7 @@ class Parser : private Builder {
 
   Scope* scope_ = nullptr;
   size_t interpretedBytes_ = 0;  // of the scopes that are open
+  size_t stateValues_ = 0;       // in all frame states
   uint32_t nesting_ = 0;
   uint32_t parsedInlined_ = 0;  // bytes
   float entries_ = 1;           // how often the compiled method has been entered, as far as it matters

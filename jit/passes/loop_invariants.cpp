@@ -7,8 +7,7 @@ namespace {
 
 class Hoister {
  public:
-  explicit Hoister(Preheader& preheader)
-      : preheader_(preheader), loop_(preheader.loop()), tested_(preheader.graph().newMark()) {}
+  explicit Hoister(Preheader& preheader) : preheader_(preheader), loop_(preheader.loop()) {}
 
   void run() {
     for (const Block* block : loop_.blocks) {
@@ -23,7 +22,7 @@ class Hoister {
       block->nodes.removeIf([&](Node* node) {
         for (Node*& input : node->inputs) input = resolve(input);
         if (mayMove && tryHoisting(node)) return true;
-        if (node->op == Op::kGuard || node->op == Op::kBranch) noteTest(node);
+        isBehindTest_ |= node->op == Op::kGuard || node->op == Op::kBranch || node->op == Op::kSwitch;
         return false;
       });
     }
@@ -35,38 +34,12 @@ class Hoister {
            (node->op == Op::kStore && node->access.location == kAnywhere);
   }
 
-  // A load or a division may be safe only because of a test before it, and no edge says which. So whatever a test that
-  // stays in the loop has looked at is not touched outside it.
-  void noteTest(const Node* test) {
-    bool comparesObjects = test->inputs[0]->type == Type::kReference && !test->inputs[1]->isConstant(0);
-    if (comparesObjects) return;
-    // A test of constants is left when a phi has become one after parsing.
-    bool isOfConstants = test->inputs[0]->isConstant() && test->inputs[1]->isConstant();
-    for (Node* input : test->inputs) {
-      if (input->op == Op::kLoad && input->access.location == kLengthLocation) testedArrays_.add(input->inputs[0]);
-      while (isOfConstants || input->op != Op::kConstant) {
-        input->mark = tested_;
-        if (input->op != Op::kLoad || input->access.location != kMetadataLocation) break;
-        input = resolve(input->inputs[0]);
-      }
-    }
-  }
-
-  bool isTested(const Node* node) const { return node->mark == tested_; }
-  bool hasTestedInput(const Node* node) const {
-    return std::ranges::any_of(node->inputs, [&](const Node* input) { return isTested(input); });
-  }
-
   bool mayHoistLoad(const Node* load) const {
     Location location = load->access.location;
-    if (load->is(Node::kOrdered | Node::kUnique) || location == kAnywhere || hasTestedInput(load)) return false;
+    if (load->is(Node::kOrdered | Node::kUnique) || location == kAnywhere || isBehindTest_) return false;
     if (location == kLengthLocation || location == kMetadataLocation) return true;
     if (written_.contains(location) || (writesAnything_ && !load->is(Node::kFinal))) return false;
-    if (isField(location)) return true;
-    Node* array = load->inputs[0];
-    bool isLengthTested =
-        array->op == Op::kNewArray ? isTested(resolve(array->inputs[0])) : testedArrays_.contains(array);
-    return !writesElements_ && !isLengthTested;
+    return isField(location) || !writesElements_;
   }
 
   bool tryHoisting(Node* node) {
@@ -75,14 +48,13 @@ class Hoister {
     if (node->op == Op::kGuard) {
       Reason reason = loop_.runsEveryRound(node->block) ? Reason::kInvariant : Reason::kOccasionalInvariant;
       if (!preheader_.mayGuess(reason) || !preheader_.mayGuess(Reason::kInvariant)) return false;
-      if (node->test == Test::kStorable && hasTestedInput(node)) return false;
+      if (node->test == Test::kStorable && isBehindTest_) return false;
       node->state = preheader_.state();
       node->trap = preheader_.trapFor(reason);
     } else if (node->op == Op::kLoad) {
       if (!mayHoistLoad(node)) return false;
-    } else if (hasTestedInput(node)) {
-      if (isDivision(node->op) || node->op == Op::kIntrinsic) return false;
-      if (node->range.low > INT32_MIN) node->mark = tested_;  // its range may rest on the test
+    } else if (isBehindTest_ && isDivision(node->op)) {
+      return false;
     }
     Node* twin = findTwin(node);
     if (twin == nullptr) {
@@ -111,8 +83,7 @@ class Hoister {
 
   Preheader& preheader_;
   const Loop& loop_;
-  const uint32_t tested_;  // the mark of what a test in the loop has looked at
-  List<Node*> testedArrays_;
+  bool isBehindTest_ = false;  // any test that stays in the loop may be what makes a later load or division safe
   bool writesAnything_ = false;
   bool writesElements_ = false;
   List<Location> written_;

@@ -14,7 +14,7 @@ bool isNullCheck(const Node* node) {
 }
 
 // An access near address zero faults, so the first use of the object can be its null check. Guards may change places
-// as long as nothing with an effect lies between them.
+// only if they resume at the same point.
 bool makeImplicit(Node* guard, Node* const* following) {
   constexpr int kFarthest = 8;
   const Node* object = guard->inputs[0];
@@ -28,8 +28,8 @@ bool makeImplicit(Node* guard, Node* const* following) {
       guard->inputs = {};
       return true;
     }
-    if ((node->hasEffect() && node->op != Op::kGuard) || node->isSafepoint() ||
-        std::ranges::count(node->inputs, object) != 0) {
+    if ((node->op == Op::kGuard ? node->state != guard->state : node->hasEffect()) || node->isSafepoint() ||
+        node->is(Node::kUnique) || std::ranges::count(node->inputs, object) != 0) {
       return false;
     }
   }
