@@ -12,7 +12,8 @@ set_target_properties(jvm PROPERTIES
   LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${parts}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map LINKER:--no-undefined,--exclude-libs,libstdc++.a,-Bsymbolic)
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map LINKER:--no-undefined,--exclude-libs,libstdc++.a,-Bsymbolic
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_executable(tosca tools/launcher/main.cpp tools/launcher/help.cpp)
 target_include_directories(tosca PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,6 @@
 // The write barrier. A young collection must find every old object that points at a young one without reading the old
 // generation, so each reference store marks a byte, the "card", for the 512 bytes of heap around the slot it wrote.
-// The table has a fixed place below 2 GB, which makes the barrier a shift and a store.
+// The table lies below 2 GB, which makes the barrier a shift and a store.
 #pragma once
 
 #include <cstring>
@@ -10,14 +10,16 @@
 namespace tosca::gc {
 
 constexpr uintptr_t kHeapLowest = uintptr_t{2} << 30;
-constexpr uintptr_t kHeapHighest = uintptr_t{1} << (32 + kReferenceShift);
+constexpr uintptr_t heapHighest(int shift) { return uintptr_t{1} << (32 + shift); }
+constexpr size_t largestHeapBytes(int shift) { return heapHighest(shift) - kHeapLowest; }
 
 constexpr int kCardShift = 9;
-constexpr uintptr_t kCardTable = kHeapLowest - (kHeapHighest >> kCardShift);
 constexpr uint8_t kDirtyCard = 1;
+// Where the card of address zero would be. It is set when the heap is created, and fits an x86 displacement.
+inline intptr_t cardOrigin = 0;
 
 inline uint8_t* cardFor(const void* slot) {
-  return reinterpret_cast<uint8_t*>(kCardTable + (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
+  return reinterpret_cast<uint8_t*>(cardOrigin + (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
 }
 
 inline void markCards(const Reference* first, size_t count) {

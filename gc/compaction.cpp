@@ -1,33 +1,35 @@
 #include "gc/compaction.h"
 
-#include "gc/references.h"
-
 namespace tosca::gc {
 namespace {
 
 // A dead word is worth keeping if it lets this many live words stay where they are.
 constexpr int64_t kHoleCost = 32;
 
+template <int kShift>
 class Compaction final : public RootVisitor {
  public:
   Compaction(Generations& generations, const LiveMap& map, const ReferenceLayout& layout)
       : generations_(generations), map_(map), layout_(layout) {}
 
   void run(CollectionKind kind, Client& client, size_t allowedHoleBytes) {
-    prefixEnd_ = chooseDensePrefix(allowedHoleBytes / kObjectAlignment);
+    prefixEnd_ = chooseDensePrefix(allowedHoleBytes >> kWordShift);
+    firstMoving_ = prefixEnd_ >> kExtraShift;
     fillHoles();
     assignDestinations();
 
     client.visitStrongRoots(kind, *this);
-    client.visitDependentRoots(kind, AllLive(), *this);
+    client.visitDependentRoots(kind, *this);
     client.visitWeakRoots(kind, *this);
     updateDensePrefix();
     generations_.finishCompaction(slideObjects());
   }
 
-  void visit(Object** slot) override { *slot = decode(destinationOf(encode(*slot))); }
+  void visit(Object** slot) override { *slot = decode(destinationOf(encode(*slot, kShift)), kShift); }
 
  private:
+  static constexpr int kExtraShift = kShift - kWordShift;  // from a Reference to a Word
+
   // Ends the prefix at whichever hole saves the most, counting the holes before it against it.
   Word chooseDensePrefix(Word allowedHoleWords) const {
     const Word start = wordOf(generations_.old.start);
@@ -71,29 +73,30 @@ class Compaction final : public RootVisitor {
       for (Word word = first; word < wordOf(space->top); word += LiveMap::kBlockWords) {
         LiveMap::Block& block = map_.blockOf(word);
         if (block.bits == 0) continue;  // leaves the map untouched where all is dead
-        block.destination = static_cast<Reference>(destination);
+        block.destination = static_cast<Reference>(destination >> kExtraShift);
         destination += block.liveWords();
       }
     }
   }
 
   Reference destinationOf(Reference reference) const {
-    if (reference < prefixEnd_) return reference;  // null too
-    const LiveMap::Block& block = map_.blockOf(reference);
-    return block.destination + block.liveWordsBefore(reference);
+    if (reference < firstMoving_) return reference;  // null too
+    const Word word = Word{reference} << kExtraShift;
+    const LiveMap::Block& block = map_.blockOf(word);
+    return block.destination + (block.liveWordsBefore(word) >> kExtraShift);
   }
 
   auto runUpdater() const {
     return [this](Reference* first, size_t count) {
       for (Reference& slot : std::span(first, count)) {
-        if (slot >= prefixEnd_) slot = destinationOf(slot);
+        if (slot >= firstMoving_) slot = destinationOf(slot);
       }
     };
   }
 
   [[gnu::flatten]] void updateDensePrefix() const {
     for (Word word = wordOf(generations_.old.start); word < prefixEnd_; word += LiveMap::kBlockWords) {
-      if (map_.blockOf(word).highestTarget < prefixEnd_) continue;
+      if (map_.blockOf(word).highestTarget < firstMoving_) continue;
       char* end = addressOfWord(std::min(word + LiveMap::kBlockWords, prefixEnd_));
       generations_.forEachOldRun(addressOfWord(word), end, layout_, runUpdater());
     }
@@ -107,14 +110,15 @@ class Compaction final : public RootVisitor {
       for (Word word = firstMovingWord(*space); (word = map_.nextLive(word, end)) < end;) {
         char* from = addressOfWord(word);
         word = map_.nextDead(word, end);
-        forEachObjectIn(from, addressOfWord(word), [&](Object* object) {
-          const size_t bytes = sizeOf(object);
-          __builtin_prefetch(startOf(object) + 2 * kCardBytes);
-          moveObject(top, startOf(object), bytes);
+        while (from < addressOfWord(word)) {
+          const size_t bytes = sizeOf(objectAt(from), kShift);
+          __builtin_prefetch(from + 2 * kCardBytes);
+          moveObject(top, from, bytes);
           forEachRun(objectAt(top), layout_, runUpdater());
           generations_.starts.record(top, top + bytes);
+          from += bytes;
           top += bytes;
-        });
+        }
       }
     }
     return top;
@@ -124,13 +128,18 @@ class Compaction final : public RootVisitor {
   const LiveMap& map_;
   const ReferenceLayout layout_;
   Word prefixEnd_ = 0;
+  uint64_t firstMoving_ = 0;  // the same place as a Reference, but wide enough for the very end of their reach
 };
 
 }  // namespace
 
 void compact(CollectionKind kind, Generations& generations, const LiveMap& map, Client& client,
              const ReferenceLayout& layout, size_t allowedHoleBytes) {
-  Compaction(generations, map, layout).run(kind, client, allowedHoleBytes);
+  if (referenceShift == kUsualShift) {
+    Compaction<kUsualShift>(generations, map, layout).run(kind, client, allowedHoleBytes);
+  } else {
+    Compaction<kLargeHeapShift>(generations, map, layout).run(kind, client, allowedHoleBytes);
+  }
 }
 
 }  // namespace tosca::gc

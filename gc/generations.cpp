@@ -1,12 +1,11 @@
 #include "gc/generations.h"
 
-#include <cerrno>
 #include <cstring>
 
 namespace tosca::gc {
 namespace {
 
-constexpr size_t kPlacementStep = 256 * kMegabyte;
+constexpr size_t kSmallestUsefulEden = kMegabyte;
 constexpr size_t kArrayWorthHugePages = 16 * kMegabyte;
 constexpr size_t kPieceWorthPopulating = 4 * kPageBytes;
 constexpr size_t kPopulationStep = 128 * kKilobyte;
@@ -26,24 +25,8 @@ std::span<char> Space::claim(size_t needed, size_t wanted) {
   return {first, bytes};
 }
 
-bool StartTable::reserve(const char* heapStart, size_t heapBytes) {
-  firstCard_ = cardAtOrAfter(heapStart);
-  return table_.map(nullptr, (heapBytes >> kCardShift) * sizeof(Reference));
-}
-
-bool Generations::reserve(size_t bytes) {
-  for (uintptr_t address = kHeapLowest; address + bytes <= kHeapHighest; address += kPlacementStep) {
-    auto* place = reinterpret_cast<char*>(address);
-    if (memory_.map(place, bytes) && cards_.map(cardFor(place), bytes >> kCardShift)) {
-      old = emptySpace(place, bytes);
-      untouchedStart_ = start();
-      untouchedEnd_ = end();
-      return starts.reserve(place, bytes);
-    }
-    if (errno != EEXIST) break;
-  }
-  return false;
-}
+Generations::Generations(HeapMemory& memory)
+    : old(emptySpace(memory.start(), memory.end() - memory.start())), starts(memory), memory_(memory) {}
 
 void Generations::placeSurvivors(size_t bytes) {
   survivorRangeBytes_ = bytes;
@@ -52,7 +35,23 @@ void Generations::placeSurvivors(size_t bytes) {
 }
 
 void Generations::placeEden(size_t bytes, size_t survivorBytes) {
-  eden = emptySpace(edenEnd() - bytes, bytes);
+  isStarved_ = false;
+  layOutYoung(bytes, survivorBytes);
+  // An empty eden needs only the room for the survivors, which the collection that kept them has left unused.
+  while (!commitYoung() && bytes != 0) {
+    bytes = roundDown(bytes / 2, kPageBytes);
+    isStarved_ = bytes < kSmallestUsefulEden;
+    layOutYoung(bytes, std::min(survivorBytes, roundDown(bytes / 4, kPageBytes)));
+    trim(0);
+  }
+}
+
+bool Generations::commitYoung() {
+  return memory_.commit(eden.start, eden.end) && memory_.commit(nextSurvivors.start, nextSurvivors.end) && commitOld(0);
+}
+
+void Generations::layOutYoung(size_t edenBytes, size_t survivorBytes) {
+  eden = emptySpace(edenEnd() - edenBytes, edenBytes);
   old.end = eden.start;
   survivorBytes = std::min(survivorBytes, survivorRangeBytes_);
   survivors.end = std::max(survivors.top, survivors.start + survivorBytes);
@@ -84,9 +83,10 @@ void Generations::prepareForPromotion(std::span<const char> piece) const {
 }
 
 Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
-  if (old.used() + bytes > oldLimit) return nullptr;
+  std::unique_lock locked(oldLock_);
+  if (old.used() + bytes > oldLimit || bytes > old.available() || !commitOld(bytes)) return nullptr;
   char* first = old.claim(bytes, bytes).data();
-  if (first == nullptr) return nullptr;
+  locked.unlock();
   char* last = first + bytes;
   starts.record(first, last);
   if (bytes >= kArrayWorthHugePages) preferHugePages(first, last);
@@ -105,14 +105,16 @@ void Generations::finishCompaction(char* top) {
 }
 
 void Generations::trim(size_t oldBytes) {
-  for (const Space* space : {&survivors, &nextSurvivors}) discardPages(space->end, space->start + survivorRangeBytes_);
+  for (const Space* space : {&survivors, &nextSurvivors}) {
+    offerPages(space->end, space->start + survivorRangeBytes_);
+    memory_.uncommit(std::max(space->end, promotionEnd(0)), space->start + survivorRangeBytes_);
+  }
 
   const size_t kept = std::max(old.used(), std::min(oldBytes, static_cast<size_t>(untouchedStart_ - start())));
   char* from = start() + roundUp(kept, kHugePageBytes);
   if (from >= eden.start) return;
-  discardPages(from, eden.start);
-  discardPages(cardFor(from), cardFor(eden.start));
-  starts.discard(from, end());
+  memory_.clear(from, eden.start);
+  memory_.uncommit(std::max(from, promotionEnd(0)), eden.start);
   untouchedStart_ = from;
   untouchedEnd_ = eden.start;
 }

@@ -4,15 +4,19 @@
 //
 // The young spaces are laid out anew whenever they are empty, and take only what the old generation leaves. So live
 // data can fill the whole range, and one comparison tells young from old.
+//
+// A collection cannot stop halfway, so it commits no memory: between collections, all that the young spaces can hold is
+// committed a second time, above the old generation's top.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <mutex>
 
 #include "gc/barrier.h"
 #include "gc/heap.h"
-#include "gc/mapping.h"
+#include "gc/heap_memory.h"
 #include "gc/object_walk.h"
 
 namespace tosca::gc {
@@ -38,28 +42,29 @@ struct Space {
 // card begins, found in one step however large the object.
 class StartTable {
  public:
-  bool reserve(const char* heapStart, size_t heapBytes);
+  explicit StartTable(const HeapMemory& memory)
+      : table_(reinterpret_cast<Reference*>(memory.start(HeapMemory::kStarts))),
+        firstCard_(cardAtOrAfter(memory.start())) {
+    static_assert(sizeof(Reference) << HeapMemory::kShifts[HeapMemory::kStarts] == kCardBytes);
+  }
 
   void record(char* start, const char* end) {
     for (size_t card = cardAtOrAfter(start); card < cardAtOrAfter(end); card++) entry(card) = encode(objectAt(start));
   }
   char* coveringCardOf(const char* address) const { return startOf(decode(entry(addressOf(address) >> kCardShift))); }
-  void discard(const char* from, const char* to) const {
-    discardPages(&entry(cardAtOrAfter(from)), &entry(cardAtOrAfter(to)));
-  }
 
  private:
   static size_t cardAtOrAfter(const char* address) { return (addressOf(address) + kCardBytes - 1) >> kCardShift; }
-  Reference& entry(size_t card) const { return reinterpret_cast<Reference*>(table_.start())[card - firstCard_]; }
+  Reference& entry(size_t card) const { return table_[card - firstCard_]; }
 
-  Mapping table_;
-  size_t firstCard_ = 0;
+  Reference* table_;
+  size_t firstCard_;
 };
 
 class Generations {
  public:
-  // `bytes` is a multiple of kHugePageBytes. Touches no page. Sets errno on failure.
-  bool reserve(size_t bytes);
+  // `memory` is reserved already.
+  explicit Generations(HeapMemory& memory);
 
   char* start() const { return memory_.start(); }
   char* end() const { return memory_.end(); }
@@ -75,8 +80,11 @@ class Generations {
   void placeSurvivors(size_t bytes);
   // The bytes between the old generation's objects and the survivor spaces.
   size_t roomForEden() const { return edenEnd() - old.top; }
-  // Makes an empty eden, and lets the next young collection keep up to `survivorBytes` young.
+  // Makes an empty eden, and lets the next young collection keep up to `survivorBytes` young. Both shrink if the
+  // system will not commit that much.
   void placeEden(size_t bytes, size_t survivorBytes);
+  // Whether the system has left eden too little to go on with.
+  bool isStarved() const { return isStarved_; }
 
   // Space::claim, and preparing the pages. Safe on any thread.
   std::span<char> claimEden(size_t needed, size_t wanted);
@@ -84,8 +92,12 @@ class Generations {
   void zeroEden(char* from, const char* to) const {
     std::memset(from, 0, to > untouchedEdenEnd_ ? to - from : sizeof(Object));
   }
-  // Returns zeroed memory, or null if the old generation would grow beyond `oldLimit` bytes. Safe on any thread.
+  // Returns zeroed memory, or null if the old generation cannot grow, or would beyond `oldLimit` bytes. Safe on any
+  // thread.
   Object* allocateOld(size_t bytes, size_t oldLimit);
+
+  // Commits what the old generation needs before it takes `bytes` more.
+  [[nodiscard]] bool commitOld(size_t bytes) { return memory_.commit(old.top, promotionEnd(bytes)); }
 
   // All objects now lie below `top`.
   void finishCompaction(char* top);
@@ -114,15 +126,21 @@ class Generations {
   double promotedShare = 0;  // what the last young collection promoted, for each byte of eden
 
  private:
+  void layOutYoung(size_t edenBytes, size_t survivorBytes);
+  bool commitYoung();
   void prepareForPromotion(std::span<const char> piece) const;
+  char* promotionEnd(size_t bytes) const {
+    return std::min(old.top + bytes + eden.capacity() + survivors.used(), end());
+  }
   char* edenEnd() const { return end() - 2 * survivorRangeBytes_; }
 
-  Mapping memory_;
-  Mapping cards_;
+  HeapMemory& memory_;
+  std::mutex oldLock_;  // for allocateOld()
+  bool isStarved_ = false;
   size_t survivorRangeBytes_ = 0;
   // Above the old generation's top, this range is still zero. A large array placed there costs no memory until used.
-  char* untouchedStart_ = nullptr;
-  char* untouchedEnd_ = nullptr;
+  char* untouchedStart_ = start();
+  char* untouchedEnd_ = end();
   char* untouchedEdenEnd_ = nullptr;  // the same for an eden that has just grown into that range
 };
 

@@ -3,11 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <cstring>
 #include <limits>
-#include <optional>
 #include <utility>
 
 #include "gc/compaction.h"
@@ -22,7 +20,6 @@ namespace tosca::gc {
 namespace {
 
 constexpr size_t kSmallestHeap = 2 * kMegabyte;
-constexpr size_t kLargestHeap = kHeapHighest - kHeapLowest;
 
 // A thread's buffers double in size, so that it never holds much more than it has used since the last collection.
 constexpr size_t kSmallestBuffer = 512;
@@ -37,7 +34,8 @@ constexpr int kPoison = 0xDB;
 // Returns what is wrong with the sizes, or null.
 const char* chooseSizes(Config& config) {
   if (config.maxBytes < kSmallestHeap) return "Too small maximum heap";
-  if (config.maxBytes > kLargestHeap) return "Too large maximum heap: 32-bit references reach 30 GB";
+  if (config.maxBytes > largestHeapBytes(kLargeHeapShift))
+    return "Too large maximum heap: 32-bit references reach 62 GB";
   if (config.initialBytes > config.maxBytes) {
     return "Initial heap size set to a larger value than the maximum heap size";
   }
@@ -50,41 +48,37 @@ const char* chooseSizes(Config& config) {
 
 class Heap::Implementation {
  public:
-  Implementation(const Config& config, Client& client) : config(config), client(client) {}
-
-  bool reserve() {
-    if (!generations.reserve(config.maxBytes) || !liveMap.reserve(generations.start(), config.maxBytes)) return false;
-    sizing.emplace(config, generations);
-    return true;
-  }
+  Implementation(const Config& config, Client& client, std::unique_ptr<HeapMemory> reserved)
+      : config(config), client(client), memory(std::move(reserved)) {}
 
   Object* refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
     if (bytes > config.maxBytes) return nullptr;
-    if (sizing->isLarge(bytes)) {
-      Object* object = generations.allocateOld(bytes, sizing->oldLimit());
+    if (sizing.isLarge(bytes)) {
+      Object* object = generations.allocateOld(bytes, sizing.oldLimit());
       if (object != nullptr) buffer.takenBytes += bytes;
       return object;
     }
 
-    // What the thread has claimed of eden but not yet zeroed is a hole at the buffer's end, of one word at least.
+    // What the thread has claimed of eden but not yet zeroed is a hole at the buffer's end, never an empty one.
+    const size_t smallestHole = objectAlignment();
     char* limit =
-        buffer.end != nullptr ? buffer.end + size_t{objectAt(buffer.end)->status} * kObjectAlignment : nullptr;
+        buffer.end != nullptr ? buffer.end + sizeOfObjectOrHole(objectAt(buffer.end)) - smallestHole : nullptr;
     if (bytes > static_cast<size_t>(limit - buffer.top)) {
       if (bytes > kLargestWaste) return allocateAlone(buffer, bytes);
       const size_t largest = std::min(kLargestBuffer, roundUp(generations.eden.capacity() / 32, kPageBytes));
       const size_t refillBytes = std::min(std::max(2 * buffer.refillBytes, kSmallestBuffer), largest);
-      const size_t needed = bytes + sizeof(Object);
+      const size_t needed = bytes + smallestHole;
       const std::span<char> piece = generations.claimEden(needed, needed + std::min(refillBytes, bufferCap));
       if (piece.empty()) return nullptr;
       retire(buffer);
       buffer.top = buffer.end = piece.data();
-      limit = piece.data() + piece.size() - sizeof(Object);
+      limit = piece.data() + piece.size() - smallestHole;
       buffer.refillBytes = refillBytes;
     }
     Object* object = objectAt(std::exchange(buffer.top, buffer.top + bytes));
     char* end = std::min(buffer.top + kZeroingStepBytes, limit);
     generations.zeroEden(buffer.end, end);
-    makeHole(end, limit + sizeof(Object));
+    makeHole(end, limit + smallestHole);
     buffer.takenBytes += end - buffer.end;
     buffer.end = end;
     return object;
@@ -102,7 +96,7 @@ class Heap::Implementation {
   // Returns the kind that it came to. `pendingBytes` is the allocation that is waiting, if any.
   CollectionKind collect(CollectionKind kind, size_t pendingBytes) {
     const auto start = std::chrono::steady_clock::now();
-    const bool fullIsDue = generations.old.used() > sizing->oldLimit() || !generations.canPromoteEverything();
+    const bool fullIsDue = generations.old.used() > sizing.oldLimit() || !generations.canPromoteEverything();
     if (kind == CollectionKind::kYoung && fullIsDue) kind = CollectionKind::kFull;
     client.retireBuffers();
     recordStartsOfImage();
@@ -113,15 +107,15 @@ class Heap::Implementation {
     const std::array<Space, 3> occupied = {generations.old, generations.eden, generations.survivors};
     ReferenceProcessor references(config.references, oldestSoftUse(kind));
     if (kind == CollectionKind::kYoung) {
-      const size_t work = collectYoung(generations, client, references, sizing->promotionAge());
+      const size_t work = collectYoung(generations, client, references, sizing.promotionAge());
       if (config.verify) poisonVacated(occupied);
-      sizing->afterYoungCollection(work, pendingBytes);
+      sizing.afterYoungCollection(work, pendingBytes);
     } else {
       const size_t liveBytes = markLiveObjects(kind, liveMap, client, references);
       compact(kind, generations, liveMap, client, config.references, allowedHoleBytes(kind, liveBytes, pendingBytes));
       liveMap.clear();
       if (config.verify) poisonVacated(occupied);
-      sizing->afterFullCollection(pendingBytes);
+      sizing.afterFullCollection(pendingBytes);
     }
 
     if (config.verify) verify();
@@ -153,7 +147,7 @@ class Heap::Implementation {
     usage.survivors = {generations.survivors.used(), generations.survivors.capacity()};
     const size_t young = usage.eden.capacity + usage.survivors.capacity;
     const size_t oldBytes = generations.old.used();
-    const size_t allowed = std::clamp(sizing->oldLimit() + young, config.initialBytes, config.maxBytes) - young;
+    const size_t allowed = std::clamp(sizing.oldLimit() + young, config.initialBytes, config.maxBytes) - young;
     usage.old = {oldBytes - generations.holeBytes, std::max(oldBytes, allowed)};
     return usage;
   }
@@ -162,9 +156,10 @@ class Heap::Implementation {
 
   Config config;
   Client& client;
-  Generations generations;
-  LiveMap liveMap;
-  std::optional<Sizing> sizing;
+  std::unique_ptr<HeapMemory> memory;
+  Generations generations{*memory};
+  LiveMap liveMap{*memory};
+  Sizing sizing{config, generations};
   size_t bufferCap = kLargestBuffer;
   CollectionTotals youngTotals, fullTotals;
   char* unwalkedEnd = nullptr;  // of the objects that were read from a file, until the first collection
@@ -190,7 +185,7 @@ class Heap::Implementation {
   void noteAllocation(size_t bytes) {
     if (allocatedBytes_ >= kAllocationWorthHugePages) return;
     allocatedBytes_ += bytes;
-    if (allocatedBytes_ >= kAllocationWorthHugePages) preferHugePages(generations.start(), generations.end());
+    if (allocatedBytes_ >= kAllocationWorthHugePages) memory->useHugePages();
   }
 
   int64_t oldestSoftUse(CollectionKind kind) const {
@@ -216,9 +211,16 @@ std::unique_ptr<Heap> Heap::create(const Config& config, Client& client, std::st
     error = problem;
     return nullptr;
   }
-  auto implementation = std::make_unique<Implementation>(chosen, client);
-  if (!implementation->reserve()) {
-    const char* cause = errno == EEXIST ? "the addresses below 32 GB are taken" : strerrordesc_np(errno);
+  auto memory = std::make_unique<HeapMemory>(client);
+  std::unique_ptr<Implementation> implementation;
+  std::string cause = memory->reserve(chosen.maxBytes);
+  if (cause.empty()) {
+    implementation = std::make_unique<Implementation>(chosen, client, std::move(memory));
+    if (implementation->generations.isStarved()) {
+      cause = "the process may not have its first megabytes: see ulimit -d, ulimit -v and vm.overcommit_memory";
+    }
+  }
+  if (!cause.empty()) {
     error = "Could not reserve enough space for " + std::to_string(chosen.maxBytes / kKilobyte) + "KB object heap (" +
             cause + ")";
     return nullptr;
@@ -243,6 +245,7 @@ std::span<char> Heap::oldObjects() const {
 bool Heap::readOldObjects(std::span<char> place, int file, size_t offset) {
   Space& old = implementation_->generations.old;
   if (place.data() != old.start || place.size() > std::min(old.available() / 4, maxBytes() / 8)) return false;
+  if (referenceShift != kUsualShift || !implementation_->generations.commitOld(place.size())) return false;
   populatePages(place.data(), place.data() + place.size());
   if (pread(file, place.data(), place.size(), static_cast<off_t>(offset)) != std::ssize(place)) {
     std::memset(place.data(), 0, place.size());
@@ -259,7 +262,7 @@ void Heap::retire(ThreadBuffer& buffer) {
   buffer.refillBytes = 0;
 }
 
-void Heap::capBuffers(size_t bytes) { implementation_->bufferCap = roundDown(bytes, kObjectAlignment); }
+void Heap::capBuffers(size_t bytes) { implementation_->bufferCap = roundDown(bytes, objectAlignment()); }
 
 Usage Heap::usage() const { return implementation_->usage(); }
 size_t Heap::maxBytes() const { return implementation_->config.maxBytes; }
@@ -278,10 +281,11 @@ Object* Heap::collectAndAllocate(ThreadBuffer& buffer, size_t bytes) {
   Implementation& heap = *implementation_;
   // Even a hopeless request runs them all: soft references must be cleared before any OutOfMemoryError.
   const size_t pendingBytes = std::min(bytes, maxBytes());
-  CollectionKind kind = heap.sizing->isLarge(bytes) ? CollectionKind::kFull : CollectionKind::kYoung;
+  CollectionKind kind = heap.sizing.isLarge(bytes) ? CollectionKind::kFull : CollectionKind::kYoung;
   while (true) {
     kind = heap.collect(kind, pendingBytes);
-    if (kind == CollectionKind::kYoung || heap.hasRoomAfterFullCollection(pendingBytes)) {
+    const bool hasRoom = kind == CollectionKind::kYoung || heap.hasRoomAfterFullCollection(pendingBytes);
+    if (hasRoom && !heap.generations.isStarved()) {
       if (Object* object = tryAllocate(buffer, bytes)) return object;
     }
     if (kind == CollectionKind::kFullClearingSoftReferences) return nullptr;

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gc/object.h"
 
@@ -78,14 +79,19 @@ class Liveness {
   ~Liveness() = default;
 };
 
-// What the collector asks of the runtime, always on the thread that collects. Every slot outside the heap is of exactly
+struct KeptGroup {
+  const Object* keeper;  // null if the group is always live
+  void* group;           // means something only to the client
+};
+
+// What the collector asks of the runtime, on the thread that collects. Every slot outside the heap is of exactly
 // one sort: strong, dependent or weak. The client keeps no state between the calls, which come in this order:
 //
-//   young:  retire, strong, dependent (all live), sweep, weak, finished
-//   full:   retire, strong, dependent (until nothing new is found), sweep,   <- marking: no slot changes
-//           strong, dependent (all live), weak, finished                     <- updating: each slot once
+//   young:  retire, strong, dependent, sweep, weak, finished
+//   full:   retire, keepers, strong, kept (for each keeper that is reached), sweep,   <- marking: no slot changes
+//           strong, dependent, weak, finished                                         <- updating: each slot once
 //
-// Verification calls strong, dependent (all live) and weak as for a full collection, and changes nothing. While it
+// Verification calls strong, dependent and weak as for a full collection, and changes nothing. While it
 // visits, the client must not read objects, which may be on their way elsewhere. In a young collection it may skip
 // slots that held an old object (see Heap::isYoung) after the last collection and were not written since.
 class Client {
@@ -96,9 +102,12 @@ class Client {
   // Stacks, handles, the classes that never unload, and pendingReferences().
   virtual void visitStrongRoots(CollectionKind kind, RootVisitor& visitor) = 0;
 
-  // Slots that are roots only while some object lives. For each class loader whose object `liveness` calls live, shows
-  // all of its slots, its Shape::keeper slot included. Showing a loader again in a later call is harmless.
-  virtual void visitDependentRoots(CollectionKind kind, const Liveness& liveness, RootVisitor& visitor) = 0;
+  // Dependent slots come in groups, one for each class loader, and are roots only while the group's keeper lives. A
+  // group includes its Shape::keeper slot. These list the groups that sweep() has not forgotten, show the slots of one,
+  // and show those of all.
+  virtual std::vector<KeptGroup> listKeepers() = 0;
+  virtual void visitKeptRoots(void* group, RootVisitor& visitor) = 0;
+  virtual void visitDependentRoots(CollectionKind kind, RootVisitor& visitor) = 0;
 
   // Drops or nulls every weak slot, and forgets every loader, whose object is dead. Finalizable objects count as live,
   // and no loader dies in a young collection. Shapes of dead objects may be freed from collectionFinished() on.
@@ -117,6 +126,9 @@ class Client {
 
   // The value of SoftReference.clock. Asked before any root is visited, so it may read objects.
   virtual int64_t softReferenceClock() = 0;
+
+  // Asked, on any thread, before the heap commits more memory. The client may need the last of it for itself.
+  virtual bool mayTakeMemory() { return true; }
 
   // Usually ends the process. If it returns, verification goes on.
   virtual void badReference(const BadReference& bad) = 0;
@@ -143,7 +155,8 @@ struct ThreadBuffer : AllocationBuffer {
 
 class Heap {
  public:
-  // Returns null and sets `error` if the sizes make no sense or the address space cannot be reserved.
+  // Returns null and sets `error` if the sizes make no sense or the address space cannot be reserved. There can be
+  // only one heap at a time.
   static std::unique_ptr<Heap> create(const Config& config, Client& client, std::string& error);
   ~Heap();
 
@@ -153,12 +166,12 @@ class Heap {
   // The old generation. After a full collection it holds every object, and so is an image of the heap.
   std::span<char> oldObjects() const;
   // Before anything is allocated: reads such an image from a file, to where it was. False, with the heap still empty,
-  // if it lay elsewhere, would crowd this heap, or cannot be read.
+  // if it lay elsewhere, does not suit this heap, or cannot be read.
   bool readOldObjects(std::span<char> place, int file, size_t offset);
 
   // ---- Any thread, while the world runs ----
 
-  // Returns zeroed memory, or null if a collection is needed. `bytes` is a multiple of kObjectAlignment. The caller
+  // Returns zeroed memory, or null if a collection is needed. `bytes` is a multiple of objectAlignment(). The caller
   // writes the shape, and an array's length or an Extension, before it next lets the world stop.
   Object* tryAllocate(ThreadBuffer& buffer, size_t bytes) {
     if (bytes > static_cast<size_t>(buffer.end - buffer.top)) return refillAndAllocate(buffer, bytes);

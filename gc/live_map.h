@@ -6,24 +6,36 @@
 #include <algorithm>
 #include <bit>
 
-#include "gc/mapping.h"
+#include "gc/heap_memory.h"
 #include "gc/object.h"
 
 namespace tosca::gc {
 
-// A heap address divided by eight. Like a Reference, but it can also name the end of the heap.
+// A heap address divided by eight. With the usual shift it is a Reference that can also name the end of the heap.
 using Word = uint64_t;
+constexpr int kWordShift = 3;
 
-inline Word wordOf(const void* address) { return addressOf(address) >> kReferenceShift; }
-inline char* addressOfWord(Word word) { return reinterpret_cast<char*>(word << kReferenceShift); }
+inline Word wordOf(const void* address) { return addressOf(address) >> kWordShift; }
+inline char* addressOfWord(Word word) { return reinterpret_cast<char*>(word << kWordShift); }
 
 class LiveMap {
  public:
   static constexpr Word kBlockWords = 64;
 
+  // What marking remembers of the objects that start in a block.
+  struct Notes {
+    bool hasKeeper;
+    bool hasDeferred;
+    uint8_t firstDeferred;  // in words from the start of the block
+    uint8_t lastDeferred;
+  };
+
   struct Block {
     uint64_t bits;
-    Reference destination;    // of the block's first live word
+    union {
+      Notes notes;            // during marking
+      Reference destination;  // afterwards: of the block's first live word
+    };
     Reference highestTarget;  // no live slot in the block points higher
 
     // The instruction is spelled out because the compiler's baseline for x86-64 lacks it.
@@ -35,14 +47,14 @@ class LiveMap {
     uint32_t liveWordsBefore(Word word) const { return count(bits & (bitOf(word) - 1)); }
   };
 
-  bool reserve(const char* heapStart, size_t heapBytes) {
-    if (!table_.map(nullptr, heapBytes / kObjectAlignment / kBlockWords * sizeof(Block))) return false;
-    origin_ = addressOf(table_.start()) - wordOf(heapStart) / kBlockWords * sizeof(Block);
-    return true;
+  explicit LiveMap(const HeapMemory& memory)
+      : memory_(memory),
+        origin_(addressOf(memory.start(HeapMemory::kLiveMap)) - wordOf(memory.start()) / kBlockWords * sizeof(Block)) {
+    static_assert(sizeof(Block) << HeapMemory::kShifts[HeapMemory::kLiveMap] == kBlockWords << kWordShift);
   }
 
   // The map takes memory only during a collection.
-  void clear() const { discardPages(table_.start(), table_.end()); }
+  void clear() const { memory_.clearLiveMap(); }
 
   Block& blockOf(Word word) const { return *reinterpret_cast<Block*>(origin_ + word / kBlockWords * sizeof(Block)); }
   bool isMarked(Word word) const { return (blockOf(word).bits & bitOf(word)) != 0; }
@@ -75,8 +87,8 @@ class LiveMap {
     return end;
   }
 
-  Mapping table_;
-  uintptr_t origin_ = 0;  // where the block for address zero would be
+  const HeapMemory& memory_;
+  uintptr_t origin_;  // where the block for address zero would be
 };
 
 }  // namespace tosca::gc

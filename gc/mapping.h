@@ -1,4 +1,5 @@
-// Address space from the kernel. It reads as zero, and costs memory only where it has been written.
+// Address space from the kernel. Reserving it counts only towards `ulimit -v`. Committing a part makes that usable, and
+// counts towards `ulimit -d` and a strict overcommit limit. It reads as zero, and takes memory once it is written.
 #pragma once
 
 #include <cstddef>
@@ -24,9 +25,13 @@ class Mapping {
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping() { unmap(); }
 
-  // Maps exactly at `address`, or anywhere if that is null. Sets errno on failure, to EEXIST if the place is taken.
-  bool map(void* address, size_t bytes);
+  // Reserves exactly at `address`, or anywhere if that is null. Sets errno on failure, to EEXIST if the place is taken.
+  bool reserve(void* address, size_t bytes);
   void unmap();
+
+  // These take whole pages, as offsets. The second drops their contents, or fails and leaves them committed.
+  [[nodiscard]] bool commit(size_t from, size_t to) const;
+  [[nodiscard]] bool uncommit(size_t from, size_t to) const;
 
   char* start() const { return start_; }
   char* end() const { return start_ + bytes_; }
@@ -36,8 +41,16 @@ class Mapping {
   size_t bytes_ = 0;
 };
 
-// Gives the kernel back the whole pages between the two addresses, which then read as zero again.
-void discardPages(const void* from, const void* to);
+// Gives the kernel back the whole pages between the two addresses, which then read as zero again. It refuses pages that
+// have been locked, as by mlockall(2).
+[[nodiscard]] bool discardPages(const void* from, const void* to);
+// Zeroes committed memory, by discarding as much of it as can be.
+void clearMemory(char* from, char* to);
+
+// The rest is advice: if the kernel does not take it, only time or memory is lost.
+
+// For pages whose contents no longer matter.
+void offerPages(const void* from, const void* to);
 
 // Makes resident the pages between the two addresses, and the one that `to` is in. One request takes the kernel a third
 // less time than a fault for each page. Their contents stay as they are.

@@ -1,7 +1,10 @@
 #include "gc/marking.h"
 
+#include <algorithm>
 #include <array>
+#include <deque>
 #include <limits>
+#include <utility>
 
 #include "gc/object_walk.h"
 #include "gc/work_stack.h"
@@ -9,12 +12,14 @@
 namespace tosca::gc {
 namespace {
 
+template <int kShift>
 class Marking final : public RootVisitor, public Tracer {
  public:
   Marking(CollectionKind kind, const LiveMap& map, Client& client, ReferenceProcessor& references)
       : kind_(kind), map_(map), client_(client), references_(references) {}
 
   size_t run() {
+    watchKeepers();
     client_.visitStrongRoots(kind_, *this);
     complete();
     references_.process(*this, client_.pendingReferences());
@@ -22,20 +27,78 @@ class Marking final : public RootVisitor, public Tracer {
     return liveBytes_;
   }
 
-  void visit(Object** slot) override { reach(encode(*slot)); }
+  void visit(Object** slot) override { reach(encode(*slot, kShift)); }
   bool isLive(const Object* object) const override { return object == nullptr || map_.isMarked(wordOf(object)); }
   void trace(Reference* slot) override { reach(*slot); }
 
   void complete() override {
     do {
       drain();
-      client_.visitDependentRoots(kind_, *this, *this);
-    } while (!stack_.empty());
+    } while (resumeDeferred());
   }
 
  private:
+  // A group's roots are visited at the moment that its keeper is scanned. Asking about every keeper until nothing new
+  // turned up would take quadratic time where each loader keeps the next one alive.
+  void watchKeepers() {
+    keepers_ = client_.listKeepers();
+    std::ranges::sort(keepers_, {}, &KeptGroup::keeper);
+    for (const KeptGroup& kept : keepers_) {
+      if (kept.keeper != nullptr) map_.blockOf(wordOf(kept.keeper)).notes.hasKeeper = true;
+    }
+    reachKeptBy(nullptr);
+  }
+
+  [[gnu::noinline]] void reachKeptBy(const Object* object) {
+    for (const KeptGroup& kept : std::ranges::equal_range(keepers_, object, {}, &KeptGroup::keeper)) {
+      client_.visitKeptRoots(kept.group, *this);
+    }
+  }
+
+  // Empties the crowded stack. An object is remembered by a bit in its header and a note on its block, and a long run
+  // stands for at least a block of heap. So the lists take under 3% of the heap, whatever the shape of the graph.
+  [[gnu::noinline]] void deferStack() {
+    stack_.takeAll([this](WorkStack::Item item) {
+      if (item.slots() != 0) return deferredRuns_.push_back(item);
+      auto* object = item.address<Object>();
+      const Word word = wordOf(object);
+      if (map_.isMarked(word)) return;
+      object->status |= status::kDeferred;
+      LiveMap::Notes& notes = map_.blockOf(word).notes;
+      const auto place = static_cast<uint8_t>(word % LiveMap::kBlockWords);
+      if (!std::exchange(notes.hasDeferred, true)) {
+        deferredBlocks_.push_back(static_cast<uint32_t>(word / LiveMap::kBlockWords));
+        notes.firstDeferred = notes.lastDeferred = place;
+      }
+      notes.firstDeferred = std::min(notes.firstDeferred, place);
+      notes.lastDeferred = std::max(notes.lastDeferred, place);
+    });
+  }
+
+  // Puts some of that work back on the stack. False if none is left.
+  bool resumeDeferred() {
+    if (!deferredRuns_.empty()) {
+      const WorkStack::Item run = deferredRuns_.back();
+      deferredRuns_.pop_back();
+      stack_.pushRun(run.address<Reference>(), run.slots());
+      return true;
+    }
+    if (deferredBlocks_.empty()) return false;
+    const Word block = deferredBlocks_.back() * LiveMap::kBlockWords;
+    deferredBlocks_.pop_back();
+    LiveMap::Notes& notes = map_.blockOf(block).notes;
+    notes.hasDeferred = false;
+    forEachObjectIn(addressOfWord(block + notes.firstDeferred), addressOfWord(block + notes.lastDeferred + 1),
+                    [this](Object* object) {
+                      if ((object->status & status::kDeferred) == 0) return;
+                      object->status &= ~status::kDeferred;
+                      stack_.push(object);
+                    });
+    return true;
+  }
+
   void reach(Reference reference) {
-    if (!isLive(decode(reference))) stack_.push(decode(reference));
+    if (!isLive(decode(reference, kShift))) stack_.push(decode(reference, kShift));
   }
 
   // Reading an object or its mark usually misses the cache. So each waits in a short queue, where both are fetched
@@ -48,6 +111,8 @@ class Marking final : public RootVisitor, public Tracer {
       if (stack_.empty() || entered - left == queue.size()) {
         Object* object = queue[left++ % queue.size()];
         if (!map_.isMarked(wordOf(object))) scan(object);
+        if (stack_.isCrowded()) [[unlikely]]
+          deferStack();
         continue;
       }
       const WorkStack::Item item = stack_.pop();
@@ -65,13 +130,15 @@ class Marking final : public RootVisitor, public Tracer {
 
   void scan(Object* object) {
     const Shape* shape = object->shape();
-    const size_t bytes = sizeOf(object);
+    const size_t bytes = sizeOf(object, kShift);
     liveBytes_ += bytes;
-    if (shape->keeper != nullptr) reach(encode(*shape->keeper));
+    if (shape->keeper != nullptr) reach(encode(*shape->keeper, kShift));
+    if (map_.blockOf(wordOf(object)).notes.hasKeeper) [[unlikely]]
+      reachKeptBy(object);
     Reference highest = 0;
     forEachStrongRun(object, shape, [&](Reference* first, size_t count) {
       if (count > kChunkSlots) [[unlikely]] {
-        stack_.push(first, count);
+        stack_.pushRun(first, count);
       } else {
         highest = std::max(highest, reachAll(first, count));
       }
@@ -88,7 +155,7 @@ class Marking final : public RootVisitor, public Tracer {
     Reference highest = 0;
     for (const Reference* slot = first + count; slot-- != first;) {
       highest = std::max(highest, *slot);
-      if (*slot != 0) stack_.push(decode(*slot));
+      if (*slot != 0) stack_.push(decode(*slot, kShift));
     }
     return highest;
   }
@@ -98,13 +165,17 @@ class Marking final : public RootVisitor, public Tracer {
   Client& client_;
   ReferenceProcessor& references_;
   WorkStack stack_;  // objects found, perhaps not for the first time, and the rest of long runs
+  std::deque<WorkStack::Item> deferredRuns_;
+  std::deque<uint32_t> deferredBlocks_;
+  std::vector<KeptGroup> keepers_;  // sorted
   size_t liveBytes_ = 0;
 };
 
 }  // namespace
 
 size_t markLiveObjects(CollectionKind kind, const LiveMap& map, Client& client, ReferenceProcessor& references) {
-  return Marking(kind, map, client, references).run();
+  return referenceShift == kUsualShift ? Marking<kUsualShift>(kind, map, client, references).run()
+                                       : Marking<kLargeHeapShift>(kind, map, client, references).run();
 }
 
 }  // namespace tosca::gc

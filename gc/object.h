@@ -1,8 +1,9 @@
 // What every heap object looks like.
 //
 // An object starts with 8 bytes: a 32-bit pointer to its Shape (the runtime's Class extends Shape) and a status word.
-// The heap lies below 32 GB and objects are 8-byte aligned, so a reference inside the heap is the address shifted
-// right by three, in 32 bits. Stack slots, registers and roots hold plain addresses.
+// A reference inside the heap is the object's address, shifted right to fit 32 bits. Usually objects are 8-byte aligned
+// and lie below 32 GB, so the shift is three. A heap that does not fit there aligns them to 16 bytes and lies below
+// 64 GB. Stack slots, registers and roots hold plain addresses.
 #pragma once
 
 #include <cstddef>
@@ -14,14 +15,19 @@ namespace tosca::gc {
 struct Object;
 
 using Reference = uint32_t;  // a compressed Object*
-constexpr int kReferenceShift = 3;
-constexpr size_t kObjectAlignment = size_t{1} << kReferenceShift;
+constexpr int kUsualShift = 3;
+constexpr int kLargeHeapShift = 4;
+// Chosen when the heap is created, which is before any class is laid out or any code generated. The collector's loops
+// are compiled once for each value, and pass it to the functions here as a constant.
+inline int referenceShift = kUsualShift;
 
-inline Object* decode(Reference reference) {
-  return reinterpret_cast<Object*>(uintptr_t{reference} << kReferenceShift);
+inline size_t objectAlignment(int shift = referenceShift) { return size_t{1} << shift; }
+
+inline Object* decode(Reference reference, int shift = referenceShift) {
+  return reinterpret_cast<Object*>(uintptr_t{reference} << shift);
 }
-inline Reference encode(const Object* object) {
-  return static_cast<Reference>(reinterpret_cast<uintptr_t>(object) >> kReferenceShift);
+inline Reference encode(const Object* object, int shift = referenceShift) {
+  return static_cast<Reference>(reinterpret_cast<uintptr_t>(object) >> shift);
 }
 
 // `count` adjacent reference fields, the first `offset` bytes into the object.
@@ -46,7 +52,7 @@ struct Shape {
 
   Kind kind = Kind::kInstance;
   uint8_t elementShift = 0;    // arrays: log2 of the element size
-  uint32_t instanceBytes = 0;  // all but arrays: header included, a multiple of kObjectAlignment
+  uint32_t instanceBytes = 0;  // all but arrays: header included, a multiple of objectAlignment()
   std::span<const ReferenceRun> runs;
   // A root slot whose object every instance keeps alive, or null. This is how a live object holds its class loader.
   Object** keeper = nullptr;
@@ -65,7 +71,8 @@ namespace status {
 constexpr uint32_t kContended = 1U << 0;  // a thread is parked until the lock is released
 constexpr int kHashShift = 1;
 constexpr uint32_t kHashMask = ((1U << 26) - 1) << kHashShift;  // the identity hash; zero means none yet
-constexpr uint32_t kForwarded = 1U << 27;                       // only during a collection
+constexpr uint32_t kForwarded = 1U << 27;                       // only during a young collection
+constexpr uint32_t kDeferred = kForwarded;                      // only during marking
 constexpr int kAgeShift = 28;
 constexpr uint32_t kAgeMask = 7U << kAgeShift;
 constexpr uint32_t kLocked = 1U << 31;
@@ -104,14 +111,16 @@ constexpr int kLengthOffset = sizeof(Object);
 constexpr int kElementsOffset = sizeof(Array);
 static_assert(offsetof(Object, status) == kStatusOffset && kLengthOffset == 8 && kElementsOffset == 16);
 
-constexpr size_t alignObject(size_t bytes) { return (bytes + kObjectAlignment - 1) & ~(kObjectAlignment - 1); }
-constexpr size_t arrayBytes(int elementShift, size_t length) {
-  return alignObject(kElementsOffset + (length << elementShift));
+inline size_t alignObject(size_t bytes, int shift = referenceShift) {
+  return (bytes + objectAlignment(shift) - 1) & ~(objectAlignment(shift) - 1);
+}
+inline size_t arrayBytes(int elementShift, size_t length, int shift = referenceShift) {
+  return alignObject(kElementsOffset + (length << elementShift), shift);
 }
 
-inline size_t sizeOf(Object* object) {
+inline size_t sizeOf(Object* object, int shift = referenceShift) {
   const Shape* shape = object->shape();
-  if (shape->isArray()) return arrayBytes(shape->elementShift, static_cast<Array*>(object)->length);
+  if (shape->isArray()) return arrayBytes(shape->elementShift, static_cast<Array*>(object)->length, shift);
   if (shape->kind == Shape::Kind::kExtended) return object->at<Extension>(shape->instanceBytes).objectBytes;
   return shape->instanceBytes;
 }

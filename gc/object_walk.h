@@ -14,12 +14,12 @@ inline char* startOf(Object* object) { return reinterpret_cast<char*>(object); }
 // A header without a shape is a hole, and its status counts the words after it. So zeroed memory, such as the unused
 // end of an allocation buffer, is a row of one-word holes and needs no preparing for a walk.
 inline void makeHole(char* from, const char* to) {
-  *objectAt(from) = {.shapeAddress = 0, .status = static_cast<uint32_t>((to - from) / kObjectAlignment - 1)};
+  *objectAt(from) = {.shapeAddress = 0, .status = static_cast<uint32_t>((to - from) / sizeof(Object) - 1)};
 }
 
 inline bool isHole(const Object* header) { return header->shapeAddress == 0; }
 inline size_t sizeOfObjectOrHole(Object* header) {
-  return isHole(header) ? (size_t{header->status} + 1) * kObjectAlignment : sizeOf(header);
+  return isHole(header) ? (size_t{header->status} + 1) * sizeof(Object) : sizeOf(header);
 }
 
 // Shows each object that starts in [from, to). An object or a hole starts at `from`.

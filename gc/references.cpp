@@ -10,14 +10,14 @@ bool ReferenceProcessor::setAside(Object* reference) {
   switch (reference->shape()->kind) {
     case Shape::Kind::kSoftReference:
       if (reference->at<int64_t>(layout_.timestamp) >= oldestSoftUse_) return false;
-      softAndWeak_.push_back(reference);
+      softAndWeak_.push_back(encode(reference));
       break;
     case Shape::Kind::kFinalReference:
       if (loadReference(reference, layout_.next) != nullptr) return false;  // already handed to the finalizer
-      final_.push_back(reference);
+      final_.push_back(encode(reference));
       break;
-    case Shape::Kind::kPhantomReference: phantom_.push_back(reference); break;
-    default: softAndWeak_.push_back(reference); break;
+    case Shape::Kind::kPhantomReference: phantom_.push_back(encode(reference)); break;
+    default: softAndWeak_.push_back(encode(reference)); break;
   }
   return true;
 }
@@ -27,19 +27,21 @@ void ReferenceProcessor::process(Tracer& tracer, Object*& pending) {
   clearDead(softAndWeak_, tracer, pending);
 
   // All are judged before any is traced, so that objects which die together are finalized together.
-  for (Object* reference : final_) {
+  for (const Reference each : final_) {
+    Object* reference = decode(each);
     if (tracer.isLive(loadReference(reference, layout_.referent))) continue;
     storeReference(reference, layout_.next, reference);
     push(reference, pending);
   }
-  for (Object* reference : final_) tracer.trace(&reference->at<Reference>(layout_.referent));
+  for (const Reference each : final_) tracer.trace(&decode(each)->at<Reference>(layout_.referent));
   tracer.complete();
 
   clearDead(phantom_, tracer, pending);
 }
 
-void ReferenceProcessor::clearDead(const std::vector<Object*>& references, Tracer& tracer, Object*& pending) const {
-  for (Object* reference : references) {
+void ReferenceProcessor::clearDead(const List& references, Tracer& tracer, Object*& pending) const {
+  for (const Reference each : references) {
+    Object* reference = decode(each);
     auto& referent = reference->at<Reference>(layout_.referent);
     if (tracer.isLive(decode(referent))) {
       tracer.trace(&referent);

@@ -3,7 +3,7 @@
 // not reach is cleared, or for a final reference kept until its finalizer has run.
 #pragma once
 
-#include <vector>
+#include <deque>
 
 #include "gc/heap.h"
 
@@ -19,12 +19,6 @@ class Tracer : public Liveness {
 
  protected:
   ~Tracer() = default;
-};
-
-// Calls everything live, to have the client show all of its dependent roots.
-class AllLive final : public Liveness {
- public:
-  bool isLive(const Object* /*object*/) const override { return true; }
 };
 
 class ReferenceProcessor {
@@ -43,13 +37,15 @@ class ReferenceProcessor {
   void process(Tracer& tracer, Object*& pending);
 
  private:
-  void clearDead(const std::vector<Object*>& references, Tracer& tracer, Object*& pending) const;
+  using List = std::deque<Reference>;  // an eighth of the size of the references at most, however many they are
+
+  void clearDead(const List& references, Tracer& tracer, Object*& pending) const;
   void push(Object* reference, Object*& pending) const;
 
   ReferenceLayout layout_;
   int64_t oldestSoftUse_;
   bool processing_ = false;
-  std::vector<Object*> softAndWeak_, final_, phantom_;
+  List softAndWeak_, final_, phantom_;
 };
 
 }  // namespace tosca::gc

@@ -1,7 +1,5 @@
 #include "gc/verification.h"
 
-#include "gc/references.h"
-
 namespace tosca::gc {
 namespace {
 
@@ -16,7 +14,7 @@ class Verification final : public RootVisitor {
       forEachObjectIn(space->start, space->top, [this](Object* object) { map_.mark(wordOf(object)); });
     }
     client_.visitStrongRoots(CollectionKind::kFull, *this);
-    client_.visitDependentRoots(CollectionKind::kFull, AllLive(), *this);
+    client_.visitDependentRoots(CollectionKind::kFull, *this);
     client_.visitWeakRoots(CollectionKind::kFull, *this);
     for (const Space* space : generations_.occupiedSpaces()) {
       forEachObjectIn(space->start, space->top, [&](Object* holder) {
@@ -38,9 +36,10 @@ class Verification final : public RootVisitor {
     if (address < addressOf(generations_.start()) || address >= addressOf(generations_.end())) {
       return "points outside the heap";
     }
-    if (address % kObjectAlignment == 0 && map_.isMarked(wordOf(value))) return nullptr;
     for (const Space* space : generations_.occupiedSpaces()) {
-      if (space->holds(value)) return "does not point at the start of an object";
+      if (!space->holds(value)) continue;
+      const bool isStart = address % objectAlignment() == 0 && map_.isMarked(wordOf(value));
+      return isStart ? nullptr : "does not point at the start of an object";
     }
     return "points at free memory";
   }

@@ -1,4 +1,5 @@
 // What a trace has still to look at. An explicit stack lets a list be any length without overflowing the C++ one.
+// It stays small: once it is crowded, its user notes further work in the heap itself.
 #pragma once
 
 #include <vector>
@@ -25,12 +26,24 @@ class WorkStack {
     size_t slots() const { return bits_ >> kAddressBits; }  // zero for a lone address
 
    private:
-    static constexpr int kAddressBits = 33;  // 32 GB in steps of four bytes, which leaves 31 bits for a length
     uint64_t bits_;
   };
 
   bool empty() const { return items_.empty(); }
-  void push(const void* address, size_t slots = 0) { items_.emplace_back(address, slots); }
+  bool isCrowded() const { return items_.size() > kCrowdedItems; }
+
+  void push(const void* address) { items_.emplace_back(address); }
+  void pushRun(const Reference* first, size_t slots) {
+    for (; slots > kLongestRun; slots -= kLongestRun) items_.emplace_back(first + slots - kLongestRun, kLongestRun);
+    items_.emplace_back(first, slots);
+  }
+
+  // Empties the stack, showing each item whole.
+  template <typename Action>
+  void takeAll(Action action) {
+    for (const Item item : items_) action(item);
+    items_.clear();
+  }
 
   // Of a long run, returns the first chunk and keeps the rest.
   Item pop() {
@@ -44,6 +57,10 @@ class WorkStack {
   }
 
  private:
+  static constexpr int kAddressBits = 34;  // 64 GB in steps of four bytes
+  static constexpr size_t kLongestRun = (size_t{1} << (64 - kAddressBits)) - 1;
+  static constexpr size_t kCrowdedItems = 60'000;
+
   std::vector<Item> items_;
 };
 

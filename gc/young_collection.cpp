@@ -28,14 +28,15 @@ uint8_t* findDirtyCard(uint8_t* card, const uint8_t* end) {
   return card;
 }
 
-char* memoryOf(const uint8_t* card) { return reinterpret_cast<char*>((addressOf(card) - kCardTable) << kCardShift); }
+char* memoryOf(const uint8_t* card) { return reinterpret_cast<char*>((addressOf(card) - cardOrigin) << kCardShift); }
 
+template <int kShift>
 class YoungCollection final : public RootVisitor, public Tracer {
  public:
   YoungCollection(Generations& generations, ReferenceProcessor& references, uint32_t promotionAge)
       : generations_(generations),
         references_(references),
-        firstYoung_(addressOf(generations.eden.start) >> kReferenceShift),
+        firstYoung_(addressOf(generations.eden.start) >> kShift),
         promotionAgeBits_(promotionAge << status::kAgeShift),
         kept_(generations.nextSurvivors),
         oldTop_(generations.old.top) {}
@@ -43,7 +44,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
   size_t run(Client& client) {
     scanDirtyCards();
     client.visitStrongRoots(CollectionKind::kYoung, *this);
-    client.visitDependentRoots(CollectionKind::kYoung, AllLive(), *this);
+    client.visitDependentRoots(CollectionKind::kYoung, *this);
     references_.process(*this, client.pendingReferences());
     client.sweep(CollectionKind::kYoung, *this);
     client.visitWeakRoots(CollectionKind::kYoung, *this);
@@ -60,7 +61,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
   void visit(Object** slot) override {
     work_ += kWorkPerRoot;
     if (!isCondemned(*slot)) return;
-    *slot = decode(evacuate(*slot));
+    *slot = decode(evacuate(*slot), kShift);
     complete();
   }
 
@@ -72,7 +73,23 @@ class YoungCollection final : public RootVisitor, public Tracer {
     if (isYoung(*slot)) update(slot);
   }
 
-  [[gnu::flatten]] void complete() override {
+  void complete() override {
+    drain();
+    while (deferred_ != 0) [[unlikely]] {
+      Object* original = decode(deferred_, kShift);
+      deferred_ = nextDeferred(original);
+      Object* copy = decode(original->shapeAddress, kShift);
+      pushSlotsOf(copy, copy->shape());
+      drain();
+    }
+  }
+
+ private:
+  // The body of an object that has been copied is free. So while the stack is crowded, the objects whose copies are
+  // still to be scanned form a list through their originals.
+  static Reference& nextDeferred(Object* original) { return original->at<Reference>(sizeof(Object)); }
+
+  [[gnu::flatten]] void drain() {
     while (!stack_.empty()) {
       const WorkStack::Item item = stack_.pop();
       if (item.slots() == 0) [[likely]] {
@@ -83,7 +100,6 @@ class YoungCollection final : public RootVisitor, public Tracer {
     }
   }
 
- private:
   bool isYoung(Reference reference) const { return reference >= firstYoung_; }
   bool isCondemned(const Object* object) const { return generations_.isYoung(object) && !kept_.holds(object); }
 
@@ -107,9 +123,9 @@ class YoungCollection final : public RootVisitor, public Tracer {
   }
 
   void update(Reference* slot) {
-    const Reference moved = evacuate(decode(*slot));
+    const Reference moved = evacuate(decode(*slot, kShift));
     *slot = moved;
-    if (addressOf(slot) >> kReferenceShift < firstYoung_ && isYoung(moved)) *cardFor(slot) = kDirtyCard;
+    if (addressOf(slot) >> kShift < firstYoung_ && isYoung(moved)) *cardFor(slot) = kDirtyCard;
   }
 
   Reference evacuate(Object* object) {
@@ -117,7 +133,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
     if ((newStatus & status::kForwarded) != 0) return object->shapeAddress;
 
     const Shape* shape = object->shape();
-    const size_t bytes = sizeOf(object);
+    const size_t bytes = sizeOf(object, kShift);
     char* place = kept_.top;
     if ((newStatus & status::kAgeMask) < promotionAgeBits_ && bytes <= static_cast<size_t>(kept_.end - place)) {
       kept_.top += bytes;
@@ -130,19 +146,27 @@ class YoungCollection final : public RootVisitor, public Tracer {
     moveObject(place, startOf(object), bytes);
     Object* copy = objectAt(place);
     copy->status = newStatus;
-    *object = {.shapeAddress = encode(copy), .status = status::kForwarded};
+    *object = {.shapeAddress = encode(copy, kShift), .status = status::kForwarded};
 
+    if (stack_.isCrowded() && bytes > sizeof(Object)) [[unlikely]] {
+      nextDeferred(object) = std::exchange(deferred_, encode(object, kShift));
+    } else {
+      pushSlotsOf(copy, shape);
+    }
+    return encode(copy, kShift);
+  }
+
+  void pushSlotsOf(Object* copy, const Shape* shape) {
     forEachStrongRun(copy, shape, [this](Reference* first, size_t count) { pushRun(first, count); });
     if (hasReferent(shape)) [[unlikely]] {
       auto& referent = copy->at<Reference>(references_.layout().referent);
       if (isYoung(referent) && !references_.setAside(copy)) stack_.push(&referent);
     }
-    return encode(copy);
   }
 
   void pushRun(Reference* first, size_t count) {
     if (count > kChunkSlots) [[unlikely]] {
-      stack_.push(first, count);
+      stack_.pushRun(first, count);
     } else {
       pushYoungSlots(first, count);
     }
@@ -152,7 +176,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
   void pushYoungSlots(const Reference* first, size_t count) {
     for (const Reference* slot = first + count; slot-- != first;) {
       if (!isYoung(*slot)) continue;
-      __builtin_prefetch(decode(*slot), 1);
+      __builtin_prefetch(decode(*slot, kShift), 1);
       stack_.push(slot);
     }
   }
@@ -164,13 +188,16 @@ class YoungCollection final : public RootVisitor, public Tracer {
   Space kept_;  // the survivor space being filled
   char* oldTop_;
   WorkStack stack_;  // slots that still point at originals
+  Reference deferred_ = 0;
   size_t work_ = 0;
 };
 
 }  // namespace
 
 size_t collectYoung(Generations& generations, Client& client, ReferenceProcessor& references, uint32_t promotionAge) {
-  return YoungCollection(generations, references, promotionAge).run(client);
+  return referenceShift == kUsualShift
+             ? YoungCollection<kUsualShift>(generations, references, promotionAge).run(client)
+             : YoungCollection<kLargeHeapShift>(generations, references, promotionAge).run(client);
 }
 
 }  // namespace tosca::gc

@@ -3,16 +3,16 @@
 // pseudo-instruction, whose handler adapts.
 #include "interp/handlers/linkage.h"
 #include "interp/hot_code.h"
+#include "interp/room.h"
 #include "interp/stubs.h"
 #include "interp/templates/calls.h"
 #include "interp/templates/objects.h"
 #include "interp/transitions.h"
 #include "interp/translator/translator.h"
-#include "runtime/base/fatal.h"
+#include "runtime/classfile/descriptor.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/linking/resolution.h"
-#include "runtime/memory/allocation.h"
 
 namespace tosca::interp {
 
@@ -27,8 +27,7 @@ class PseudoInstruction final : public Code {
   // `frameBytes` is given for a return address: how much of its frame a returning callee must leave alone.
   static uint32_t make(const char* name, FunctionRef<void(MacroAssembler&)> emit, Kind frameKind = Kind::kStub,
                        int32_t frameBytes = 0) {
-    char* memory = allocateCode(CodeRegion::kThreaded, sizeof(PseudoInstruction));
-    if (memory == nullptr) fatal("no room for threaded code");
+    char* memory = allocateLastingCode(CodeRegion::kThreaded, sizeof(PseudoInstruction));
     auto* code = new (memory) PseudoInstruction(frameKind, name, generateStub(name, emit));
     if (frameBytes != 0) code->trailer_.frameBottom = code->trailer_.resultSlot = -frameBytes - kSlotBytes;
     registerCode(code, memory, memory + sizeof(PseudoInstruction));
@@ -285,7 +284,7 @@ uint32_t entryOf(Method* method) {
   if (method->kind <= MethodKind::kNative) {
     MethodState* state = method->interpreterState;
     Translation* translation = state != nullptr ? state->translation : nullptr;
-    if (translation == nullptr) translation = translate(method, Style::kTuned);
+    if (translation == nullptr) translation = translate(method, Style::kTuned, needOfFirstCalls());
     if (translation == nullptr) return 0;
     translation->state()->translation = translation;
     return lowAddress(translation->instructions());
@@ -304,23 +303,50 @@ bool link(Method* method) {
   return entry != 0;
 }
 
-void throwNoRoom(Thread* thread) { throwOutOfMemory(thread, Exhausted::kCodeSpace); }
+// No frame owns the arguments yet, so they are made roots here.
+void linkAfterCollecting(Thread* thread, Method* method, Value* firstArgument) {
+  const LocalReferences::Mark mark = thread->localReferences.mark();
+  std::vector<std::pair<Value*, Object**>> references;
+  Value* slot = firstArgument;
+  auto pass = [&](Type type) {
+    if (type == Type::kReference) references.emplace_back(slot, thread->localReferences.push(slot->asObject()));
+    slot--;
+  };
+  if (!method->isStatic()) pass(Type::kReference);
+  for (classfile::Parameter parameter : classfile::MethodDescriptor(method->descriptor())) pass(parameter.type);
+  thread->localReferences.push(method->holder->mirror());
+
+  reclaimRoom(thread, [&] { return link(method); });
+  for (auto [argument, root] : references) *argument = *root;
+  thread->localReferences.release(mark);
+}
 
 // A method's threadedEntry before its first call.
 void generateFirstCall(MacroAssembler& as) {
   static_assert(kMethod.id() == kArguments[0].id());
   const Gp savedMethod = rbx;
+  Label linked = as.newLabel();
   Label failed = as.newLabel();
   as.mov(savedMethod, kMethod);
   as.and_(rsp, -16);
   as.callFunction(reinterpret_cast<void*>(link));
-  as.mov(rsp, kFrame);
+  as.mov(kMethod, savedMethod);
   as.test(kResult.r8(), kResult.r8());
   as.jz(failed);
-  as.mov(kMethod, savedMethod);
+  as.bind(linked);
+  as.mov(rsp, kFrame);
   enterBody(as);
+
   as.bind(failed);
-  throwFromLink(as, throwNoRoom);
+  as.lea(kArguments[2], firstArgument(as));
+  as.mov(kArguments[1], kMethod);
+  as.mov(kFunction, Imm(linkAfterCollecting));
+  callFromLink(as);
+  as.cmp(MEMBER(kThread, Thread, pendingException), 0);
+  as.jumpAddressIf(CondCode::kNE, stubs().unwind);
+  as.mov(kMethod, savedMethod);
+  as.mov(kPins[0], firstArgument(as));
+  as.jmp(linked);
 }
 
 }  // namespace

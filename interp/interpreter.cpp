@@ -27,7 +27,8 @@ std::string disassembleAround(uintptr_t pc) {
   forEachStub([&](uintptr_t begin, size_t bytes, const std::string& /*name*/) {
     if (pc - begin < bytes) start = begin;
   });
-  if (const Code* code = kCompiledCodeRange.contains(pc) ? codeAt(pc) : nullptr) start = code->begin;
+  const Code* code = isInCodeSpace(pc) ? codeAt(pc) : nullptr;
+  if (code != nullptr && code->kind == Code::Kind::kCompiled) start = code->begin;
   std::string listing =
       disassemble(start, pc + kBytesShown, [&](uintptr_t at) { return std::string(at == pc ? "=>\n" : ""); });
   constexpr size_t kCharactersBefore = 1500;

@@ -65,7 +65,7 @@ void chooseShortcut(Method* method, Form& form, CallPayload& payload) {
     }
     for (Opcode access : {Opcode::kGetfield, Opcode::kPutfield}) {
       const Field* field = accessedField(method, code, access);
-      if (field == nullptr || form.dispatch == Dispatch::kStatic) continue;
+      if (field == nullptr || field->offset >= kImplicitNullCheckBytes || form.dispatch == Dispatch::kStatic) continue;
       form.shortcut = access == Opcode::kGetfield ? Shortcut::kGetter : Shortcut::kSetter;
       form.type = field->type;
       form.isVolatile = field->isVolatile() && access == Opcode::kPutfield;
@@ -154,6 +154,7 @@ class SiteResolver {
     Field* field = resolveField(thread_, method_, bytecode_.poolIndex(), bytecode_.opcode());
     if (field == nullptr) return 0;
     form_.isVolatile = field->isVolatile() && (form_.action == Action::kPutField || form_.action == Action::kPutStatic);
+    form_.isFar = !field->isStatic() && field->offset >= kImplicitNullCheckBytes;
     if (!field->isStatic()) return publish(FieldPayload{field->offset});
 
     Class* holder = field->holder;

@@ -6,7 +6,6 @@
 #include "interp/handlers/handler_table.h"
 #include "interp/templates/macro_assembler.h"
 #include "interp/transitions.h"
-#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 
 namespace tosca::interp {
@@ -32,9 +31,8 @@ uintptr_t generateStub(const std::string& name, FunctionRef<void(MacroAssembler&
   emit(as);
   as.int3();  // a call at the very end must still return into this stub
   size_t bytes = as.offset();
-  char* code = allocateCode(CodeRegion::kStubs, bytes);
-  char* memory = allocateCode(CodeRegion::kThreaded, sizeof(Stub));
-  if (code == nullptr || memory == nullptr) fatal("no room for the stub " + name);
+  char* code = allocateLastingCode(CodeRegion::kStubs, bytes);
+  char* memory = allocateLastingCode(CodeRegion::kThreaded, sizeof(Stub));
   as.finish(code);
   auto* stub = new (memory) Stub(name);
   registerCode(stub, code, code + bytes);

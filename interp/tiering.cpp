@@ -1,8 +1,10 @@
 #include "interp/tiering.h"
 
+#include <cassert>
 #include <cstdlib>
 
 #include "interp/hot_code.h"
+#include "interp/room.h"
 #include "interp/threaded/translation.h"
 #include "interp/transitions.h"
 #include "interp/translator/translator.h"
@@ -26,13 +28,14 @@ void moveNewestLocks(Thread* thread, FrameLink* from, FrameLink* to, uint32_t co
   }
 }
 
-Translation* plainTranslation(Method* method) {
+// A frame that cannot be deoptimised is lost with its `finally` blocks, so this may overdraw the limit.
+bool makePlainTranslation(Method* method) {
   Locked locked(interpreterLock);
   MethodState* state = method->interpreterState;
-  if (state != nullptr && state->plainTranslation != nullptr) return state->plainTranslation;
-  Translation* translation = translate(method, Style::kPlain);
-  if (translation == nullptr) fatal("no room for threaded code while deoptimising");
-  return translation->state()->plainTranslation = translation;
+  if (state != nullptr && state->plainTranslation != nullptr) return true;
+  Translation* translation = translate(method, Style::kPlain, Need::kVital);
+  if (translation != nullptr) translation->state()->plainTranslation = translation;
+  return translation != nullptr;
 }
 
 // Deoptimised frames will lie where the C++ that builds them is running now. So they are built in a buffer, with the
@@ -48,8 +51,9 @@ class FrameBuilder {
 
   // Returns its frame pointer.
   FrameLink* pushFrame(const ResumedFrame& frame, Stop progress) {
-    Translation* translation = plainTranslation(frame.method);
-    const MethodState* state = translation->state();
+    const MethodState* state = frame.method->interpreterState;
+    assert(state != nullptr && state->plainTranslation != nullptr && "prepareToResume() comes first");
+    Translation* translation = state->plainTranslation;
     sp_ -= ptrdiff_t{kSlotBytes} * frame.method->argumentCount;
     FrameLink* fp = pushLink();
     for (uint32_t local = 0; local < frame.locals.size(); local++) {
@@ -133,6 +137,10 @@ const void* reportHotLoop(Thread* thread) {
 }
 
 void moveLocks(Thread* thread, FrameLink* from, FrameLink* to) { moveNewestLocks(thread, from, to, UINT32_MAX); }
+
+bool prepareToResume(Thread* thread, Method* method) {
+  return makePlainTranslation(method) || reclaimRoom(thread, [&] { return makePlainTranslation(method); });
+}
 
 // The compiled frame's link stays, as that of an adapter, and a last link under the innermost frame says where it goes
 // on.

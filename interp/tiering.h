@@ -58,6 +58,9 @@ struct ResumedFrame {
   uint32_t lockCount;             // how many of the compiled frame's lock records are this activation's
 };
 
+// Comes first, for each method that is to be resumed. May collect, and throws if there is no room for threaded code.
+bool prepareToResume(Thread* thread, Method* method);
+
 // Deoptimisation: sets thread->continuation so that Stubs::resume replaces the compiled frame at `fp`, the top Java
 // frame, with these, outermost first. Never collects, and nothing may collect before the jump. A pending exception
 // stays pending.

@@ -1,50 +1,71 @@
 #include "interp/counting/counters.h"
 
 #include <pthread.h>
-#include <sys/mman.h>
 
+#include <memory>
+#include <tuple>
+
+#include "gc/mapping.h"
 #include "interp/handlers/generator.h"
-#include "runtime/base/fatal.h"
+#include "interp/threaded/method_state.h"
 
 namespace tosca::interp {
 
 namespace {
 
-constexpr uint32_t kMostCounters = 32 << 20;  // only the pages that a thread uses take memory
+constexpr uint32_t kMostCounters = 32 << 20;
+// A method has at most 65,535 bytecodes, and a few steps for each. The rest is for call sites that are yet to be bound.
+constexpr uint32_t kSpareCounters = 1 << 19;
 
 // The array of a thread that has ended goes to a later thread, which counts on in it.
 struct CounterArray {
-  uint64_t values[kMostCounters];
-  std::atomic<bool> isTaken;
-  CounterArray* older;
+  uint64_t* values() const { return reinterpret_cast<uint64_t*>(memory.start()); }
+  bool commit(uint32_t count) const { return memory.commit(0, count * sizeof(uint64_t)); }
+
+  gc::Mapping memory;
+  bool isTaken = false;
+  CounterArray* older = nullptr;
 };
 
-std::atomic<CounterArray*> newestArray = nullptr;
-uint32_t counterCount = 0;
-[[gnu::tls_model("initial-exec")]] thread_local CounterArray* ownArray = nullptr;
+Mutex arraysLock;
+CounterArray* newestArray = nullptr;
+uint32_t committedCount = kSpareCounters;  // in every array
+pthread_key_t releaseAtThreadEnd = 0;
 
+uint32_t counterCount = kBindingCounters;  // the first ones take the counts that are lost
+std::atomic<bool> countsWereLost = false;
+[[gnu::tls_model("initial-exec")]] thread_local uint64_t* ownArray = nullptr;
+
+// Needs arraysLock.
 CounterArray* findFreeArray() {
   for (CounterArray* array = newestArray; array != nullptr; array = array->older) {
-    if (!array->isTaken.exchange(true)) return array;
+    if (!array->isTaken) return array;
   }
-  void* memory =
-      mmap(nullptr, sizeof(CounterArray), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) fatal("no address space for another thread's counters (-XX:CountsFile)");
-  auto* array = static_cast<CounterArray*>(memory);
-  array->isTaken = true;
+  auto array = std::make_unique<CounterArray>();
+  if (!array->memory.reserve(nullptr, kMostCounters * sizeof(uint64_t)) || !array->commit(committedCount)) {
+    return nullptr;
+  }
   array->older = newestArray;
-  while (!newestArray.compare_exchange_weak(array->older, array)) continue;
-  return array;
+  return newestArray = array.release();
 }
 
+void releaseArray(void* array) {
+  Locked locked(arraysLock);
+  ownArray = nullptr;
+  static_cast<CounterArray*>(array)->isTaken = false;
+}
+
+// Threads that have to share an array may overwrite each other's counts.
 void takeArray() {
-  static const pthread_key_t kReleaseAtThreadEnd = [] {
-    pthread_key_t key = 0;
-    pthread_key_create(&key, [](void* /*array*/) { std::exchange(ownArray, nullptr)->isTaken = false; });
-    return key;
-  }();
-  ownArray = findFreeArray();
-  pthread_setspecific(kReleaseAtThreadEnd, ownArray);
+  Locked locked(arraysLock);
+  CounterArray* array = findFreeArray();
+  ownArray = (array != nullptr ? array : newestArray)->values();
+  if (array == nullptr) {
+    countsWereLost = true;
+    return;
+  }
+  array->isTaken = true;
+  std::ignore = pthread_setspecific(releaseAtThreadEnd, array);  // without it, the array is just never reused
 }
 
 // In the initial-exec model, a thread-local variable is at the same distance from every thread's fs.
@@ -66,16 +87,38 @@ void addOne(MacroAssembler& as, const Mem& first, int counter) {
 
 }  // namespace
 
+bool makeFirstCounters() {
+  Locked locked(arraysLock);
+  return pthread_key_create(&releaseAtThreadEnd, releaseArray) == 0 && findFreeArray() != nullptr;
+}
+
+bool prepareCounters() {
+  if (counterCount + kSpareCounters <= committedCount) return true;
+  const uint32_t wanted = gc::roundUp(counterCount + kSpareCounters, kSpareCounters / 4);
+  Locked locked(arraysLock);
+  for (const CounterArray* array = newestArray; array != nullptr; array = array->older) {
+    if (wanted > kMostCounters || !array->commit(wanted)) return false;
+  }
+  committedCount = wanted;
+  return true;
+}
+
+bool haveCountsBeenLost() { return countsWereLost; }
+
 uint32_t allocateCounters(uint32_t count) {
-  if (counterCount + count > kMostCounters) fatal("the program has too much code for -XX:CountsFile");
-  return std::exchange(counterCount, counterCount + count);
+  if (counterCount + count <= committedCount || prepareCounters()) {
+    return std::exchange(counterCount, counterCount + count);
+  }
+  countsWereLost = true;
+  return 0;
 }
 
 std::vector<uint64_t> readCounters() {
   std::vector<uint64_t> sums(counterCount);
+  Locked locked(arraysLock);
   for (CounterArray* array = newestArray; array != nullptr; array = array->older) {
     for (uint32_t i = 0; i < counterCount; i++) {
-      sums[i] += std::atomic_ref(array->values[i]).load(std::memory_order_relaxed);
+      sums[i] += std::atomic_ref(array->values()[i]).load(std::memory_order_relaxed);
     }
   }
   return sums;

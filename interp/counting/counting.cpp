@@ -1,5 +1,6 @@
 #include "interp/counting/counting.h"
 
+#include <cstdio>
 #include <unordered_map>
 
 #include "interp/counting/census.h"
@@ -7,6 +8,7 @@
 #include "interp/tracing/text.h"
 #include "interp/watcher.h"
 #include "runtime/base/flags.h"
+#include "runtime/jdk/boot.h"
 #include "runtime/objects/loader.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
@@ -30,6 +32,8 @@ class Counter final : public Watcher, public Observer {
   Counter() { probe = Action::kCount; }
 
   bool selects(const Method* /*method*/) override { return true; }
+
+  bool hasRoom() override { return prepareCounters(); }
 
   void translated(Translation& translation) override {
     Method* method = translation.state()->method;
@@ -94,6 +98,8 @@ class Counter final : public Watcher, public Observer {
     std::vector<uint64_t> counts = readCounters();
     if (!hasMainBegun_) beforeMain_ = counts;
     for (size_t i = 0; i < beforeMain_.size(); i++) counts[i] -= beforeMain_[i];
+    if (haveCountsBeenLost())
+      std::fputs("-XX:CountsFile: the counts are too low, since their memory ran out\n", stderr);
     writeReport(flags::CountsFile, "we", censusJson(methods_, counts));
   }
 
@@ -128,6 +134,7 @@ class Counter final : public Watcher, public Observer {
 }  // namespace
 
 void startCounting() {
+  if (!makeFirstCounters()) failInitialization("Could not reserve enough space for the counters of -XX:CountsFile");
   auto* counter = new Counter;
   setWatcher(counter);
   addObserver(counter);

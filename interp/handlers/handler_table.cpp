@@ -5,7 +5,6 @@
 
 #include "interp/disassembler.h"
 #include "interp/handlers/generator.h"
-#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 
 namespace tosca::interp {
@@ -45,8 +44,7 @@ class Pool {
   char* take(size_t bytes) {
     constexpr size_t kChunkBytes = size_t{16} << 10;
     if (bytes > static_cast<size_t>(end_ - next_)) {
-      next_ = allocateCode(region_, kChunkBytes);
-      if (next_ == nullptr) fatal("no room for the interpreter's handlers");
+      next_ = allocateLastingCode(region_, kChunkBytes);
       end_ = next_ + kChunkBytes;
       if (owner_ != nullptr) registerCode(owner_, next_, end_);
     }
@@ -106,7 +104,7 @@ class HandlerTable {
   size_t count_ = 0;
   MacroAssembler assembler_;
   Pool entries_{CodeRegion::kThreaded, nullptr};
-  Pool code_{CodeRegion::kStubs, new (allocateCode(CodeRegion::kThreaded, sizeof(HandlerCode))) HandlerCode};
+  Pool code_{CodeRegion::kStubs, new (allocateLastingCode(CodeRegion::kThreaded, sizeof(HandlerCode))) HandlerCode};
 };
 
 }  // namespace

@@ -87,12 +87,14 @@ void HandlerGenerator::emitArrayStore() {
 
 void HandlerGenerator::emitGetField() {
   as.mov(kOffset.r32(), PAYLOAD(FieldPayload, offset));
+  if (form_.isFar) checkNotNull(sourceRegister(0));
   templates::load(as, form_.type, resultRegister(), x86::ptr(sourceRegister(0), kOffset));
   finish(resultRegister());
 }
 
 void HandlerGenerator::emitPutField() {
   as.mov(kOffset.r32(), PAYLOAD(FieldPayload, offset));
+  if (form_.isFar) checkNotNull(sourceRegister(0));
   storeSource(1, form_.type, x86::ptr(sourceRegister(0), kOffset));
   finish();
 }

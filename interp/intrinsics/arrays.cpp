@@ -40,7 +40,7 @@ LeafResult copyChecked(const Reference* source, Reference* target, int32_t lengt
     gc::markCards(target, length);  // no collection can come between this and the copy
   }
   int shift = type->elementShift;
-  std::memmove(destination->elements<char>() + (int64_t{to} << shift),
+  moveElements(destination->elements<char>() + (int64_t{to} << shift),
                source->elements<char>() + (int64_t{from} << shift), int64_t{length} << shift);
   return {};
 }
@@ -55,11 +55,11 @@ char* primitiveElementsAt(Array* base, int64_t offset, int64_t bytes) {
 }
 
 // `pattern` is an element, repeated.
-void fillBytes(char* start, size_t bytes, uint64_t pattern) {
+void fillBytes(char* start, size_t bytes, uint64_t pattern, int elementShift) {
   char* end = start + bytes;
   if (bytes >= kVectorBytes) {
     constexpr size_t kWorthCall = 128;
-    if (bytes >= kWorthCall && pattern == std::rotl(pattern, 8)) {
+    if (bytes >= kWorthCall && elementShift == 0) {  // memset might write a wider element in parts
       std::memset(start, static_cast<uint8_t>(pattern), bytes);
       return;
     }
@@ -169,7 +169,7 @@ LeafResult fillRange(Array* array, int32_t from, int32_t to, uint64_t value) {
   static constexpr uint64_t kRepeaters[] = {0x0101010101010101, 0x0001000100010001, 0x0000000100000001, 1};
   int shift = type->elementShift;
   uint64_t element = value & (UINT64_MAX >> (64 - (8 << shift)));
-  fillBytes(array->elements<char>() + (int64_t{from} << shift), count << shift, element * kRepeaters[shift]);
+  fillBytes(array->elements<char>() + (int64_t{from} << shift), count << shift, element * kRepeaters[shift], shift);
   return {};
 }
 

@@ -10,6 +10,7 @@
 
 #include "gc/object.h"
 #include "interp/intrinsics/leaves.h"
+#include "runtime/objects/elements.h"
 
 namespace tosca::interp::leaves {
 
@@ -79,12 +80,12 @@ inline void moveEnds(char* to, const char* from, size_t bytes) {
 
 constexpr size_t kShortMoveBytes = 2 * kVectorBytes;
 
-// memmove, without the call for the short lengths that most copies have. No element is moved in parts.
+// moveElements(), without the call for the short lengths that most copies have.
 inline void moveBytes(char* to, const char* from, size_t bytes) {
   if (bytes >= 8) {
     if (bytes <= 16) return moveEnds<uint64_t>(to, from, bytes);
     if (bytes <= kShortMoveBytes) return moveEnds<__m128i>(to, from, bytes);
-    std::memmove(to, from, bytes);
+    moveElements(to, from, bytes);
   } else if (bytes >= 4) {
     moveEnds<uint32_t>(to, from, bytes);
   } else if (bytes >= 2) {

@@ -151,7 +151,7 @@ void floatOperation(MacroAssembler& as, Operation operation, Type type, const Xm
 
 Mem signMask(Type type) {
   static const uint64_t* const masks = [] {
-    auto* memory = reinterpret_cast<uint64_t*>(allocateCode(CodeRegion::kThreaded, kCodeGranule));
+    auto* memory = reinterpret_cast<uint64_t*>(allocateLastingCode(CodeRegion::kThreaded, kCodeGranule));
     std::ranges::copy(std::initializer_list<uint64_t>{uint64_t{1} << 31, 0, uint64_t{1} << 63, 0}, memory);
     return memory;
   }();

@@ -28,7 +28,7 @@ void countZeros(MacroAssembler& as, bool leading, const Gp& result, const Gp& va
 Gp encoded(MacroAssembler& as, Type type, const Gp& result, const Gp& value) {
   as.move(sized(result, type), sized(value, type));
   if (type != Type::kReference) return sized(result, type);
-  as.shr(result.r64(), gc::kReferenceShift);
+  as.shr(result.r64(), gc::referenceShift);
   return result.r32();
 }
 
@@ -118,7 +118,7 @@ void unsafeAccess(MacroAssembler& as, const Intrinsic& intrinsic, Mem place, std
     as.sete(x86::al);
     as.movzx(x86::eax, x86::al);
   } else if (isReference) {
-    as.shl(x86::rax, gc::kReferenceShift);
+    as.shl(x86::rax, gc::referenceShift);
   }
   if (isReference) markCard(as, place, scratch);
 }

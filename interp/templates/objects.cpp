@@ -64,7 +64,7 @@ void load(MacroAssembler& as, Type type, const x86::Reg& result, Mem place) {
     as.movsx(target.r32(), place);
   } else if (type == Type::kReference) {
     as.mov(target.r32(), place);
-    as.shl(target.r64(), gc::kReferenceShift);
+    as.shl(target.r64(), gc::referenceShift);
   } else {
     as.mov(sized(target, type), place);
   }
@@ -85,7 +85,7 @@ void store(MacroAssembler& as, Type type, Mem place, const Operand& value) {
 
 void storeReferenceWithoutBarrier(MacroAssembler& as, Mem place, const Gp& value, const Gp& scratch) {
   as.move(scratch.r64(), value.r64());
-  as.shr(scratch.r64(), gc::kReferenceShift);
+  as.shr(scratch.r64(), gc::referenceShift);
   place.setSize(sizeof(gc::Reference));
   as.mov(place, scratch.r32());
 }
@@ -93,7 +93,7 @@ void storeReferenceWithoutBarrier(MacroAssembler& as, Mem place, const Gp& value
 void markCard(MacroAssembler& as, const Mem& place, const Gp& scratch) {
   as.lea(scratch.r64(), place);
   as.shr(scratch.r64(), gc::kCardShift);
-  as.mov(x86::byte_ptr(scratch.r64(), gc::kCardTable), gc::kDirtyCard);
+  as.mov(x86::byte_ptr(scratch.r64(), static_cast<int32_t>(gc::cardOrigin)), gc::kDirtyCard);
 }
 
 void storeReference(MacroAssembler& as, const Mem& place, const Gp& value, const Gp& scratch) {
@@ -184,10 +184,10 @@ void allocateArray(MacroAssembler& as, const Gp& result, const Operand& type, in
     size_t bytes = gc::arrayBytes(elementShift, length.as<Imm>().valueAs<uint32_t>());
     as.lea(scratch.r64(), x86::ptr(result.r64(), static_cast<int32_t>(std::min<size_t>(bytes, INT32_MAX))));
   } else {
-    constexpr int32_t kAlignment = gc::kObjectAlignment;
+    const auto alignment = static_cast<int32_t>(gc::objectAlignment());
     as.lea(scratch.r64(),
-           x86::ptr(result.r64(), length.as<Gp>().r64(), elementShift, gc::kElementsOffset + kAlignment - 1));
-    as.and_(scratch.r64(), -kAlignment);
+           x86::ptr(result.r64(), length.as<Gp>().r64(), elementShift, gc::kElementsOffset + alignment - 1));
+    as.and_(scratch.r64(), -alignment);
   }
   claim(as, result, scratch, type, slow);
   as.emit(Inst::kIdMov, lengthField(result), as32(length));

@@ -1,7 +1,8 @@
 // Templates that read, write, test, make and lock objects (see arithmetic.h for what a template is).
 //
-// A reference in a register is a plain address; reading through null faults, which is the null check. A register that
-// holds a Class or a Method may be passed at either width. Scratch registers differ from all others unless it says so.
+// A reference in a register is a plain address; reading through null faults, which is the null check for offsets
+// below kImplicitNullCheckBytes. A register that holds a Class or a Method may be passed at either width. Scratch
+// registers differ from all others unless it says so.
 #pragma once
 
 #include "interp/templates/macro_assembler.h"

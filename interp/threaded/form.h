@@ -100,7 +100,8 @@ struct Form {
   bool hasAppendix : 1 = false;
   bool isSlow : 1 = false;     // a `new` that only the runtime can do
   bool isCounted : 1 = false;  // a call that follows a Count, and tells it what became of it
-  uint8_t unusedBits : 3 = 0;
+  bool isFar : 1 = false;      // a field beyond kImplicitNullCheckBytes
+  uint8_t unusedBits : 2 = 0;
   uint32_t intrinsic = 0;  // its place in the table
 };
 static_assert(sizeof(Form) == 24 && std::has_unique_object_representations_v<Form>, "forms are hashed as three words");

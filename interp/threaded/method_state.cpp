@@ -1,7 +1,6 @@
 #include "interp/threaded/method_state.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "interp/threaded/form.h"
 #include "interp/threaded/translation.h"
@@ -67,7 +66,7 @@ TypeProfile* Profile::typesAt(uint32_t bci) const { return findCell<TypeProfile>
 uint32_t* Profile::casesAt(uint32_t bci) const { return findCell<uint32_t>(cells, bci); }
 
 MethodState* MethodState::create(Method* method, std::span<const uint8_t> storesToLocal,
-                                 std::span<const uint16_t> profiled) {
+                                 std::span<const uint16_t> profiled, Need need) {
   classfile::Code code;
   code.maxStack = 1;  // for a native method's result
   if (method->kind == MethodKind::kBytecode) code = method->code();
@@ -77,9 +76,8 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
   // One allocation holds the state, the arguments' offsets, the profile's cells and a flag for each handler.
   size_t bytes = sizeof(MethodState) + argumentWords * sizeof(int32_t) + code.handlers.size();
   for (uint16_t bci : profiled) bytes += sizeof(Profile::Cell) + cellBytes(Instruction(code, bci));
-  char* next = allocateCode(CodeRegion::kThreaded, bytes);
+  char* next = allocateCode(CodeRegion::kThreaded, bytes, need);
   if (next == nullptr) return nullptr;
-  std::memset(next, 0, bytes);
   auto take = [&](size_t count) { return std::exchange(next, next + count); };
 
   auto* state = new (take(sizeof(MethodState))) MethodState;

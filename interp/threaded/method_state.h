@@ -41,8 +41,8 @@ struct MethodState {
 
   // Needs interpreterLock. `storesToLocal` says which of the arguments' locals are written, and `profiled` lists the
   // instructions that get a cell. Null if there is no room.
-  static MethodState* create(Method* method, std::span<const uint8_t> storesToLocal,
-                             std::span<const uint16_t> profiled);
+  static MethodState* create(Method* method, std::span<const uint8_t> storesToLocal, std::span<const uint16_t> profiled,
+                             Need need);
   // With the world stopped: frees the states of unloading classes, and makes the other profiles forget those classes.
   // `survivor` is shown each translation that stays.
   static void sweep(FunctionRef<void(Translation&)> survivor);

@@ -22,11 +22,11 @@ const PinnedLoop* PinnedLoop::around(std::span<const PinnedLoop> loops, uint32_t
 }
 
 Translation* Translation::create(MethodState* state, EntryHeader header, std::span<const char> code,
-                                 const Tables& tables) {
+                                 const Tables& tables, Need need) {
   size_t bytes = sizeof(Translation) + sizeof header + code.size() + tables.sites.size_bytes() +
                  tables.deepStacks.size_bytes() + tables.pinnedLoops.size_bytes() + tables.handlerOffsets.size_bytes() +
                  tables.bytecodeOffsets.size_bytes();
-  char* memory = allocateCode(CodeRegion::kThreaded, bytes);
+  char* memory = allocateCode(CodeRegion::kThreaded, bytes, need);
   if (memory == nullptr) return nullptr;
   auto* translation = new (memory) Translation(state);
   char* next = memory + sizeof(Translation);

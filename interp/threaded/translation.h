@@ -71,7 +71,8 @@ class Translation final : public Code {
   };
 
   // Copies all that it is given. Null if there is no room.
-  static Translation* create(MethodState* state, EntryHeader header, std::span<const char> code, const Tables& tables);
+  static Translation* create(MethodState* state, EntryHeader header, std::span<const char> code, const Tables& tables,
+                             Need need);
   void destroy();
 
   MethodState* state() const { return state_; }

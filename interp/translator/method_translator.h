@@ -12,7 +12,7 @@ namespace tosca::interp {
 // Reused from one method to the next, so that its vectors allocate only when they grow.
 class MethodTranslator {
  public:
-  Translation* translate(Method* method, Style style);
+  Translation* translate(Method* method, Style style, Need need);
   std::unique_ptr<Listing> list(Method* method, const Machine& forMachine);
 
  private:
@@ -92,6 +92,7 @@ class MethodTranslator {
   const classfile::ConstantPool* pool_ = nullptr;
   Machine machine_{};
   std::unique_ptr<Recorder> recorder_;  // only for a listing
+  Need need_ = Need::kOrdinary;
   bool isPlain_ = false;
   bool folds_ = false;     // loads and stores become operands
   bool combines_ = false;  // the other superinstructions

@@ -10,17 +10,32 @@ namespace tosca::interp {
 
 using classfile::VmAnnotation;
 
-Translation* translate(Method* method, Style style) {
+namespace {
+
+constexpr uint16_t kFirstVersionAlwaysTypeChecked = 51;
+
+bool canBeEntered(const classfile::Blocks& blocks, const classfile::ExceptionHandler& handler) {
+  for (uint32_t bci = handler.start; bci < handler.end; bci = blocks.at(bci).end) {
+    if (blocks.at(bci).isReachable()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Translation* translate(Method* method, Style style, Need need) {
   static auto* const translator = new MethodTranslator;
-  return translator->translate(method, style);
+  return translator->translate(method, style, need);
 }
 
 std::unique_ptr<Listing> listTranslation(Method* method, const Machine& forMachine) {
   return MethodTranslator().list(method, forMachine);
 }
 
-Translation* MethodTranslator::translate(Method* method, Style style) {
+Translation* MethodTranslator::translate(Method* method, Style style, Need need) {
+  need_ = need;
   bool isWatched = watcher != nullptr && style == Style::kTuned && watcher->selects(method);
+  if (isWatched && !watcher->hasRoom()) return nullptr;
   std::optional<EntryHeader> header =
       run(method, style, machine, isWatched ? std::optional(watcher->probe) : std::nullopt);
   Translation* translation = header ? finish(*header) : nullptr;
@@ -53,7 +68,7 @@ std::optional<EntryHeader> MethodTranslator::run(Method* method, Style style, co
   survey_.look(code_, {.profiles = compiler() != nullptr, .pins = pins_, .invertsLoops = invertsLoops_});
   state_ = method->interpreterState;
   if (state_ == nullptr) {
-    state_ = MethodState::create(method, survey_.storesToLocal, survey_.profiled);
+    state_ = MethodState::create(method, survey_.storesToLocal, survey_.profiled, need_);
     if (state_ == nullptr) return std::nullopt;
     if (compiler() != nullptr) state_->profile.notifyAtCalls = compiler()->firstNotification;
   }
@@ -143,7 +158,13 @@ void MethodTranslator::translateNative() {
 // is on the stack there. Unreachable code is never translated.
 void MethodTranslator::translateBytecode() {
   static constexpr Type kException[] = {Type::kReference};
+  // A class file with stack maps has all of its code verified. In an older one, a handler that covers only dead code is
+  // never looked at, and need not agree with the live code that it leads to.
+  std::optional<classfile::Blocks> blocks;
+  if (method_->holder->file->majorVersion < kFirstVersionAlwaysTypeChecked && !code_.handlers.empty())
+    blocks.emplace(code_);
   for (const classfile::ExceptionHandler& handler : code_.handlers) {
+    if (blocks && !canBeEntered(*blocks, handler)) continue;
     out_.resetStack(kException);
     reach(handler.handler);
   }
@@ -196,8 +217,9 @@ Translation* MethodTranslator::finish(EntryHeader header) {
   for (const classfile::ExceptionHandler& handler : code_.handlers) {
     handlerOffsets_.push_back(labels_[survey_.labelAt[handler.handler]].offset);
   }
-  Translation* translation = Translation::create(
-      state_, header, out_.code, {out_.sites, out_.deepStacks, survey_.pinnedLoops, handlerOffsets_, bytecodeOffsets_});
+  Translation* translation =
+      Translation::create(state_, header, out_.code,
+                          {out_.sites, out_.deepStacks, survey_.pinnedLoops, handlerOffsets_, bytecodeOffsets_}, need_);
   if (translation == nullptr) return nullptr;
   char* instructions = translation->instructions();
   for (Patch patch : patches_) {

@@ -12,7 +12,7 @@ enum class Style : uint8_t {
 };
 
 // For a method with bytecode, or a native one. Makes its MethodState if need be. Null if there is no room.
-Translation* translate(Method* method, Style style);
+Translation* translate(Method* method, Style style, Need need);
 
 // What translating it for that machine gives, without generating any handler. Null if there is no room.
 std::unique_ptr<Listing> listTranslation(Method* method, const Machine& forMachine);

@@ -112,6 +112,9 @@ class Deoptimizer {
     }
     if (!site.resumes()) noteWrongGuess(code_, reader_.trap);
     if (flags::TraceDeoptimization) trace();
+    for (const Activation& activation : activations_) {
+      if (!interp::prepareToResume(thread_, activation.method)) return false;
+    }
     if (!makeObjects()) return false;
     relock();
     thread_->pendingException = valueOf(exception).asObject();

@@ -21,6 +21,8 @@ Mutex arrayClassLock;
 bool createArrayClass(Thread* thread, Class* component) {
   MetaspaceArena arena(kSmallClassBytes);
   Class* type = buildArrayClass(component, arena);
+  // The first classes are counted afterwards, since nothing can be thrown yet.
+  if (core.objectArray != nullptr && !ensureMetaspace(thread, 0)) return false;
   Object* mirror = newMirror(thread, type);
   if (mirror == nullptr) return false;
   Locked locked(arrayClassLock);
@@ -71,7 +73,7 @@ Class* arrayClassOf(Thread* thread, Class* component) {
 }
 
 std::string prepareLoading(const std::string& javaHome) {
-  if (!reserveMetaspace()) return "Could not reserve the address space of Metaspace";
+  if (!makeRoomInMetaspace(0)) return "Could not reserve enough space for Metaspace (" + describeMappingFailure() + ")";
   prepareUnloading();
   return openBootClassPath(javaHome);
 }

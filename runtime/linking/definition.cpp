@@ -1,10 +1,13 @@
 // Deriving a class from its bytes (JVMS 5.3.5). The class is built in private, in an arena of its own, and nothing else
 // knows of it until its last step. So a collection never meets half a class, and a failure leaves nothing to undo.
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
+#include "runtime/base/spare_memory.h"
 #include "runtime/linking/access_control.h"
 #include "runtime/linking/boot_class_path.h"
 #include "runtime/linking/calls.h"
@@ -14,6 +17,7 @@
 #include "runtime/linking/mirrors.h"
 #include "runtime/linking/modules.h"
 #include "runtime/linking/unloading.h"
+#include "runtime/memory/allocation.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/layout.h"
 
@@ -257,11 +261,16 @@ Class* defineClass(Thread* thread, const ClassDefinition& definition) {
   Definer definer(thread, definition, arena, isFromJdk);
   // The bytes may lie in the heap, and making room may collect.
   Bytes bytes = definition.bytes;
-  std::vector<uint8_t> saved;
-  if (exceedsMetaspace(bytes.size())) {
-    saved.assign(bytes.begin(), bytes.end());
-    bytes = saved;
+  std::unique_ptr<void, decltype(&std::free)> saved(nullptr, std::free);
+  if (exceedsMetaspace(bytes.size()) || !arena.takeFirstChunk()) {
+    saved.reset(resizeForProgram(nullptr, bytes.size() + 1));
+    if (saved != nullptr)
+      bytes = {static_cast<uint8_t*>(std::memcpy(saved.get(), bytes.data(), bytes.size())), bytes.size()};
     if (!ensureMetaspace(thread, bytes.size())) return nullptr;
+    if (saved == nullptr || !arena.takeFirstChunk()) {
+      throwOutOfMemory(thread, Exhausted::kMetaspace);
+      return nullptr;
+    }
   }
   return definer.define(arena.copy(bytes), false);
 }

@@ -15,9 +15,6 @@
 namespace tosca {
 namespace {
 
-// What resolving and dispatching may still take when no more classes can be defined.
-constexpr size_t kOverdraftBytes = size_t{128} << 20;
-
 // Only a full collection unloads, and a program that churns loaders may never fill the heap. So one is also due when
 // the loaders that can unload hold twice what they held after the last one.
 constexpr size_t kFirstCollectionBytes = size_t{24} << 20;
@@ -57,9 +54,7 @@ void logLoadedClass(const Class* type, std::string_view source) {
 }
 
 bool exceedsMetaspace(size_t moreBytes) {
-  size_t limit = kMetaspaceRange.size() - kOverdraftBytes;
-  if (flags::MaxMetaspaceSize != 0) limit = std::min<size_t>(limit, flags::MaxMetaspaceSize);
-  return metaspaceCommittedBytes() + moreBytes > limit;
+  return metaspaceCommittedBytes() + moreBytes > metaspaceLimit() || !makeRoomInMetaspace(moreBytes);
 }
 
 bool ensureMetaspace(Thread* thread, size_t moreBytes) {

@@ -14,7 +14,7 @@ void prepareUnloading();
 // An empty `source` stands for the loader.
 void logLoadedClass(const Class* type, std::string_view source);
 
-// Whether `moreBytes` would take Metaspace over its limit.
+// Whether `moreBytes` would take Metaspace over its limit, or need more than the system has.
 bool exceedsMetaspace(size_t moreBytes);
 // Collects if Metaspace is full or has grown much, and throws OutOfMemoryError if `moreBytes` still do not fit.
 bool ensureMetaspace(Thread* thread, size_t moreBytes);

@@ -6,6 +6,7 @@
 
 #include "gc/barrier.h"
 #include "runtime/base/flags.h"
+#include "runtime/objects/elements.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/thread_details.h"
@@ -85,7 +86,7 @@ Object* allocateCopy(Thread* thread, Object* original) {
   const size_t bytes = gc::sizeOf(original);
   Object* copy = allocate(thread, type, bytes);
   if (copy == nullptr) return nullptr;
-  std::memcpy(copy + 1, source.get() + 1, bytes - sizeof(Object));
+  moveElements(copy + 1, source.get() + 1, bytes - sizeof(Object));
   if (bytes > gc::kAlwaysYoungBytes && type->kind != gc::Shape::Kind::kPrimitiveArray) {
     gc::markCards(&copy->at<gc::Reference>(0), bytes / sizeof(gc::Reference));
   }

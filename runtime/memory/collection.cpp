@@ -9,6 +9,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/spare_memory.h"
 #include "runtime/memory/container.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/objects/known.h"
@@ -113,8 +114,14 @@ class Client final : public gc::Client {
     for (Observer* observer : observers()) observer->visitStrongRoots(kind, visitor);
   }
 
-  void visitDependentRoots(CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor) override {
-    visitLoaderRoots(kind, liveness, visitor, *theHeap);
+  std::vector<gc::KeptGroup> listKeepers() override { return listLoaderKeepers(); }
+
+  void visitKeptRoots(void* group, gc::RootVisitor& visitor) override {
+    visitRootsOf(static_cast<Loader*>(group), visitor);
+  }
+
+  void visitDependentRoots(CollectionKind kind, gc::RootVisitor& visitor) override {
+    visitLoaderRoots(kind, visitor, *theHeap);
   }
 
   void sweep(CollectionKind kind, const gc::Liveness& liveness) override {
@@ -155,6 +162,8 @@ class Client final : public gc::Client {
     return holder != nullptr ? softClock.get(holder) : 0;
   }
 
+  bool mayTakeMemory() override { return refillSpareMemory(); }
+
   void badReference(const gc::BadReference& bad) override {
     fatal(
         fmt::format("heap verification failed: the reference {} in {} {}", bad.value, describeSlot(bad), bad.problem));
@@ -177,7 +186,7 @@ constinit StatisticsPrinter statisticsPrinter;
 size_t defaultMaxHeapBytes() {
   size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
   if (const uint64_t limit = containerMemoryLimit()) memory = std::min(memory, limit);
-  size_t bytes = std::min(heapShareOf(memory, flags::MaxRAMPercentage), gc::kHeapHighest - gc::kHeapLowest);
+  size_t bytes = std::min(heapShareOf(memory, flags::MaxRAMPercentage), gc::largestHeapBytes(gc::kUsualShift));
   // Under `ulimit -v`, Metaspace, code and stacks need the rest.
   if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0) bytes = std::min(bytes, addresses.rlim_cur / 4);
   constexpr size_t kSmallestDefault = size_t{8} << 20;

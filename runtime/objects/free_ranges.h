@@ -1,4 +1,4 @@
-// The free parts of a stretch of address space, for Metaspace and the code space. Neighbours merge, and the smallest
+// The free parts of a stretch of address space, for a SegmentPool. Neighbours merge, and the smallest
 // range that fits is used first. It never touches the memory that it describes, and is not thread-safe.
 #pragma once
 
@@ -18,8 +18,11 @@ class FreeRanges {
   // Takes a whole range, as add() returned it.
   void remove(AddressRange range);
 
-  // There must be one.
-  AddressRange highest() const { return {endByBegin_.rbegin()->first, endByBegin_.rbegin()->second}; }
+  size_t largestBytes() const { return bySize_.empty() ? 0 : bySize_.rbegin()->first; }
+  // Where the free range that ends at `end` begins, if none lies higher; else `end`.
+  uintptr_t beginOfLast(uintptr_t end) const {
+    return !endByBegin_.empty() && endByBegin_.rbegin()->second == end ? endByBegin_.rbegin()->first : end;
+  }
 
  private:
   void insert(AddressRange range);

@@ -51,12 +51,21 @@ class LoaderList {
     for (Object** slot : youngSlots_) visitor.visit(slot);
   }
 
-  void visitAllRoots(const gc::Liveness& liveness, gc::RootVisitor& visitor) {
+  static void visitRootsOf(Loader* loader, gc::RootVisitor& visitor) {
+    forEachSlot(loader, [&](Object*& slot) { visitor.visit(&slot); });
+  }
+
+  void visitAllRoots(gc::RootVisitor& visitor) {
     for (Loader* loader : loaders_) {
-      if (!loader->isUnloading_ && liveness.isLive(loader->keeper())) {
-        forEachSlot(loader, [&](Object*& slot) { visitor.visit(&slot); });
-      }
+      if (!loader->isUnloading_) visitRootsOf(loader, visitor);
     }
+  }
+
+  std::vector<gc::KeptGroup> listKeepers() {
+    std::vector<gc::KeptGroup> keepers;
+    keepers.reserve(loaders_.size());
+    for (Loader* loader : loaders_) keepers.push_back({loader->keeper(), loader});
+    return keepers;
   }
 
   bool markDead(const gc::Liveness& liveness) {
@@ -141,12 +150,14 @@ class LoaderList {
   std::vector<Object**> youngSlots_;
 };
 
-void visitLoaderRoots(gc::CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor,
-                      const gc::Heap& heap) {
+std::vector<gc::KeptGroup> listLoaderKeepers() { return LoaderList::get().listKeepers(); }
+void visitRootsOf(Loader* loader, gc::RootVisitor& visitor) { LoaderList::visitRootsOf(loader, visitor); }
+
+void visitLoaderRoots(gc::CollectionKind kind, gc::RootVisitor& visitor, const gc::Heap& heap) {
   if (kind == gc::CollectionKind::kYoung) {
     LoaderList::get().visitYoungRoots(visitor, heap);
   } else {
-    LoaderList::get().visitAllRoots(liveness, visitor);
+    LoaderList::get().visitAllRoots(visitor);
   }
 }
 

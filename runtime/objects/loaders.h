@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "gc/heap.h"
 #include "runtime/base/function_ref.h"
@@ -13,9 +14,10 @@ class Loader;
 
 // ---- The phases of gc::Client, with the world stopped ----
 
-// All of visitDependentRoots(): the slots of each loader whose keeper is live, and of those that never unload.
-void visitLoaderRoots(gc::CollectionKind kind, const gc::Liveness& liveness, gc::RootVisitor& visitor,
-                      const gc::Heap& heap);
+// Each loader's slots are a group of dependent roots.
+std::vector<gc::KeptGroup> listLoaderKeepers();
+void visitRootsOf(Loader* loader, gc::RootVisitor& visitor);
+void visitLoaderRoots(gc::CollectionKind kind, gc::RootVisitor& visitor, const gc::Heap& heap);
 // In sweep(), before the observers. Makes isUnloading() true of the loaders that died, and says whether there are any.
 bool markDeadLoaders(gc::CollectionKind kind, const gc::Liveness& liveness);
 // After the observers' collectionFinished(). Makes linking/ forget them (modules too), then frees their memory.

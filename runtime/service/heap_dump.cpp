@@ -52,10 +52,6 @@ constexpr uint32_t kNoDepth = UINT32_MAX;
 uint8_t tagOf(Type type) { return type == Type::kReference ? 2 : static_cast<uint8_t>(type); }
 uint32_t bytesOf(Type type) { return type == Type::kReference ? kId : 1U << sizeShift(type); }
 
-struct NothingLives final : gc::Liveness {
-  bool isLive(const Object* object) const override { return object == nullptr; }
-};
-
 class HeapDumper {
  public:
   explicit HeapDumper(HprofWriter& out) : out_(out) {}
@@ -269,7 +265,9 @@ class HeapDumper {
     // A loader that can unload is no root: a search for leaks must find what really holds it.
     RootReader permanent(
         [&](Object* object) { dumpRoot(isDumpedAsClass(object) ? kRootStickyClass : kRootUnknown, object); });
-    visitLoaderRoots(gc::CollectionKind::kFull, NothingLives(), permanent, heap());
+    for (const gc::KeptGroup& kept : listLoaderKeepers()) {
+      if (kept.keeper == nullptr) visitRootsOf(static_cast<Loader*>(kept.group), permanent);
+    }
     for (Observer* observer : observers()) observer->visitStrongRoots(gc::CollectionKind::kFull, permanent);
   }
 

@@ -39,7 +39,7 @@ PoolUsages usagesWith(const gc::Usage& spaces) {
   return {makeUsage(spaces.eden.used, spaces.eden.capacity, PoolUsage::kUndefined),
           makeUsage(spaces.survivors.used, spaces.survivors.capacity, PoolUsage::kUndefined),
           makeUsage(spaces.old.used, spaces.old.capacity, heap().maxBytes()),
-          makeUsage(metaspace.used, metaspace.committed, metaspaceLimit), makeUsage(code, code, kCodeRange.size())};
+          makeUsage(metaspace.used, metaspace.committed, metaspaceLimit), makeUsage(code, code, kLowAddresses.size())};
 }
 
 PoolUsages raisePeaks(const PoolUsages& usages) {

@@ -98,7 +98,7 @@ std::string describeHeap() {
   append(text, " tenured generation   total {}K, used {}K\n", pools[kOld].committed >> 10, pools[kOld].used >> 10);
   addSpace(" the", pools[kOld]);
   append(text, " Metaspace       used {}K, committed {}K, reserved {}K\n", pools[kMetaspace].used >> 10,
-         pools[kMetaspace].committed >> 10, kMetaspaceRange.size() >> 10);
+         pools[kMetaspace].committed >> 10, metaspaceLimit() >> 10);
   return text;
 }
 
@@ -113,19 +113,20 @@ std::string describeMetaspace() {
       "  {:.2f} MB belong to loaders that can unload; {} classes have been unloaded\n\n"
       "MaxMetaspaceSize: {}\n",
       loaders, classes.loaded - classes.unloaded, megabytes(usage.used), megabytes(usage.committed),
-      megabytes(kMetaspaceRange.size()), megabytes(unloadableBytes()), classes.unloaded,
+      megabytes(metaspaceLimit()), megabytes(unloadableBytes()), classes.unloaded,
       flags::MaxMetaspaceSize != 0 ? fmt::format("{:.2f} MB", megabytes(flags::MaxMetaspaceSize)) : "unlimited");
 }
 
 std::string describeCodeSpace() {
   std::string text;
-  const auto add = [&](const char* name, CodeRegion region, size_t size) {
+  const auto add = [&](const char* name, CodeRegion region) {
     const size_t used = codeBytesUsed(region);
+    const size_t size = std::max(used, codeCapacity(region));
     append(text, "CodeHeap '{}': size={}Kb used={}Kb free={}Kb\n", name, size >> 10, used >> 10, (size - used) >> 10);
   };
-  add("threaded code", CodeRegion::kThreaded, kThreadedCodeRange.size());
-  add("handlers and stubs", CodeRegion::kStubs, kStubRange.size());
-  add("compiled methods", CodeRegion::kCompiled, std::min(flags::ReservedCodeCacheSize, kCompiledCodeRange.size()));
+  add("threaded code", CodeRegion::kThreaded);
+  add("handlers and stubs", CodeRegion::kStubs);
+  add("compiled methods", CodeRegion::kCompiled);
   return text;
 }
 
@@ -177,12 +178,12 @@ std::string describeNativeMemory(Thread* thread, Scale scale) {
        heapCommitted,
        {fmt::format("mmap: reserved={}, committed={}", scale(heap().maxBytes()), scale(heapCommitted))}},
       {"Class",
-       kMetaspaceRange.size(),
+       metaspaceLimit(),
        static_cast<size_t>(pools[kMetaspace].committed),
        {fmt::format("classes #{}", classes.loaded - classes.unloaded), "used=" + scale(pools[kMetaspace].used)}},
       stackCategory(thread, scale),
       {"Code",
-       kCodeRange.size(),
+       codeCapacity(CodeRegion::kThreaded) + codeCapacity(CodeRegion::kStubs) + codeCapacity(CodeRegion::kCompiled),
        static_cast<size_t>(pools[kCode].committed),
        {fmt::format("threaded={}, stubs={}, compiled={}", code(CodeRegion::kThreaded), code(CodeRegion::kStubs),
                     code(CodeRegion::kCompiled))}},

@@ -66,7 +66,7 @@ void addConstants() {
   addNumber("sun.gc.generation.0.spaces", Units::kNone, 3);
   addNumber("sun.gc.generation.1.spaces", Units::kNone, 1);
   addNumber("sun.gc.generation.1.maxCapacity", Units::kBytes, heap().maxBytes());
-  addNumber("sun.gc.metaspace.maxCapacity", Units::kBytes, kMetaspaceRange.size());
+  addNumber("sun.gc.metaspace.maxCapacity", Units::kBytes, static_cast<int64_t>(metaspaceLimit()));
   // jstat expects two survivor spaces, and adds up shared and other classes.
   for (const char* name : {"sun.gc.generation.0.space.2.capacity", "sun.gc.generation.0.space.2.used",
                            "sun.cls.sharedLoadedBytes", "sun.cls.sharedUnloadedBytes"}) {

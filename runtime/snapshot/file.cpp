@@ -33,7 +33,7 @@ namespace {
 std::span<char> savedVariables() { return {__start_tosca_saved, __stop_tosca_saved}; }
 
 std::span<const char> usedMetaspace() {
-  return {reinterpret_cast<const char*>(kMetaspaceRange.begin), metaspaceInUse().size()};
+  return {reinterpret_cast<const char*>(kUsualMetaspace), metaspaceInUse().size()};
 }
 
 // The linker's hash of libjvm.so.
@@ -68,7 +68,7 @@ const void* findForeignPointerIn(std::span<const char> memory) {
     uintptr_t word = 0;
     std::memcpy(&word, &memory[offset], sizeof word);
     constexpr uintptr_t kUserAddresses = uintptr_t{1} << 47;
-    if (word < gc::kHeapHighest || word >= kUserAddresses) continue;
+    if (word < gc::heapHighest(gc::kUsualShift) || word >= kUserAddresses) continue;
     unsigned char state = 0;
     const bool isMapped = mincore(reinterpret_cast<void*>(gc::roundDown(word, kPageBytes)), kPageBytes, &state) == 0;
     if (isMapped && (state & 1) != 0) return &memory[offset];
@@ -136,19 +136,21 @@ bool File::open(const std::string& path) {
 }
 
 std::string File::restore(Thread* thread) {
-  if (!reserveMetaspace()) return "the address space of Metaspace is taken";
   std::vector<char> variables(savedVariables().size());
   std::vector<gc::Reference> strings(header_.stringCount);
   if (!readAt(std::as_writable_bytes(std::span(variables)), sizeof(Header)) ||
       !readAt(std::as_writable_bytes(std::span(strings)), Header::stringsOffset())) {
     return "it cannot be read";
   }
+  if (!mapIntoMetaspace(descriptor_.get(), header_.metaspaceOffset(), header_.metaspaceBytes)) {
+    return "its classes cannot be mapped at their addresses";
+  }
   const std::span objects(reinterpret_cast<char*>(header_.heapAddress), header_.heapBytes);
   if (!heap().readOldObjects(objects, descriptor_.get(), header_.heapOffset())) {
+    unmapFromMetaspace(header_.metaspaceBytes);
     return "its objects do not fit this heap";
   }
 
-  mapIntoMetaspace(descriptor_.get(), header_.metaspaceOffset(), header_.metaspaceBytes);
   std::ranges::copy(variables, savedVariables().begin());
   for (gc::Reference string : strings) internString(thread, gc::decode(string));
   // Slow, since it writes to every page, but only flags that change the interpreter's first stubs need it.
@@ -163,6 +165,7 @@ std::string File::write(const std::string& path) {
   const std::vector<gc::Reference> strings = internedStrings();
   const std::span<const char> objects = heap().oldObjects();
   const std::span<const char> metaspace = usedMetaspace();
+  if (metaspace.empty()) return "the usual addresses of Metaspace are taken";
   header_ = {.key = key_,
              .threadedEntry = initialEntries.threaded,
              .compiledEntry = reinterpret_cast<uintptr_t>(initialEntries.compiled),

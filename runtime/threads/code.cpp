@@ -1,81 +1,102 @@
 #include "runtime/threads/code.h"
 
 #include <algorithm>
-#include <atomic>
+#include <cstdlib>
+#include <utility>
 
 #include "gc/mapping.h"
+#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/mutex.h"
-#include "runtime/objects/free_ranges.h"
+#include "runtime/objects/segment_pool.h"
 
 namespace tosca {
 namespace {
 
-struct Region {
-  AddressRange range;
-  std::atomic<uintptr_t> top = range.begin;
-  std::atomic<size_t> usedBytes = 0;
-  FreeRanges* freed = nullptr;  // from the first freeing on
-  Mutex lock{};
-};
+constexpr size_t kGranulesPerSegment = kSegmentBytes / kCodeGranule;
+// Only for reports, since all that lies there is vital.
+constexpr size_t kStubCapacity = size_t{16} << 20;
 
-constinit Region regions[] = {{kThreadedCodeRange}, {kStubRange}, {kCompiledCodeRange}};
+// One for all regions, since a segment may pass from one to another.
+Mutex codeSpaceLock;
+CodeRegion regionOfSegment[std::size(codeIndex)];
 
-Region& regionOf(CodeRegion region) { return regions[static_cast<size_t>(region)]; }
+SegmentPool& poolOf(CodeRegion region) {
+  static auto* const pools =
+      new SegmentPool[3]{{kUsualThreadedCode, false}, {kUsualStubs, true}, {kUsualCompiledCode, true}};
+  return pools[static_cast<size_t>(region)];
+}
 
 size_t wholeGranules(size_t bytes) { return gc::roundUp(std::max<size_t>(bytes, 1), kCodeGranule); }
 
 void fillIndex(uintptr_t begin, uintptr_t end, Code* code) {
-  auto* index = reinterpret_cast<Low<Code>*>(kCodeIndexRange.begin);
-  std::fill(index + (begin - kCodeRange.begin) / kCodeGranule,
-            index + (end - kCodeRange.begin + kCodeGranule - 1) / kCodeGranule, code);
+  for (size_t granule = begin / kCodeGranule; granule * kCodeGranule < end; granule++) {
+    codeIndex[granule / kGranulesPerSegment][granule % kGranulesPerSegment] = code;
+  }
+}
+
+bool addToIndex(CodeRegion region, AddressRange range) {
+  for (size_t segment = range.begin / kSegmentBytes; segment * kSegmentBytes < range.end; segment++) {
+    Low<Code>*& owners = codeIndex[segment];
+    if (owners == nullptr) owners = static_cast<Low<Code>*>(std::calloc(kGranulesPerSegment, sizeof(Low<Code>)));
+    if (owners == nullptr) return false;
+    regionOfSegment[segment] = region;
+  }
+  return true;
+}
+
+void giveBack(CodeRegion region, AddressRange range) {
+  const AddressRange unmapped = poolOf(region).giveBack(range, true);
+  for (size_t segment = unmapped.begin / kSegmentBytes; segment < unmapped.end / kSegmentBytes; segment++) {
+    std::free(std::exchange(codeIndex[segment], nullptr));
+  }
 }
 
 }  // namespace
 
 Engine engine;
 
-bool reserveCodeSpace() {
-  static const bool reserved = reserve(kThreadedCodeRange, false) &&
-                               reserve({kStubRange.begin, kCompiledCodeRange.end}, true) &&
-                               reserve(kCodeIndexRange, false);
-  return reserved;
-}
-
-char* allocateCode(CodeRegion which, size_t bytes) {
-  Region& region = regionOf(which);
-  bytes = wholeGranules(bytes);
-  size_t capacity = region.range.size();
-  if (which == CodeRegion::kCompiled) capacity = std::min<size_t>(capacity, flags::ReservedCodeCacheSize);
-
-  Locked locked(region.lock);
-  uintptr_t begin = region.freed != nullptr ? region.freed->take(bytes) : 0;
-  if (begin == 0) {
-    begin = region.top;
-    if (begin - region.range.begin + bytes > capacity) return nullptr;
-    region.top.store(begin + bytes, std::memory_order_relaxed);
+std::string prepareCodeSpace() {
+  Locked locked(codeSpaceLock);
+  for (const CodeRegion region : {CodeRegion::kThreaded, CodeRegion::kStubs}) {
+    if (!poolOf(region).makeRoom(kSegmentBytes, Need::kOrdinary)) {
+      return "Could not reserve enough space for code (" + describeMappingFailure() + ")";
+    }
   }
-  region.usedBytes += bytes;
-  return reinterpret_cast<char*>(begin);
+  return {};
 }
 
-void freeCode(CodeRegion which, char* memory, size_t bytes) {
-  Region& region = regionOf(which);
+size_t codeCapacity(CodeRegion region) {
+  if (region == CodeRegion::kStubs) return std::max(kStubCapacity, codeBytesUsed(region));
+  const size_t limit = region == CodeRegion::kThreaded ? flags::MaxThreadedCodeSize : flags::ReservedCodeCacheSize;
+  return std::min(limit, kLowAddresses.size());
+}
+
+size_t codeBytesUsed(CodeRegion region) { return poolOf(region).takenBytes(); }
+
+char* allocateCode(CodeRegion region, size_t bytes, Need need) {
+  bytes = wholeGranules(bytes);
+  Locked locked(codeSpaceLock);
+  if (need == Need::kOrdinary && codeBytesUsed(region) + bytes > codeCapacity(region)) return nullptr;
+  const uintptr_t begin = poolOf(region).take(bytes, need);
+  if (begin == 0 || addToIndex(region, {begin, begin + bytes})) return reinterpret_cast<char*>(begin);
+  giveBack(region, {begin, begin + bytes});
+  return nullptr;
+}
+
+char* allocateLastingCode(CodeRegion region, size_t bytes) {
+  char* memory = allocateCode(region, bytes, Need::kVital);
+  if (memory == nullptr) fatal("the code space has used up even its spare room: " + describeMappingFailure());
+  return memory;
+}
+
+void freeCode(CodeRegion region, char* memory, size_t bytes) {
   const auto begin = reinterpret_cast<uintptr_t>(memory);
   bytes = wholeGranules(bytes);
   fillIndex(begin, begin + bytes, nullptr);
-
-  Locked locked(region.lock);
-  region.usedBytes -= bytes;
-  if (region.freed == nullptr) region.freed = new FreeRanges;
-  const AddressRange merged = region.freed->add({begin, begin + bytes});
-  if (merged.end == region.top) {
-    region.freed->remove(merged);
-    region.top = merged.begin;
-  }
+  Locked locked(codeSpaceLock);
+  giveBack(region, {begin, begin + bytes});
 }
-
-size_t codeBytesUsed(CodeRegion region) { return regionOf(region).usedBytes; }
 
 void registerCode(Code* code, const char* begin, const char* end) {
   code->begin = lowAddress(begin);
@@ -83,13 +104,14 @@ void registerCode(Code* code, const char* begin, const char* end) {
   fillIndex(code->begin, code->end, code);
 }
 
-// Holds no lock, so that `action` may free code.
-void forEachCode(CodeRegion which, FunctionRef<void(Code*)> action) {
-  const Region& region = regionOf(which);
+void forEachCode(CodeRegion region, FunctionRef<void(Code*)> action) {
+  Locked locked(codeSpaceLock);
   Code* previous = nullptr;
-  for (uintptr_t pc = region.range.begin; pc < region.top; pc += kCodeGranule) {
-    Code* code = codeAt(pc);
-    if (code != nullptr && code != previous) action(previous = code);
+  for (size_t segment = 0; segment < std::size(codeIndex); segment++) {
+    if (codeIndex[segment] == nullptr || regionOfSegment[segment] != region) continue;
+    for (Code* code : std::span(codeIndex[segment], kGranulesPerSegment)) {
+      if (code != nullptr && code != previous) action(previous = code);
+    }
   }
 }
 

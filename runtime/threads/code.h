@@ -100,29 +100,34 @@ class Code {
 // ---- The code space ----
 
 enum class CodeRegion : uint8_t {
-  kThreaded,  // threaded code, and Code objects of every kind, which must lie below 2 GB
+  kThreaded,  // threaded code, and Code objects of every kind; bounded by -XX:MaxThreadedCodeSize
   kStubs,
   kCompiled,  // bounded by -XX:ReservedCodeCacheSize
 };
 
 constexpr size_t kCodeGranule = 32;
 
-bool reserveCodeSpace();
-// Aligned to kCodeGranule, not always zeroed; null when the region is full. Any thread may call these; none collects.
-char* allocateCode(CodeRegion region, size_t bytes);
+// Maps the first segments. Returns an error message, or nothing.
+std::string prepareCodeSpace();
+// Aligned to kCodeGranule and zeroed; null when the region is full. A vital need may overdraw the region's capacity.
+// Any thread may call these; none collects.
+char* allocateCode(CodeRegion region, size_t bytes, Need need = Need::kOrdinary);
+// For the handlers and stubs, of which there are only so many. Never null.
+char* allocateLastingCode(CodeRegion region, size_t bytes);
 void freeCode(CodeRegion region, char* memory, size_t bytes);  // also undoes registerCode()
 size_t codeBytesUsed(CodeRegion region);
+size_t codeCapacity(CodeRegion region);
 // Makes codeAt() answer `code` for every granule that [begin, end) touches. A pc is never `end` itself.
 void registerCode(Code* code, const char* begin, const char* end);
+// `action` must not allocate or free code.
 void forEachCode(CodeRegion region, FunctionRef<void(Code*)> action);
 
-constexpr AddressRange kCodeRange{kThreadedCodeRange.begin, kCompiledCodeRange.end};
-static_assert(kCodeRange.size() / kCodeGranule * sizeof(Low<Code>) <= kCodeIndexRange.size());
+// For each segment of the code space, the owner of each of its granules. Null for other segments.
+inline Low<Code>* codeIndex[kLowAddresses.end / kSegmentBytes];
 
-// `pc` must be in kCodeRange. One load, so that deep stacks are cheap to walk.
-inline Code* codeAt(uintptr_t pc) {
-  return reinterpret_cast<Low<Code>*>(kCodeIndexRange.begin)[(pc - kCodeRange.begin) / kCodeGranule];
-}
+inline bool isInCodeSpace(uintptr_t pc) { return pc < kLowAddresses.end && codeIndex[pc / kSegmentBytes] != nullptr; }
+// `pc` must be in the code space. Two loads, so that deep stacks are cheap to walk.
+inline Code* codeAt(uintptr_t pc) { return codeIndex[pc / kSegmentBytes][pc % kSegmentBytes / kCodeGranule]; }
 
 // ---- What the runtime needs from the tiers. The interpreter fills it in before any class loads. ----
 

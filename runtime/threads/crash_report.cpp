@@ -37,7 +37,7 @@ void section(std::string_view title, FunctionRef<void()> body) {
 
 // A library and an offset are what addr2line takes.
 std::string describe(uintptr_t pc) {
-  if (kCodeRange.contains(pc)) return codeAt(pc) != nullptr ? codeAt(pc)->nameAt(pc) : "unregistered code";
+  if (isInCodeSpace(pc)) return codeAt(pc) != nullptr ? codeAt(pc)->nameAt(pc) : "unregistered code";
   Dl_info info{};
   if (dladdr(reinterpret_cast<void*>(pc), &info) == 0) return "unknown";
   return fmt::format("{}+{:#x} {}", info.dli_fname, pc - reinterpret_cast<uintptr_t>(info.dli_fbase),
@@ -95,9 +95,9 @@ void reportCrash(Thread* thread, const siginfo_t& info, const ucontext_t& contex
   section("\nCallers, by frame pointer:\n", [&] { printChain(fp); });
   if (thread != nullptr) {
     section("\nJava frames:\n", [&] {
-      if (!kCodeRange.contains(pc)) {
+      if (!isInCodeSpace(pc)) {
         printJavaFrames(thread->exitFrame);
-      } else if (kCodeRange.contains(fp->callerPc)) {
+      } else if (isInCodeSpace(fp->callerPc)) {
         printJavaFrames(fp);
       }
     });

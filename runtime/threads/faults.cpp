@@ -44,7 +44,7 @@ bool recover(Thread* thread, int signal, const siginfo_t& info, ucontext_t& cont
 
   const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
   const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
-  if (!kCodeRange.contains(pc)) return false;
+  if (!isInCodeSpace(pc)) return false;
   if (signal == SIGSEGV && isInGuardZone(thread, address)) {
     handleOverflow(thread, context);
     return true;

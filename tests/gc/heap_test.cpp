@@ -46,12 +46,14 @@ TEST(Creation, NamesWhatIsWrong) {
   EXPECT_EQ(errorFor(kMegabyte, 0), "Too small maximum heap");
   EXPECT_TRUE(errorFor(SIZE_MAX, 0).starts_with("Too large maximum heap"));
   EXPECT_TRUE(errorFor(8 * kMegabyte, 9 * kMegabyte).starts_with("Initial heap size set to a larger value"));
-  EXPECT_TRUE(errorFor(kHeapHighest - kHeapLowest, 0).starts_with("Could not reserve enough space for 31457280KB"));
+  const std::string taken = errorFor(largestHeapBytes(kLargeHeapShift), 0);
+  EXPECT_TRUE(taken.starts_with("Could not reserve enough space for 65011712KB")) << taken;
+  EXPECT_NE(taken.find("other mappings"), std::string::npos) << taken;
 }
 
 TEST(Creation, AvoidsAddressesThatAreTaken) {
   Mapping obstacle;
-  ASSERT_TRUE(obstacle.map(reinterpret_cast<void*>(kHeapLowest + kMegabyte), kPageBytes));
+  ASSERT_TRUE(obstacle.reserve(reinterpret_cast<void*>(kHeapLowest + kMegabyte), kPageBytes));
   TestRuntime runtime(8 * kMegabyte);
   EXPECT_FALSE(runtime.heap->contains(obstacle.start()));
   EXPECT_TRUE(runtime.heap->contains(runtime.newNode()));
@@ -67,14 +69,28 @@ TEST(Creation, FitsASmallAddressSpace) {
   EXPECT_EXIT(runLimited(), testing::ExitedWithCode(0), "");
 }
 
+TEST(Creation, TakesTheLargerShiftOnlyIfItMust) {
+  const auto shiftFor = [](size_t maxBytes) {
+    TestRuntime runtime(unverified(maxBytes));
+    return referenceShift;
+  };
+  EXPECT_EQ(shiftFor(largestHeapBytes(kUsualShift) + kHugePageBytes), kLargeHeapShift);
+  EXPECT_EQ(shiftFor(largestHeapBytes(kUsualShift)), kUsualShift);
+  Mapping obstacle;
+  ASSERT_TRUE(obstacle.reserve(reinterpret_cast<void*>(kHeapLowest), largestHeapBytes(kUsualShift)));
+  EXPECT_EQ(shiftFor(8 * kMegabyte), kLargeHeapShift);
+}
+
 TEST(Creation, ReachesTheHighestAddresses) {
-  TestRuntime runtime(unverified(kHeapHighest - kHeapLowest));
-  Object*& list = runtime.root(nullptr);
-  for (const CollectionKind kind : {CollectionKind::kYoung, CollectionKind::kYoung, CollectionKind::kFull}) {
-    runtime.growList(list, 100 * kNodeBytes);
-    runtime.heap->collect(kind);
+  for (const int shift : {kUsualShift, kLargeHeapShift}) {
+    TestRuntime runtime(unverified(largestHeapBytes(shift)));
+    Object*& list = runtime.root(nullptr);
+    for (const CollectionKind kind : {CollectionKind::kYoung, CollectionKind::kYoung, CollectionKind::kFull}) {
+      runtime.growList(list, 100 * kNodeBytes);
+      runtime.heap->collect(kind);
+    }
+    EXPECT_EQ(lengthOf(list), 300U);
   }
-  EXPECT_EQ(lengthOf(list), 300U);
 }
 
 TEST(Allocation, ASmallProgramStaysSmall) {
@@ -155,11 +171,63 @@ TEST(Exhaustion, SmallObjectsFillTheHeapAndItRecovers) {
   EXPECT_LT(runtime.heap->fullTotals().count, 30U);
 }
 
+TEST(Exhaustion, ALimitOnDataEndsGrowthAndItRecovers) {
+  const auto runLimited = [] {
+    const rlimit limit = {128 * kMegabyte, 128 * kMegabyte};
+    ASSERT_EQ(setrlimit(RLIMIT_DATA, &limit), 0);
+    TestRuntime runtime(unverified(4096 * kMegabyte));
+    for (int round = 0; round < 2; round++) {
+      Object*& list = runtime.root(nullptr);
+      const size_t bytes = runtime.growList(list, SIZE_MAX);
+      if (bytes < 80 * kMegabyte || lengthOf(list) != bytes / kNodeBytes) _exit(1);
+      list = nullptr;
+    }
+    if (runtime.newArray(runtime.bytes, 200 * kMegabyte) != nullptr) _exit(2);
+    _exit(runtime.newArray(runtime.bytes, 20 * kMegabyte) != nullptr ? 0 : 3);
+  };
+  EXPECT_EXIT(runLimited(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Exhaustion, TheClientCanRefuseMemory) {
+  TestRuntime runtime(256 * kMegabyte);
+  runtime.hasMemory = false;
+  Object*& list = runtime.root(nullptr);
+  const size_t bytes = runtime.growList(list, SIZE_MAX);
+  EXPECT_LT(bytes, 32 * kMegabyte);
+  runtime.hasMemory = true;
+  EXPECT_EQ(runtime.growList(list, 4 * kMegabyte), 4 * kMegabyte);
+  EXPECT_EQ(lengthOf(list), (bytes + 4 * kMegabyte) / kNodeBytes);
+}
+
+// One page, since little may be locked without privilege.
+TEST(Mapping, ClearsLockedPagesToo) {
+  constexpr size_t kBytes = 4 * kPageBytes;
+  Mapping mapping;
+  ASSERT_TRUE(mapping.reserve(nullptr, kBytes) && mapping.commit(0, kBytes));
+  ASSERT_EQ(mlock(mapping.start() + kPageBytes, kPageBytes), 0);
+  std::memset(mapping.start(), 1, kBytes);
+  EXPECT_FALSE(discardPages(mapping.start() + kPageBytes, mapping.start() + 2 * kPageBytes));
+  clearMemory(mapping.start() + 1, mapping.end() - 1);
+  EXPECT_EQ(std::count(mapping.start(), mapping.end(), 1), 2);
+}
+
+TEST(Allocation, LockedMemoryIsZeroedToo) {
+  TestRuntime runtime(unverified(64 * kMegabyte));
+  const size_t length = 20 * kMegabyte;
+  char* first = static_cast<Array*>(runtime.newArray(runtime.bytes, length))->elements<char>();
+  std::memset(first, 1, length);
+  ASSERT_EQ(mlock(first + 3 * kMegabyte, 1), 0);
+  runtime.heap->collect(CollectionKind::kFull);
+  char* second = static_cast<Array*>(runtime.newArray(runtime.bytes, length))->elements<char>();
+  ASSERT_EQ(second, first);
+  EXPECT_EQ(std::memchr(second, 1, length), nullptr);
+}
+
 TEST(Exhaustion, OneArrayCanTakeNearlyEverything) {
   TestRuntime runtime(64 * kMegabyte);
   runtime.growList(runtime.root(nullptr), 256 * kKilobyte);
   EXPECT_EQ(runtime.newArray(runtime.bytes, 64 * kMegabyte), nullptr);
-  EXPECT_EQ(runtime.allocate(runtime.bytes, roundDown(SIZE_MAX, kObjectAlignment)), nullptr);
+  EXPECT_EQ(runtime.allocate(runtime.bytes, roundDown(SIZE_MAX, objectAlignment())), nullptr);
   EXPECT_NE(runtime.root(runtime.newArray(runtime.bytes, 63 * kMegabyte)), nullptr);
   runtime.allocateGarbage(4 * kMegabyte);
   EXPECT_TRUE(runtime.heap->isYoung(runtime.newArray(runtime.bytes, kAlwaysYoungBytes - sizeof(Array))));

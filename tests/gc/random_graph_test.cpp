@@ -25,10 +25,20 @@ int indexOf(const Object* object) {
   return object == nullptr ? kNull : static_cast<int>((object->status & status::kHashMask) >> status::kHashShift);
 }
 
+// Taking them gives even a small heap the larger shift.
+struct UsualAddresses {
+  explicit UsualAddresses(bool takesThem) {
+    if (!takesThem) return;
+    EXPECT_TRUE(mapping.reserve(reinterpret_cast<void*>(kHeapLowest), largestHeapBytes(kUsualShift)));
+  }
+  Mapping mapping;
+};
+
 class RandomGraph : public testing::TestWithParam<int> {
  protected:
   RandomGraph()
       : random_(GetParam()),
+        obstacle_(GetParam() % 3 == 2),
         runtime_(Config{.maxBytes = (2 + 2 * below(3)) * kMegabyte,
                         .youngBytes = GetParam() % 2 * 200 * kKilobyte,
                         .verify = true,
@@ -50,7 +60,7 @@ class RandomGraph : public testing::TestWithParam<int> {
       for (size_t back = 1; back <= length; back += stride) model.offsets.push_back(first + (length - back) * 4);
     };
     switch (below(8)) {
-      case 0: return runtime_.allocate(runtime_.empty, sizeof(Object));
+      case 0: return runtime_.allocate(runtime_.empty, runtime_.empty->instanceBytes);
       case 1: model.dataOffset = kElementsOffset; return runtime_.newArray(runtime_.bytes, 5 * length);
       case 2:
       case 3: useSlots(kElementsOffset); return runtime_.newArray(runtime_.objects, length);
@@ -188,6 +198,7 @@ class RandomGraph : public testing::TestWithParam<int> {
 
  private:
   std::mt19937 random_;
+  UsualAddresses obstacle_;
   TestRuntime runtime_;
   std::vector<ModelObject> model_;
   std::vector<int> roots_, weakRoots_;

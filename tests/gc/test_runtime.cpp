@@ -8,15 +8,20 @@ namespace {
 
 using Kind = Shape::Kind;
 
-constexpr uintptr_t kShapeAddress = kCardTable - kMegabyte;
+constexpr uintptr_t kShapeAddress = 1024 * kMegabyte;
 constexpr ReferenceRun kNodeRuns[] = {{kLeft, 2}, {kFar, 1}};
 constexpr ReferenceRun kReferenceRuns[] = {{kLayout.next, 2}};
 
 }  // namespace
 
 TestRuntime::TestRuntime(Config config) {
-  if (!shapeMemory_.map(reinterpret_cast<void*>(kShapeAddress), kMegabyte)) throw std::runtime_error("no shapes");
-  empty = newShape({.instanceBytes = sizeof(Object), .runs = {}});
+  if (!shapeMemory_.reserve(reinterpret_cast<void*>(kShapeAddress), kMegabyte) || !shapeMemory_.commit(0, kMegabyte)) {
+    throw std::runtime_error("no shapes");
+  }
+  std::string error;
+  heap = Heap::create(config, *this, error);
+  if (heap == nullptr) throw std::runtime_error(error);
+  empty = newShape({.instanceBytes = static_cast<uint32_t>(alignObject(sizeof(Object))), .runs = {}});
   node = newShape({.instanceBytes = kNodeBytes, .runs = kNodeRuns});
   bytes = newShape({.kind = Kind::kPrimitiveArray, .runs = {}});
   objects = newShape({.kind = Kind::kReferenceArray, .elementShift = 2, .runs = {}});
@@ -24,9 +29,6 @@ TestRuntime::TestRuntime(Config config) {
   for (const Kind kind : {Kind::kSoftReference, Kind::kWeakReference, Kind::kFinalReference, Kind::kPhantomReference}) {
     referenceShapes_.push_back(newShape({.kind = kind, .instanceBytes = 32, .runs = kReferenceRuns}));
   }
-  std::string error;
-  heap = Heap::create(config, *this, error);
-  if (heap == nullptr) throw std::runtime_error(error);
   heap->setReferenceLayout(kLayout);
 }
 
@@ -102,12 +104,22 @@ void TestRuntime::visitStrongRoots(CollectionKind /*kind*/, RootVisitor& visitor
   visitor.visit(&pending);
 }
 
-void TestRuntime::visitDependentRoots(CollectionKind /*kind*/, const Liveness& liveness, RootVisitor& visitor) {
+std::vector<KeptGroup> TestRuntime::listKeepers() {
+  std::vector<KeptGroup> keepers;
   for (Loader& loader : loaders) {
-    if (loader.unloaded || !liveness.isLive(loader.object)) continue;
-    visitor.visit(&loader.object);
-    visitor.visit(&loader.mirror);
+    if (!loader.unloaded) keepers.push_back({loader.object, &loader});
   }
+  return keepers;
+}
+
+void TestRuntime::visitKeptRoots(void* group, RootVisitor& visitor) {
+  groupVisits++;
+  visitor.visit(&static_cast<Loader*>(group)->object);
+  visitor.visit(&static_cast<Loader*>(group)->mirror);
+}
+
+void TestRuntime::visitDependentRoots(CollectionKind /*kind*/, RootVisitor& visitor) {
+  for (const KeptGroup& kept : listKeepers()) visitKeptRoots(kept.group, visitor);
 }
 
 void TestRuntime::sweep(CollectionKind /*kind*/, const Liveness& liveness) {

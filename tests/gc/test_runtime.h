@@ -48,12 +48,15 @@ class TestRuntime final : public Client {
 
   void retireBuffers() override { Heap::retire(buffer); }
   void visitStrongRoots(CollectionKind kind, RootVisitor& visitor) override;
-  void visitDependentRoots(CollectionKind kind, const Liveness& liveness, RootVisitor& visitor) override;
+  std::vector<KeptGroup> listKeepers() override;
+  void visitKeptRoots(void* group, RootVisitor& visitor) override;
+  void visitDependentRoots(CollectionKind kind, RootVisitor& visitor) override;
   void sweep(CollectionKind kind, const Liveness& liveness) override;
   void visitWeakRoots(CollectionKind kind, RootVisitor& visitor) override;
   void collectionFinished(const CollectionReport& report) override;
   Object*& pendingReferences() override { return pending; }
   int64_t softReferenceClock() override { return clock; }
+  bool mayTakeMemory() override { return hasMemory; }
   void badReference(const BadReference& bad) override { onBadReference(bad); }
 
  private:
@@ -70,6 +73,8 @@ class TestRuntime final : public Client {
   std::deque<Loader> loaders;
   Object* pending = nullptr;
   int64_t clock = 0;
+  bool hasMemory = true;
+  size_t groupVisits = 0;
   std::vector<CollectionReport> reports;
   std::function<void(const BadReference&)> onBadReference = [](const BadReference& bad) {
     FAIL() << "the reference at " << bad.holder << " + " << bad.offset << " " << bad.problem;

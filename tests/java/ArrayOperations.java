@@ -1,4 +1,4 @@
-// also: collect deopt
+// also: collect deopt large
 import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.Arrays;

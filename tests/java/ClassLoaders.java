@@ -1,4 +1,4 @@
-// also: collect
+// also: collect large
 import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.ref.WeakReference;

@@ -20,6 +20,18 @@ public class FarFields extends Check {
                         m.visitFieldInsn(GETFIELD, "Far", "last", "J");
                         m.visitInsn(LRETURN);
                     })
+            .method(ACC_FINAL, "getter", "()J",
+                    m -> {
+                        m.visitVarInsn(ALOAD, 0);
+                        m.visitFieldInsn(GETFIELD, "Far", "last", "J");
+                        m.visitInsn(LRETURN);
+                    })
+            .method(ACC_PUBLIC | ACC_STATIC, "get", "(LFar;)J",
+                    m -> {
+                        m.visitVarInsn(ALOAD, 0);
+                        m.visitMethodInsn(INVOKEVIRTUAL, "Far", "getter", "()J", false);
+                        m.visitInsn(LRETURN);
+                    })
             .method(ACC_PUBLIC | ACC_STATIC, "write", "(LFar;)V", m -> {
                 m.visitVarInsn(ALOAD, 0);
                 m.visitInsn(LCONST_1);
@@ -29,6 +41,8 @@ public class FarFields extends Check {
         Object far = forge.loadClass("Far").getConstructor().newInstance();
         hot("write", () -> forge.call("Far", "write", far));
         hot("read", () -> forge.call("Far", "read", far));
+        hot("get", () -> forge.call("Far", "get", far));
+        kind("get null", () -> forge.call("Far", "get", (Object) null));
         kind("write null", () -> forge.call("Far", "write", (Object) null));
         kind("read null", () -> forge.call("Far", "read", (Object) null));
     }

@@ -1,4 +1,4 @@
-// also: collect deopt
+// also: collect deopt large
 import static java.lang.invoke.MethodHandles.*;
 import static java.lang.invoke.MethodType.methodType;
 

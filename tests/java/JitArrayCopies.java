@@ -1,4 +1,4 @@
-// also: deopt
+// also: deopt large
 import java.util.Arrays;
 
 /** Copies between arrays whose type the compiler knows: every small range that fits, then each kind that does not. */

@@ -1,4 +1,4 @@
-// also: deopt
+// also: deopt large
 import java.util.Arrays;
 
 /** Loops warmed on safe bounds, then given bounds under which every check and every partial side effect matters. */

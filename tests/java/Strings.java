@@ -1,4 +1,4 @@
-// also: collect
+// also: collect large
 import java.nio.charset.*;
 import java.util.*;
 

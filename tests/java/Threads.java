@@ -1,4 +1,4 @@
-// also: collect
+// also: collect large
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;

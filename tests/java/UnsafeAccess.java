@@ -1,4 +1,4 @@
-// also: collect deopt
+// also: collect deopt large
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import sun.misc.Unsafe;

@@ -124,7 +124,7 @@ TEST(CodeSpace, MergesAndReusesFreedBlocks) {
     Stub() : Code(Kind::kStub) {}
     std::string nameAt(uintptr_t /*pc*/) const override { return "stub"; }
   };
-  ASSERT_TRUE(reserveCodeSpace());
+  ASSERT_EQ(prepareCodeSpace(), "");
   Code* code = new (allocateCode(CodeRegion::kThreaded, sizeof(Stub))) Stub;
   char* blocks[4];
   for (char*& block : blocks) block = allocateCode(CodeRegion::kCompiled, 100);
@@ -135,7 +135,7 @@ TEST(CodeSpace, MergesAndReusesFreedBlocks) {
   for (const int index : {0, 2, 1}) freeCode(CodeRegion::kCompiled, blocks[index], 100);
   EXPECT_EQ(codeAt(lowAddress(blocks[1])), nullptr);
   EXPECT_EQ(allocateCode(CodeRegion::kCompiled, 380), blocks[0]);
-  EXPECT_EQ(allocateCode(CodeRegion::kCompiled, kCompiledCodeRange.size()), nullptr);
+  EXPECT_EQ(allocateCode(CodeRegion::kCompiled, codeCapacity(CodeRegion::kCompiled)), nullptr);
 }
 
 }  // namespace

@@ -57,12 +57,13 @@ std::string findJavaHome() {
 
 Thread* startVm() {
   std::string home = findJavaHome();
-  if (!reserveCodeSpace()) failInitialization("Could not reserve the code space: the low 2 GB of addresses are in use");
+  // Generated code holds the heap's reference shift, and the address of its card table.
+  if (std::string error = createHeap(); !error.empty()) failInitialization(error);
+  if (std::string error = prepareCodeSpace(); !error.empty()) failInitialization(error);
   interp::install();
   interp::installTracer();
   installExplainer();
   if (flags::UseCompiler) jit::install();
-  if (std::string error = createHeap(); !error.empty()) failInitialization(error);
   service::install();
   installSignalHandlers();
   Thread* thread = attachThread();

@@ -90,7 +90,7 @@ FlagDescription describeNamed(const NativeEntry& thread, Object* name) {
     result.value.z = JNI_TRUE;
   } else if (text == "ObjectAlignmentInBytes") {
     result.type = FlagDescription::kLong;
-    result.value.j = gc::kObjectAlignment;
+    result.value.j = static_cast<jlong>(gc::objectAlignment());
   } else {
     return result;
   }

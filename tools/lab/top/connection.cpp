@@ -37,17 +37,13 @@ std::string statusOf(int process, std::string_view key) {
   fail("Linux gives no {} for process {}", key, process);
 }
 
-// Only Tosca has a libjvm.so, and machine code at this very address.
+// Only Tosca has a libjvm.so, and generated code in the low 2 GB.
 bool isTosca(int process) {
   bool hasLibrary = false;
   bool hasStubs = false;
   std::ifstream maps = openProcessFile(process, "maps");
   for (std::string line; std::getline(maps, line);) {
-    size_t length = 0;
-    const uintptr_t begin = std::stoull(line, &length, 16);
-    const uintptr_t end = std::stoull(line.substr(length + 1), nullptr, 16);
-    const bool isExecutable = line[line.find(' ') + 3] == 'x';
-    hasStubs |= isExecutable && AddressRange{begin, end}.contains(kStubRange.begin);
+    hasStubs |= kLowAddresses.contains(std::stoull(line, nullptr, 16)) && line.compare(line.find(' '), 4, " rwx") == 0;
     hasLibrary |= line.find("/libjvm.so") != std::string::npos;
   }
   return hasLibrary && hasStubs;

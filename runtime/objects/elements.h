@@ -1,0 +1,12 @@
+// Copying arrays that other threads may be using. No thread may see half of an element (JLS 17.7), least of
+// all half of a reference, and memmove is free to work byte by byte.
+#pragma once
+
+#include <cstddef>
+
+namespace tosca {
+
+// Like memmove. Units of 8, 4 or 2 bytes are moved whole, the largest that divides both addresses and the size.
+void moveElements(void* to, const void* from, size_t bytes);
+
+}  // namespace tosca

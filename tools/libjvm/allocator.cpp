@@ -1,0 +1,39 @@
+// The linker sends every malloc, calloc and realloc inside libjvm.so here, those of `new` and of asmjit too, so that
+// the VM's own needs are met from its spare memory when the process may have no more. The host and the JDK's libraries
+// are not affected.
+#include <cstddef>
+
+#include "runtime/base/spare_memory.h"
+
+namespace {
+
+// For no bytes, null is no failure.
+template <typename Allocate>
+void* withSpareMemory(bool isEmpty, Allocate allocate) {
+  void* block = allocate();
+  while (block == nullptr && !isEmpty && tosca::releaseSpareMemory(tosca::Need::kVital)) block = allocate();
+  return block;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's --wrap names these
+extern "C" {
+
+void* __real_malloc(size_t bytes);
+void* __real_calloc(size_t count, size_t bytes);
+void* __real_realloc(void* block, size_t bytes);
+
+void* __wrap_malloc(size_t bytes) {
+  return withSpareMemory(bytes == 0, [=] { return __real_malloc(bytes); });
+}
+
+void* __wrap_calloc(size_t count, size_t bytes) {
+  return withSpareMemory(count == 0 || bytes == 0, [=] { return __real_calloc(count, bytes); });
+}
+
+void* __wrap_realloc(void* block, size_t bytes) {
+  return withSpareMemory(bytes == 0, [=] { return __real_realloc(block, bytes); });
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
