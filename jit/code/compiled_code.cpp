@@ -19,7 +19,9 @@ Object** referenceAt(const FrameLink* link, int32_t offset) {
 }  // namespace
 
 CompiledCode* CompiledCode::create(const Job& job, uint32_t id, uint32_t objectCount) {
-  char* memory = allocateCode(CodeRegion::kThreaded, sizeof(CompiledCode) + objectCount * sizeof(Object*));
+  // Vital, so that only the room for machine code limits the compiler.
+  char* memory =
+      allocateCode(CodeRegion::kThreaded, sizeof(CompiledCode) + objectCount * sizeof(Object*), Need::kVital);
   if (memory == nullptr) return nullptr;
   auto* code = new (memory) CompiledCode(job, id, objectCount);
   std::ranges::fill(code->objects(), nullptr);

@@ -8,7 +8,6 @@
 #include "jit/code/registers.h"
 #include "jit/code/runtime_calls.h"
 #include "jit/graph/work_arena.h"
-#include "runtime/base/fatal.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/operations.h"
 #include "runtime/linking/resolution.h"
@@ -130,8 +129,7 @@ CompilerStubs generate() {
   auto emitHashCode = [&](MacroAssembler& as) { generateHashCode(as, *intrinsicOf(hashCode)); };
   hashCode->compiledEntry = reinterpret_cast<const void*>(generateStub("identity hash", emitHashCode));
 
-  auto* standIn = reinterpret_cast<uintptr_t*>(allocateCode(CodeRegion::kThreaded, sizeof(uintptr_t)));
-  if (standIn == nullptr) fatal("no room for the compiler's stubs");
+  auto* standIn = reinterpret_cast<uintptr_t*>(allocateLastingCode(CodeRegion::kThreaded, sizeof(uintptr_t)));
   *standIn = generateStub("select an interface method", &generateSelect);
   auto emitSearch = [&](MacroAssembler& as) { generateSearchItable(as, standIn); };
 
