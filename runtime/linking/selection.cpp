@@ -100,6 +100,11 @@ void enterInItable(Class* receiver, ItableEntry entry) {
   auto isUsed = [](const ItableEntry& each) { return each.interfaceMethod != nullptr; };
   if (2 * (static_cast<size_t>(std::ranges::count_if(old, isUsed)) + 1) > old.size()) {
     uint32_t capacity = std::max<uint32_t>(2 * old.size(), 8);
+    // It is only a cache, so where Metaspace has no room it starts afresh.
+    if (old.size() > 1 && !makeRoomInMetaspace(capacity * sizeof(ItableEntry))) {
+      for (ItableEntry& each : old) std::atomic_ref(each).store({}, std::memory_order_relaxed);
+      return insertEntry(table, entry);
+    }
     table = {static_cast<ItableEntry*>(receiver->loader->allocate(capacity * sizeof(ItableEntry))), capacity - 1};
     for (const ItableEntry& each : old) {
       if (isUsed(each)) insertEntry(table, each);
