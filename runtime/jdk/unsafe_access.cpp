@@ -5,10 +5,12 @@
 #include <cstring>
 
 #include "gc/barrier.h"
+#include "runtime/base/spare_memory.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_values.h"
 #include "runtime/jdk/unsafe.h"
 #include "runtime/linking/operations.h"
+#include "runtime/objects/elements.h"
 #include "runtime/threads/faults.h"
 
 namespace tosca {
@@ -123,7 +125,7 @@ Value setMemory(Thread* thread, Arguments arguments) {
 Value copyMemory(Thread* thread, Arguments arguments) {
   Place from(arguments, 1);
   Place to(arguments, 3);
-  guarded(thread, from.isInHeap && to.isInHeap, [&] { std::memmove(to.address, from.address, arguments[5].bits); });
+  guarded(thread, from.isInHeap && to.isInHeap, [&] { moveElements(to.address, from.address, arguments[5].bits); });
   return {};
 }
 
@@ -167,7 +169,7 @@ void count(void* block, int sign) {
 // Java turns a null result into OutOfMemoryError, and never asks for zero bytes.
 Value resize(void* old, size_t bytes) {
   count(old, -1);
-  void* block = std::realloc(old, bytes);
+  void* block = resizeForProgram(old, bytes);
   count(block != nullptr ? block : old, 1);
   return reinterpret_cast<int64_t>(block);
 }

@@ -12,6 +12,7 @@
 #include "runtime/linking/selection.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/objects/access.h"
+#include "runtime/objects/elements.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/monitor.h"
 
@@ -162,7 +163,7 @@ void arrayCopy(Thread* thread, Object* source, int32_t from, Object* destination
     return;
   }
   const int shift = sourceType->elementShift;
-  std::memmove(destinationArray->elements<char>() + (int64_t{to} << shift),
+  moveElements(destinationArray->elements<char>() + (int64_t{to} << shift),
                sourceArray->elements<char>() + (int64_t{from} << shift), int64_t{length} << shift);
   if (references) gc::markCards(destinationArray->elements<gc::Reference>() + to, length);
 }

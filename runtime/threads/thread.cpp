@@ -9,6 +9,7 @@
 #include "gc/mapping.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
+#include "runtime/base/spare_memory.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/clock.h"
 #include "runtime/threads/guard_zone.h"
@@ -150,7 +151,7 @@ Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setguardsize(&attributes, 0);
-  const bool created = pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
+  const bool created = refillSpareMemory() && pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
                        pthread_create(&thread->details->pthread, &attributes, runThread, thread) == 0;
   pthread_attr_destroy(&attributes);
   if (!created) {

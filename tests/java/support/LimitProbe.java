@@ -1,0 +1,95 @@
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import sun.misc.Unsafe;
+
+/** The program of tests/memory/test_limits.py. It takes all of one kind of memory, twice, and says what ended that. */
+public class LimitProbe {
+    static final List<Object> held = new ArrayList<>();
+
+    /** Needs classes, methods and handlers that have not been used yet. */
+    static void report(OutOfMemoryError error) {
+        int sum = IntStream.range(0, 5).map(i -> i * i).sum();
+        System.out.println(error.getMessage().split("[:\\d]")[0].strip() + " " + sum);
+    }
+
+    static void fillHeap() {
+        try {
+            while (true) held.add(new int[1000]);
+        } catch (OutOfMemoryError error) {
+            held.clear();
+            report(error);
+        }
+    }
+
+    static void fillMetaspace() {
+        byte[] bytes =
+            new Forge().publicClass("Filler", Forge.OBJECT).says(1, "text", "x".repeat(60_000)).writer.toByteArray();
+        try {
+            while (true) held.add(new Forge().define(bytes));
+        } catch (OutOfMemoryError error) {
+            held.clear();
+            report(error);
+        }
+    }
+
+    static void fillNativeMemory() throws Exception {
+        Field field = Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Unsafe unsafe = (Unsafe) field.get(null);
+        long newest = 0;
+        for (long bytes : new long[] {1 << 20, 1000}) {
+            try {
+                while (true) newest = link(unsafe, newest, bytes);
+            } catch (OutOfMemoryError error) {
+                System.gc();
+                if (bytes == 1000) report(error);
+            }
+        }
+        while (newest != 0) {
+            long older = unsafe.getLong(newest);
+            unsafe.freeMemory(newest);
+            newest = older;
+        }
+    }
+
+    static long link(Unsafe unsafe, long older, long bytes) {
+        long block = unsafe.allocateMemory(bytes);
+        unsafe.putLong(block, older);
+        return block;
+    }
+
+    static void fillWithThreads() throws InterruptedException {
+        Semaphore gate = new Semaphore(0);
+        try {
+            while (true) {
+                Thread thread = new Thread(gate::acquireUninterruptibly);
+                thread.start();
+                held.add(thread);
+            }
+        } catch (OutOfMemoryError error) {
+            System.gc();
+            report(error);
+        }
+        gate.release(held.size());
+        for (Object thread : held) ((Thread) thread).join();
+        held.clear();
+    }
+
+    public static void main(String[] args) throws Exception {
+        String kind = System.getProperty("fill");
+        if (kind == null)
+            System.out.println(System.getProperty("java.vm.info").contains("sharing") ? "shared" : "booted");
+        for (int round = 0; kind != null && round < 2; round++) {
+            switch (kind) {
+                case "heap" -> fillHeap();
+                case "classes" -> fillMetaspace();
+                case "native" -> fillNativeMemory();
+                case "threads" -> fillWithThreads();
+                default -> throw new IllegalArgumentException(kind);
+            }
+        }
+    }
+}
