@@ -14,6 +14,9 @@ class Compaction final : public RootVisitor {
 
   void run(CollectionKind kind, Client& client, size_t allowedHoleBytes) {
     prefixEnd_ = chooseDensePrefix(allowedHoleBytes >> kWordShift);
+    if (Object* pinned = client.highestPinned()) {
+      prefixEnd_ = std::max(prefixEnd_, wordOf(startOf(pinned) + sizeOf(pinned, kShift)));
+    }
     firstMoving_ = prefixEnd_ >> kExtraShift;
     fillHoles();
     assignDestinations();

@@ -113,6 +113,9 @@ class Client {
   // and no loader dies in a young collection. Shapes of dead objects may be freed from collectionFinished() on.
   virtual void sweep(CollectionKind kind, const Liveness& liveness) = 0;
 
+  // A live old object that this full collection must not move, nor any below it; or null. Asked after sweep().
+  virtual Object* highestPinned() { return nullptr; }
+
   // Shows the weak slots that sweep() left, so that they follow their objects.
   virtual void visitWeakRoots(CollectionKind kind, RootVisitor& visitor) = 0;
 
