@@ -105,6 +105,7 @@ class LoaderList {
 
   void resume() {
     for (Loader* loader : builtInLoaders) {
+      if (loader == nullptr) continue;  // a runtime from jlink may have no module for it
       new (&loader->arena_) MetaspaceArena(kPageBytes);
       loader->usedBytes_ = 0;
       loaders_.push_back(loader);
