@@ -206,7 +206,10 @@ class Definer {
   bool checkFinalMethods() {
     const Method* overriddenFinal = nullptr;
     forEachOverride(type_, [&](const Method* /*overriding*/, const Method* overridden) {
-      if (overridden->isFinal()) overriddenFinal = overridden;
+      // A package-private method may hold the slot of a public one, and then only that one is overridden from outside.
+      const bool isInSight = overridden->info->is(classfile::kAccPublic | classfile::kAccProtected) ||
+                             overridden->holder->package == type_->package;
+      if (overridden->isFinal() && isInSight) overriddenFinal = overridden;
     });
     return overriddenFinal == nullptr || refuse(kIncompatibleChangeError, "class {} overrides final method {}",
                                                 type_->externalName(), overriddenFinal->externalName());
