@@ -111,6 +111,7 @@ Code ClassFile::code(const MethodInfo& method) const {
 std::optional<std::string_view> ClassFile::sourceFile() const { return textIn(*this, attributes().find("SourceFile")); }
 
 std::span<const InnerClass> ClassFile::innerClasses() const {
+  if (hasInnerClassCycle) return {};
   return tableIn<InnerClass>(attributes().find("InnerClasses"));
 }
 

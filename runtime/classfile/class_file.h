@@ -188,6 +188,7 @@ struct ClassFile : Declaration {
   std::span<const FieldInfo> fields;
   std::span<const MethodInfo> methods;
   std::span<const BootstrapMethod> bootstrapMethods;
+  bool hasInnerClassCycle = false;  // then it counts as having no InnerClasses attribute
 
   // `method` must have code.
   Code code(const MethodInfo& method) const;

@@ -1,5 +1,7 @@
 // Builds a ClassFile. The constant pool is indexed first; an untrusted class is then checked from end to end
 // (format_check.h); and the rest is indexed with no check at all.
+#include <unordered_map>
+
 #include "runtime/classfile/class_file.h"
 #include "runtime/classfile/format_check.h"
 #include "runtime/classfile/reader.h"
@@ -16,6 +18,29 @@ constexpr Error::Kind kFormatError = Error::Kind::kClassFormatError;
 
 // By tag, the bytes that follow it; of a Utf8, those before its text. 0 for what is no tag.
 constexpr uint8_t kEntryBytes[] = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+
+// Whether some class is said to enclose itself, however indirectly. Reflection would go round such a cycle for ever.
+bool hasCycle(const ConstantPool& pool, std::span<const InnerClass> entries) {
+  struct Member {
+    std::string_view outer;
+    size_t firstWalk = 0;  // to have come by
+  };
+  std::unordered_map<std::string_view, Member> members;
+  for (const InnerClass& entry : entries) {
+    if (entry.outerClassIndex == 0) continue;
+    members.try_emplace(pool.className(entry.innerClassIndex), Member{pool.className(entry.outerClassIndex)});
+  }
+  size_t walk = 0;
+  for (auto start = members.begin(); start != members.end(); ++start) {
+    walk++;
+    auto at = start;
+    for (; at != members.end() && at->second.firstWalk == 0; at = members.find(at->second.outer)) {
+      at->second.firstWalk = walk;
+    }
+    if (at != members.end() && at->second.firstWalk == walk) return true;
+  }
+  return false;
+}
 
 class Parser {
  public:
@@ -39,6 +64,7 @@ class Parser {
     readAttributes(file_, [&](std::string_view name, Bytes body) {
       if (name == "BootstrapMethods" && versionKnowsAttribute(file_.majorVersion, name)) readBootstrapMethods(body);
     });
+    file_.hasInnerClassCycle = !options_.trusted && hasCycle(file_.pool, file_.innerClasses());
     return &file_;
   }
 

@@ -70,7 +70,8 @@ bool isMemberAccessible(Thread* thread, Class* from, const Class* named, Class* 
     return host != nullptr && host == findNestHost(thread, from);
   }
   if (inSameRuntimePackage(from, holder)) return true;
-  return (flags & kAccProtected) != 0 && from->isSubtypeOf(holder) &&
+  // An interface is a subtype of Object, but no subclass of it.
+  return (flags & kAccProtected) != 0 && !from->isInterface() && from->isSubtypeOf(holder) &&
          ((flags & kAccStatic) != 0 || from->isSubtypeOf(named) || named->isSubtypeOf(from));
 }
 

@@ -1,5 +1,7 @@
 // Verification by type inference, for classes without stack maps. Each block has a frame, which is the merge of all
 // that have reached it; a block whose frame became more general runs again, until nothing changes.
+#include <unordered_map>
+
 #include "runtime/classfile/flow.h"
 #include "runtime/classfile/subroutines.h"
 #include "runtime/classfile/verifier/type_machine.h"
@@ -37,6 +39,7 @@ class Inference {
     machine_.setFrame({entry.locals, entry.stack, entry.isThisUninitialized});
     std::vector<uint32_t> handlers = blocks_.handlersOf(block);
     for (Instruction instruction : Instructions(context_.code, block.start, block.end)) {
+      if (context_.code.originalBcis != nullptr) compareWithOtherCopies(instruction);
       machine_.step(instruction, handlers, [&](const ExceptionHandler& handler, const TypeFrame& frame) {
         flowTo(blocks_.at(handler.handler), frame);
       });
@@ -45,6 +48,26 @@ class Inference {
         block.end < context_.code.size() || !Instruction(context_.code, block.lastBci).info().fallsThrough(),
         "Falling off the end of the code");
     for (uint32_t successor : block.successors) flowTo(blocks_[successor], machine_.frame());
+  }
+
+  // Inlining copies an instruction for each subroutine that reaches it, but it must have one shape of stack in all.
+  void compareWithOtherCopies(Instruction instruction) {
+    const Instruction original(context_.file.code(context_.method), context_.code.originalBci(instruction.bci()));
+    if (instruction.opcode() != original.opcode() && instruction.opcode() == Opcode::kGoto) return;  // it was added
+    std::vector<WordType::Kind> shape;
+    for (WordType word : machine_.frame().stack) {
+      shape.push_back(word.isInitializedReference() ? WordType::Kind::kObject : word.kind());
+    }
+    context_.bci = instruction.bci();
+    context_.spend(16 + shape.size());
+    const auto [known, isNew] = stackShapes_.try_emplace(original.bci(), shape);
+    if (isNew) context_.spendOnKeeping(shape.size());
+    requireSameHeight(shape.size(), known->second.size());
+    context_.require(shape == known->second, "Mismatched stack types");
+  }
+
+  void requireSameHeight(size_t arriving, size_t known) const {
+    if (arriving != known) context_.fail(fmt::format("Inconsistent stack height {} != {}", arriving, known));
   }
 
   void flowTo(const Block& block, const TypeFrame& frame) {
@@ -61,9 +84,7 @@ class Inference {
   // Returns whether the entry changed.
   bool merge(Entry& entry, const TypeFrame& frame) {
     context_.spend(16 + entry.locals.size() + entry.stack.size());
-    if (entry.stack.size() != frame.stack.size()) {
-      context_.fail(fmt::format("Inconsistent stack height {} != {}", frame.stack.size(), entry.stack.size()));
-    }
+    requireSameHeight(frame.stack.size(), entry.stack.size());
     bool hasChanged = frame.isThisUninitialized && !entry.isThisUninitialized;
     entry.isThisUninitialized |= frame.isThisUninitialized;
     auto mergeWord = [&](WordType& known, WordType arriving) {
@@ -89,6 +110,7 @@ class Inference {
   ScratchArena arena_;
   std::vector<Entry> entries_;
   Worklist worklist_;
+  std::unordered_map<uint32_t, std::vector<WordType::Kind>> stackShapes_;  // by bci before inlining
 };
 
 }  // namespace
