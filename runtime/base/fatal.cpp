@@ -1,14 +1,18 @@
 #include "runtime/base/fatal.h"
 
 #include <cstdio>
-#include <cstdlib>
+
+#include "runtime/base/error_report.h"
 
 namespace tosca {
 
+// In pieces, since memory may be what has run out.
 void fatal(std::string_view message) {
   std::fflush(stdout);
-  std::fprintf(stderr, "Tosca: fatal error: %.*s\n", static_cast<int>(message.size()), message.data());
-  std::abort();
+  addToErrorReport("Tosca: fatal error: ");
+  addToErrorReport(message);
+  addToErrorReport("\n");
+  endErrorReport();
 }
 
 }  // namespace tosca

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstring>
 #include <utility>
-#include <vector>
 
 #include "runtime/base/flags.h"
 #include "runtime/base/size.h"
@@ -22,7 +21,8 @@ constexpr Type typeNamed(std::string_view name) {
   if (name == "Bytes") return Type::kBytes;
   if (name == "Text") return Type::kText;
   if (name == "Lines") return Type::kLines;
-  throw "a flag's type is bool, int64_t, Bytes, Text or Lines";
+  if (name == "Percent") return Type::kPercent;
+  throw "a flag's type is bool, int64_t, Bytes, Text, Lines or Percent";
 }
 
 struct Row {
@@ -74,14 +74,10 @@ T& variableOf(const Flag& flag) {
 }
 
 std::optional<int64_t> parseNumber(const Flag& flag, std::string_view text) {
-  // HotSpot's percentages are real numbers, and are mostly written so.
-  size_t point = text.find('.');
-  if (flag.name().ends_with("Percentage") && point != text.npos &&
-      text.find_first_not_of("0123456789", point + 1) == text.npos) {
-    text = text.substr(0, point);
-  }
   bool negative = flag.type() == Type::kInteger && text.starts_with('-');
   std::optional<uint64_t> size = parseSize(text.substr(negative));
+  if (size && flag.type() == Type::kBytes)
+    size = std::min<uint64_t>(*size, INT64_MAX);  // HotSpot's "no limit" is 2^64-1
   if (!size || *size > INT64_MAX) return std::nullopt;
   return negative ? -static_cast<int64_t>(*size) : static_cast<int64_t>(*size);
 }
@@ -100,11 +96,12 @@ Flag::Origin Flag::origin() const { return origins[index_]; }
 bool Flag::isManageable() const { return limitsOf(address()).manageable; }
 
 std::string_view Flag::typeName() const {
-  static constexpr const char* kNames[] = {"bool", "intx", "size_t", "ccstr", "ccstrlist"};
+  static constexpr const char* kNames[] = {"bool", "intx", "size_t", "ccstr", "ccstrlist", "double"};
   return kNames[static_cast<int>(type())];
 }
 
 std::string Flag::legalValues() const {
+  if (type() == Type::kPercent) return "0.0 to 100.0";
   Limits limits = limitsOf(address());
   if (limits.highest != INT64_MAX) return fmt::format("{} to {}", limits.lowest, limits.highest);
   return std::string(limits.choices);
@@ -113,21 +110,8 @@ std::string Flag::legalValues() const {
 std::string Flag::value() const {
   if (type() == Type::kBool) return variableOf<bool>(*this) ? "true" : "false";
   if (type() == Type::kInteger || type() == Type::kBytes) return std::to_string(variableOf<int64_t>(*this));
+  if (type() == Type::kPercent) return fmt::format("{:#}", variableOf<Percent>(*this));
   return variableOf<Text>(*this);
-}
-
-std::string Flag::asOption() const {
-  if (type() == Type::kBool) return fmt::format("-XX:{}{}", variableOf<bool>(*this) ? '+' : '-', name());
-  return fmt::format("-XX:{}={}", name(), value());
-}
-
-std::string Flag::describe() const {
-  static constexpr const char* kOrigins[] = {"default",     "command line", "environment",
-                                             "config file", "management",   "attach"};
-  std::string shown = value();
-  std::replace(shown.begin(), shown.end(), '\n', ' ');
-  return fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}", typeName(), name(), shown,
-                     isManageable() ? "{manageable}" : "{product}", kOrigins[static_cast<int>(origin())]);
 }
 
 std::string Flag::set(std::string_view text, Origin origin) const {
@@ -146,6 +130,12 @@ std::string Flag::set(std::string_view text, Origin origin) const {
                            limits.lowest, limits.highest);
       }
       variableOf<int64_t>(*this) = *number;
+      break;
+    }
+    case Type::kPercent: {
+      std::optional<double> share = parseReal(text);
+      if (!share || !(*share >= 0 && *share <= 100)) return fmt::format("{} takes a number from 0 to 100", name());
+      variableOf<Percent>(*this) = *share;
       break;
     }
     case Type::kText:
@@ -176,14 +166,6 @@ const Flag* find(std::string_view name) {
     if (flag.name() == name) return &flag;
   }
   return nullptr;
-}
-
-std::string describeAll() {
-  std::vector<Flag> sorted(kFlags.begin(), kFlags.end());
-  std::sort(sorted.begin(), sorted.end(), [](Flag a, Flag b) { return a.name() < b.name(); });
-  std::string text = "[Global flags]\n";
-  for (Flag flag : sorted) text += flag.describe() + '\n';
-  return text;
 }
 
 }  // namespace tosca::flags

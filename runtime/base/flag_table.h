@@ -10,7 +10,7 @@ namespace tosca::flags {
 
 class Flag {
  public:
-  enum class Type : uint8_t { kBool, kInteger, kBytes, kText, kLines };
+  enum class Type : uint8_t { kBool, kInteger, kBytes, kText, kLines, kPercent };
   enum class Origin : uint8_t { kDefault, kCommandLine, kEnvironment, kFile, kManagement, kAttach };
 
   constexpr explicit Flag(uint16_t index) : index_(index) {}
@@ -18,16 +18,14 @@ class Flag {
   std::string_view name() const;
   std::string_view help() const;
   Type type() const;
-  std::string_view typeName() const;  // as HotSpot prints it: bool, intx, size_t, ccstr or ccstrlist
+  std::string_view typeName() const;  // as HotSpot prints it: bool, intx, size_t, ccstr, ccstrlist or double
   void* address() const;              // of the variable
   Origin origin() const;
   bool isSetByUser() const { return origin() != Origin::kDefault; }
   std::string legalValues() const;  // "0 to 2", "stack|register", or nothing if the type says it all
   bool isManageable() const;        // may change while the VM runs
 
-  std::string value() const;     // true, 1024, stack
-  std::string asOption() const;  // -XX:+Inline, -XX:ThreadStackSize=1024
-  std::string describe() const;  // its line of -XX:+PrintFlagsFinal, without the newline
+  std::string value() const;  // true, 1024, stack
 
   // Parses and checks `text`; a bool is true, false, 1 or 0. Returns what is wrong with it, or nothing once it is set.
   std::string set(std::string_view text, Origin origin) const;
@@ -39,6 +37,5 @@ class Flag {
 
 std::span<const Flag> all();  // in the table's order
 const Flag* find(std::string_view name);
-std::string describeAll();  // the text of -XX:+PrintFlagsFinal
 
 }  // namespace tosca::flags

@@ -7,6 +7,7 @@
 namespace tosca::flags {
 
 using Bytes = uint64_t;     // written with an optional k, m, g or t
+using Percent = double;     // from 0 to 100
 using Text = const char*;   // never null
 using Lines = const char*;  // like Text, but each use of the option adds a line
 

@@ -57,7 +57,7 @@ std::string requestedJdk() {
 std::string defaultJdk(const std::string& image) {
   if (isJdk17(image)) return image;
   glob_t installed{};
-  glob("/usr/lib/jvm/*", 0, nullptr, &installed);
+  if (glob("/usr/lib/jvm/*", 0, nullptr, &installed) != 0) return {};
   std::string found;
   for (size_t i = 0; i < installed.gl_pathc && found.empty(); i++) {
     if (isJdk17(installed.gl_pathv[i])) found = installed.gl_pathv[i];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/command_line/parser.h"
+#include "runtime/base/flag_listing.h"
 
 namespace tosca {
 
@@ -55,6 +56,7 @@ bool parseOptions(std::span<const char* const> arguments, bool ignoreUnrecognize
 void resetOptions() {
   options() = {};
   for (const flags::Flag& flag : flags::all()) flag.reset();
+  flags::forgetForeignFlags();
 }
 
 }  // namespace tosca

@@ -1,4 +1,4 @@
-// Sizes as users write them. The launcher reads them too, so this needs no library.
+// Numbers as users write them. The launcher reads them too, so this needs no library.
 #pragma once
 
 #include <charconv>
@@ -21,6 +21,13 @@ inline std::optional<uint64_t> parseSize(std::string_view text) {
   size_t shift = 10 * (unit / 2 + 1);
   if (number > UINT64_MAX >> shift) return std::nullopt;
   return number << shift;
+}
+
+// With a point, whatever the host's locale.
+inline std::optional<double> parseReal(std::string_view text) {
+  double number = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace tosca

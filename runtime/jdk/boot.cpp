@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/base/flags.h"
 #include "runtime/base/options.h"
+#include "runtime/base/output.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/math_natives.h"
@@ -21,6 +23,8 @@
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/thread_details.h"
 
 namespace tosca {
 namespace {
@@ -91,10 +95,17 @@ void announceExit(Thread* thread) {
   for (Observer* observer : observers()) observer->vmExiting();
 }
 
+// The JDK's own libraries have no destructors, and threads wait in them for input that may never come.
+bool isInProgramsLibrary(Thread* thread) {
+  const JavaWalker top(thread);
+  return !top.done() && top.method()->kind == MethodKind::kNative && top.method()->holder->loader != Loader::boot() &&
+         thread->details->status == ThreadStatus::kRunnable && !isWaitingToRun(thread);
+}
+
 }  // namespace
 
 void failInitialization(std::string_view message) {
-  fmt::print("Error occurred during initialization of VM\n{}\n", message);
+  printTo(stdout, fmt::format("Error occurred during initialization of VM\n{}\n", message));
   abandonBoot();
 }
 
@@ -191,8 +202,22 @@ void shutDownJava(Thread* thread) {
   announceExit(thread);
 }
 
+void stopWorldForGood(Thread* thread) {
+  static_cast<void>(new StoppedWorld(thread));  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+  flags::BackgroundCompilation = true;          // the compiler has stopped too, so nobody may wait for it
+  // A thread in native code stops only when it returns, and it may be blocked there.
+  constexpr int64_t kPatienceMillis = 300;
+  const Deadline deadline = Deadline::afterMillis(kPatienceMillis);
+  forEachThread([&](Thread* other) {
+    while (other != thread && isInProgramsLibrary(other) && !deadline.hasPassed()) {
+      thread->details->event.wait(Deadline::afterMillis(1));
+    }
+  });
+}
+
 void haltVm(Thread* thread, int status) {
   announceExit(thread);
+  stopWorldForGood(thread);
   becomeSafe(thread);  // exit handlers may use JNI
   if (options().exitHook != nullptr) options().exitHook(status);
   std::exit(status);

@@ -40,6 +40,9 @@ Loader* systemLoader();
 // For DestroyJavaVM: waits for the other non-daemon threads, runs the shutdown hooks and tells the observers.
 void shutDownJava(Thread* thread);
 
+// From here on only the calling thread runs Java, so that the destructors of native libraries meet no caller.
+void stopWorldForGood(Thread* thread);
+
 // Tells the observers and ends the process, without running shutdown hooks. `thread` is running.
 [[noreturn]] void haltVm(Thread* thread, int status);
 

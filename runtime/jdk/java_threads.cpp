@@ -9,6 +9,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/mutex.h"
 #include "runtime/base/options.h"
+#include "runtime/base/output.h"
 #include "runtime/base/saved.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
@@ -46,7 +47,6 @@ constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
 constexpr int32_t kNormalPriority = 5;
 constexpr int32_t kServicePriority = 9;
-constexpr size_t kServiceStackBytes = size_t{1} << 20;
 
 TOSCA_SAVED Object** systemGroup = nullptr;
 TOSCA_SAVED Object** mainGroup = nullptr;
@@ -129,6 +129,7 @@ bool constructOwnThread(Thread* thread, const Handle<>& group, const char* name,
     disown(thread);
     return false;
   }
+  bindJavaThread(thread, thread->javaThread);  // now that it has an id
   threadDaemon.set(thread->javaThread, isDaemon);
   thread->details->isDaemon = isDaemon;
   return countIn(isDaemon, 0);
@@ -138,8 +139,8 @@ void reportUncaught(Thread* thread) {
   Object* exception = thread->takeException();
   dispatchUncaught.call(thread, {thread->javaThread, exception});
   if (Object* second = thread->takeException()) {
-    std::fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-                 classOf(second)->externalName().c_str(), toUtf8(threadName.get(thread->javaThread)).c_str());
+    printTo(stderr, fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                                classOf(second)->externalName(), toUtf8(threadName.get(thread->javaThread))));
   }
 }
 
@@ -221,6 +222,12 @@ bool startServiceThread(Thread* thread, std::string_view name, void (*body)(Thre
   threadPriority.set(javaThread, kServicePriority);
   groupAdd.call(thread, {*systemGroup, javaThread.get()});
   return !thread->hasException() && launch(thread, javaThread, kServiceStackBytes, 0, body);
+}
+
+bool adoptServiceThread(Thread* thread) {
+  if (!adoptThread(thread, thread->details->name, *systemGroup, true)) return false;
+  threadPriority.set(thread->javaThread, kServicePriority);
+  return true;
 }
 
 void waitUntilLastNonDaemon(Thread* thread) {

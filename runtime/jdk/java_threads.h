@@ -23,8 +23,13 @@ bool adoptThread(Thread* thread, const char* name, Object* group, bool isDaemon)
 // Reports an uncaught exception, runs Thread.exit(), and wakes those who join it. detachThread() comes next.
 void endJavaThread(Thread* thread);
 
+constexpr size_t kServiceStackBytes = size_t{1} << 20;
+
 // Starts a daemon in the "system" group that runs C++ and may call Java. It does not follow -Xss.
 bool startServiceThread(Thread* thread, std::string_view name, void (*body)(Thread*));
+
+// Gives one of the VM's own threads a java.lang.Thread like that of such a daemon.
+bool adoptServiceThread(Thread* thread);
 
 // Thread.start(). Throws OutOfMemoryError if the system or -XX:MaxThreads refuses.
 void startJavaThread(Thread* thread, Object* javaThread);
@@ -43,8 +48,10 @@ void resetPeakThreadCount();
 
 // ---- Signals (signals.cpp) ----
 
-// Installs the handlers for faults, SIGPIPE and SIGQUIT. Needs no Java.
-void installSignalHandlers();
+// Installs the handlers for faults, SIGPIPE and SIGQUIT. Needs no Java. False if the system refuses.
+bool installSignalHandlers();
+// Gives the host back the signals that went to Java.
+void restoreSignalHandlers();
 // Starts the thread that hands signals to jdk.internal.misc.Signal, and calls `onQuitSignal` for SIGQUIT.
 bool startSignalDispatcher(Thread* thread);
 extern void (*onQuitSignal)(Thread* thread);

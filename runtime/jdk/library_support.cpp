@@ -1,30 +1,15 @@
-// Services that the JDK's native libraries get from the VM: loading other libraries, locks and printing.
-#include <dlfcn.h>
-#include <fmt/core.h>
+// Services that the JDK's native libraries get from the VM: locks and printing.
 
 #include <cstdarg>
 #include <cstdio>
 #include <new>
 
 #include "runtime/base/mutex.h"
+#include "runtime/base/output.h"
 #include "runtime/jdk/jni/environment.h"
-#include "runtime/jdk/jni/invocation.h"
-#include "runtime/linking/exceptions.h"
 
 namespace tosca {
 
-TOSCA_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwOnFailure) {
-  void* library = dlopen(path, RTLD_LAZY);
-  if (library == nullptr && throwOnFailure) {
-    std::string message = fmt::format("{}: {}", path, dlerror());
-    NativeEntry thread;
-    throwNew(thread, "java/lang/UnsatisfiedLinkError", message);
-  }
-  return library;
-}
-
-TOSCA_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
-TOSCA_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 TOSCA_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return jni::isSupportedVersion(version); }
 
 // Only Windows has anything to convert.
@@ -54,7 +39,7 @@ TOSCA_EXPORT int jio_snprintf(char* buffer, size_t capacity, const char* format,
 }
 
 TOSCA_EXPORT int jio_vfprintf(FILE* file, const char* format, va_list arguments) {
-  return jni::printHook != nullptr ? jni::printHook(file, format, arguments) : std::vfprintf(file, format, arguments);
+  return printHook != nullptr ? printHook(file, format, arguments) : std::vfprintf(file, format, arguments);
 }
 
 TOSCA_EXPORT int jio_fprintf(FILE* file, const char* format, ...) {

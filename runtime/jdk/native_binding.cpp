@@ -6,6 +6,7 @@
 #include <new>
 
 #include "runtime/classfile/descriptor.h"
+#include "runtime/jdk/child_processes.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
@@ -130,6 +131,7 @@ bool bindNative(Thread* thread, Method* method) {
     // The dynamic linker's lock may be held by a library's constructor that is waiting to come into the VM.
     SafeScope safe(thread);
     function = findByName(method, [](const std::string& symbol) { return findInJavaLibrary(symbol.c_str()); });
+    if (function != nullptr) function = redirectChildProcesses(method, function);
   }
   if (function == nullptr) {
     function = findByName(method, [&](const std::string& symbol) {

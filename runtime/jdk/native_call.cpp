@@ -4,10 +4,11 @@
 #include "runtime/jdk/native_call.h"
 
 #include <bit>
+#include <cassert>
 
-#include "runtime/base/fatal.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/native_binding.h"
+#include "runtime/threads/float_mode.h"
 
 namespace tosca {
 namespace {
@@ -62,15 +63,9 @@ Value resultOf(Type type, Returned returned) {
       type, isFloating(type) ? std::bit_cast<jvalue>(returned.floating) : std::bit_cast<jvalue>(returned.integer));
 }
 
-// Going on would let the collector move an array under native code's feet.
-[[noreturn, gnu::cold]] void criticalSectionMisused(const Method* method, const char* what) {
-  fatal("The native method " + method->externalName() + what + " inside a JNI critical section");
-}
-
 Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void* function, Arguments arguments) {
   constexpr size_t kFewWords = 8;
   JniEnvironment* env = thread->jni != nullptr ? thread->jni : jni::environment(environmentOf(thread));
-  if (env->criticalSections != 0) criticalSectionMisused(method, " was called");
   LocalReferences::Mark mark = thread->localReferences.mark();
   LocalFrame* outerFrames = std::exchange(env->frames, nullptr);
   RootLink mirror{method->holder->mirror(), thread->handles};
@@ -80,7 +75,10 @@ Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void*
                : binding.stackWords <= kFewWords ? marshalAndCall<kFewWords>
                                                  : marshalAndCall<Thread::kMostArguments>;
   Returned returned = call(env, binding, function, &mirror.object, arguments, method->argumentCount);
-  if (env->criticalSections != 0) criticalSectionMisused(method, " returned");
+  assert(env->briefSections == 0 && "the zip library closes its critical sections");
+  if (!isInJavaFloatMode()) [[unlikely]] {
+    setJavaFloatMode();
+  }
   becomeRunning(thread);
   Value result = thread->hasException() ? Value() : resultOf(method->returnType, returned);
 

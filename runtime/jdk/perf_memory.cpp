@@ -98,8 +98,8 @@ std::string userName(uid_t user) {
   passwd entry{};
   passwd* found = nullptr;
   char texts[4096];
-  getpwuid_r(user, &entry, texts, sizeof texts, &found);
-  return found != nullptr ? found->pw_name : std::to_string(user);
+  const bool isFound = getpwuid_r(user, &entry, texts, sizeof texts, &found) == 0 && found != nullptr;
+  return isFound ? found->pw_name : std::to_string(user);
 }
 
 }  // namespace tosca::perf

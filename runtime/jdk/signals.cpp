@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/output.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/native_entry.h"
 #include "runtime/linking/calls.h"
@@ -23,11 +24,12 @@ constinit KnownMethod signalDispatch{"jdk/internal/misc/Signal", "dispatch", "(I
 
 std::atomic<uint32_t> pendingCounts[NSIG];
 sem_t anyPending;
+struct sigaction actionsOfHost[NSIG];  // for the signals that go to noteSignal()
 
 void noteSignal(int signal) {
   const int savedError = errno;
   pendingCounts[signal]++;
-  sem_post(&anyPending);
+  sem_post(&anyPending);  // which fails only if the dispatcher has billions of wake-ups waiting
   errno = savedError;
 }
 
@@ -37,13 +39,14 @@ sighandler_t install(int signal, sighandler_t handler) {
   struct sigaction earlier{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
-  return sigaction(signal, &action, &earlier) == 0 ? earlier.sa_handler : SIG_ERR;
+  if (sigaction(signal, &action, &earlier) != 0) return SIG_ERR;
+  if (handler == noteSignal && earlier.sa_handler != noteSignal) actionsOfHost[signal] = earlier;
+  return earlier.sa_handler;
 }
 
 sighandler_t handlerOf(int signal) {
   struct sigaction action{};
-  sigaction(signal, nullptr, &action);
-  return action.sa_handler;
+  return sigaction(signal, nullptr, &action) == 0 ? action.sa_handler : SIG_ERR;
 }
 
 bool isShutdownSignal(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
@@ -52,7 +55,7 @@ void dispatchSignals(Thread* thread) {
   while (true) {
     {
       SafeScope safe(thread);
-      sem_wait(&anyPending);
+      if (sem_wait(&anyPending) != 0) continue;  // interrupted
     }
     for (int signal = 1; signal < NSIG; signal++) {
       for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; count--) {
@@ -71,30 +74,36 @@ void dispatchSignals(Thread* thread) {
 
 void (*onQuitSignal)(Thread* thread) = nullptr;
 
-void installSignalHandlers() {
-  installFaultHandlers();
-  sem_init(&anyPending, 0, 0);
+bool installSignalHandlers() {
+  if (!installFaultHandlers() || sem_init(&anyPending, 0, 0) != 0) return false;
   // The system call then fails and Java throws. SIG_IGN would do that too, but child processes would inherit it.
   for (const int signal : {SIGPIPE, SIGXFSZ}) {
-    if (handlerOf(signal) == SIG_DFL) install(signal, [](int) {});
+    if (handlerOf(signal) == SIG_DFL && install(signal, [](int) {}) == SIG_ERR) return false;
   }
-  if (!flags::ReduceSignalUsage) install(SIGQUIT, noteSignal);
+  return flags::ReduceSignalUsage || install(SIGQUIT, noteSignal) != SIG_ERR;
+}
+
+void restoreSignalHandlers() {
+  for (int signal = 1; signal < NSIG; signal++) {
+    // A tool that is too late to attach must not end the process.
+    if (handlerOf(signal) != noteSignal || (signal == SIGQUIT && actionsOfHost[signal].sa_handler == SIG_DFL)) continue;
+    if (sigaction(signal, &actionsOfHost[signal], nullptr) != 0) printWarning("Could not restore a signal's handler");
+  }
 }
 
 bool startSignalDispatcher(Thread* thread) {
   return flags::ReduceSignalUsage || startServiceThread(thread, "Signal Dispatcher", [](Thread* self) {
            // The program that started this one may have left them blocked in every other thread.
-           sigset_t signals;
-           sigemptyset(&signals);
-           for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&signals, signal);
-           pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+           if (!unblockSignals({SIGHUP, SIGINT, SIGTERM, SIGQUIT})) printWarning("Could not unblock signals");
            dispatchSignals(self);
          });
 }
 
 // The name has no "SIG" in front.
 TOSCA_EXPORT jint JVM_FindSignal(const char* name) {
-  if (std::strcmp(name, "IO") == 0) return SIGIO;  // which the C library calls POLL
+  for (auto [alias, signal] : {std::pair{"CLD", SIGCHLD}, std::pair{"IO", SIGIO}}) {
+    if (std::strcmp(name, alias) == 0) return signal;  // the C library knows one name for each
+  }
   for (int signal = 1; signal < NSIG; signal++) {
     const char* known = sigabbrev_np(signal);
     if (known != nullptr && std::strcmp(known, name) == 0) return signal;

@@ -26,6 +26,18 @@ Value arrayCopy(Thread* thread, Arguments arguments) {
   return {};
 }
 
+// A container may be resized while the VM runs. Programs ask often, so the answer is kept for a moment.
+int64_t processorQuota() {
+  constexpr int64_t kKeptNanos = 20 * kNanosPerMilli;
+  static std::atomic<int64_t> quota = 0;
+  static std::atomic<int64_t> staleAt = 0;
+  if (const int64_t now = monotonicNanos(); now >= staleAt && flags::UseContainerSupport) {
+    quota = Container::own().processorLimit();
+    staleAt = now + kKeptNanos;
+  }
+  return quota;
+}
+
 // A Value holds a float or a double as its bits.
 Value sameBits(Thread* /*thread*/, Arguments arguments) { return arguments[0]; }
 
@@ -84,13 +96,14 @@ int32_t activeProcessorCount() {
   cpu_set_t allowed;
   int64_t count =
       sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  static const int64_t quota = containerProcessorLimit();
+  const int64_t quota = processorQuota();
+  count = std::max<int64_t>(count, 1);  // if neither call has worked
   return static_cast<jint>(quota > 0 ? std::min(count, quota) : count);
 }
 
 TOSCA_EXPORT jint JVM_ActiveProcessorCount() { return activeProcessorCount(); }
 
-TOSCA_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+TOSCA_EXPORT jboolean JVM_IsUseContainerSupport() { return flags::UseContainerSupport; }
 
 TOSCA_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }  // compare-and-swap of a long
 

@@ -1,6 +1,8 @@
 // The native methods of java.lang.Thread and java.lang.Object, and closing a memory scope.
 #include <sched.h>
 
+#include <optional>
+
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_entry.h"
@@ -91,10 +93,10 @@ constexpr VmNativeEntry kScopedMemoryEntries[] = {
     {"closeScope0", nullptr, closeScope},
 };
 
-// The action has the world stopped, so its target cannot end meanwhile. False if that is not alive.
+// The target is stopped during the action, and so cannot end. False if it is not alive.
 bool withLiveThread(Thread* thread, jobject javaThread, FunctionRef<void(Thread*)> action) {
-  const StoppedWorld stopped(thread);
-  Thread* target = threadOfObject(unwrap(javaThread));
+  const StoppedThread stopped(thread, [&] { return threadOfObject(unwrap(javaThread)); });
+  Thread* target = stopped.get();
   if (target != nullptr) action(target);
   return target != nullptr;
 }
@@ -205,10 +207,14 @@ TOSCA_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass /*unused*/, jobjec
   const Handle<Array> backtraces(thread, allocateArray(thread, core.objectArray, count));
   if (backtraces == nullptr) return nullptr;
   {
-    const StoppedWorld stopped(thread);
+    std::optional<StoppedWorld> atOneInstant;
+    if (count > 1) atOneInstant.emplace(thread);
     for (int32_t index = 0; index < count; index++) {
-      Object* javaThread = elementAt(unwrapArray(javaThreads), index);
-      Thread* target = javaThread != nullptr ? threadOfObject(javaThread) : nullptr;
+      const StoppedThread stopped(thread, [&] {
+        Object* javaThread = elementAt(unwrapArray(javaThreads), index);
+        return javaThread != nullptr ? threadOfObject(javaThread) : nullptr;
+      });
+      Thread* target = stopped.get();
       if (target == nullptr) continue;
       Object* backtrace = captureBacktrace(thread, JavaWalker(target), 0);
       if (backtrace == nullptr) return nullptr;

@@ -12,6 +12,7 @@
 #include "runtime/memory/allocation.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
+#include "runtime/threads/float_mode.h"
 
 namespace tosca {
 namespace {
@@ -74,11 +75,18 @@ constinit BoxClass boxClasses[] = {"java/lang/Boolean", "java/lang/Character", "
                                    "java/lang/Byte",    "java/lang/Short",     "java/lang/Integer", "java/lang/Long"};
 constexpr int kFirstBoxed = static_cast<int>(Type::kBoolean);
 
+[[gnu::noinline, gnu::cold]] Value callInJavaFloatMode(Thread* thread, Method* method,
+                                                       std::span<const Value> arguments) {
+  const JavaFloatMode mode;
+  return engine.call(thread, method, arguments.data(), arguments.size());
+}
+
 }  // namespace
 
 Value callMethod(Thread* thread, Method* method, std::span<const Value> arguments) {
   if (!checkStackRoom(thread)) return {};
-  Value result = engine.call(thread, method, arguments.data(), arguments.size());
+  Value result = isInJavaFloatMode() ? engine.call(thread, method, arguments.data(), arguments.size())
+                                     : callInJavaFloatMode(thread, method, arguments);
   return thread->hasException() ? Value() : result;
 }
 

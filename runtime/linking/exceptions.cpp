@@ -2,7 +2,6 @@
 #include "runtime/linking/exceptions.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
@@ -15,8 +14,6 @@
 #include "runtime/memory/strings.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/guard_zone.h"
-#include "runtime/threads/log.h"
-#include "runtime/threads/observer.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
@@ -34,7 +31,6 @@ constexpr const char* kOutOfMemoryMessages[] = {"Java heap space", "Metaspace", 
                                                 "Out of space in CodeCache"};
 // Thrown when a new error does not fit. Their null fields make Throwable refuse a cause, a trace or suppressed errors.
 Object** sharedOutOfMemory[std::size(kOutOfMemoryMessages)];
-std::atomic<bool> heapWasDumped = false;
 
 Class* initializeBootClass(Thread* thread, const char* className) {
   Class* type = findBootClass(thread, className);
@@ -44,6 +40,7 @@ Class* initializeBootClass(Thread* thread, const char* className) {
 
 // A trace that does not fit in the heap is left out.
 void recordTrace(Thread* thread, const Handle<>& throwable, const JavaWalker& frames, bool raisedByVm) {
+  if (!flags::StackTraceInThrowable) return;
   Object* backtrace = captureBacktrace(thread, frames, flags::MaxJavaStackTraceDepth, raisedByVm);
   if (backtrace == nullptr) thread->pendingException = nullptr;
   throwables::setBacktrace(throwable, backtrace);
@@ -69,14 +66,7 @@ void raiseOutOfMemory(Thread* thread, Exhausted what) {
   const char* message = kOutOfMemoryMessages[static_cast<size_t>(what)];
   Object** shared = sharedOutOfMemory[static_cast<size_t>(what)];
   thread->pendingException = nullptr;
-  if (flags::HeapDumpOnOutOfMemoryError && dumpHeapOnOutOfMemory != nullptr && !heapWasDumped.exchange(true)) {
-    dumpHeapOnOutOfMemory(thread, message);
-  }
-  if (flags::ExitOnOutOfMemoryError) {
-    printOutput(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
-    for (Observer* observer : observers()) observer->vmExiting();
-    _exit(3);
-  }
+  onOutOfMemory(thread, message);
   // If it is the heap that is full, collecting has just failed.
   const bool couldCollect = std::exchange(thread->details->mayCollect, what != Exhausted::kHeap);
   Object* fresh = makeWithoutConstructor(thread, classOf(*shared), throwables::message(*shared));
@@ -86,7 +76,7 @@ void raiseOutOfMemory(Thread* thread, Exhausted what) {
 
 }  // namespace
 
-void (*dumpHeapOnOutOfMemory)(Thread* thread, const char* message) = nullptr;
+void (*onOutOfMemory)(Thread* thread, const char* message) = [](Thread* /*thread*/, const char* /*message*/) {};
 
 std::nullptr_t throwNew(Thread* thread, const char* className, std::string_view message, Object* cause) {
   const Handle<> reason(thread, cause);

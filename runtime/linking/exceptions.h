@@ -30,12 +30,16 @@ bool prepareExceptions(Thread* thread);
 // Throwable.fillInStackTrace.
 void fillInStackTrace(Thread* thread, Object* throwable);
 
-// Is told the message of the first OutOfMemoryError while -XX:+HeapDumpOnOutOfMemoryError is on.
-extern void (*dumpHeapOnOutOfMemory)(Thread* thread, const char* message);
+// Is told the message of each OutOfMemoryError before the VM throws it, and does what the user's flags ask for.
+extern void (*onOutOfMemory)(Thread* thread, const char* message);
 
 // The entry of `method`'s exception table that catches the pending exception at `bci`, or -1. A catch type is resolved
 // only if the exception has a superclass of its name, so this almost never collects or needs stack.
 int findHandler(Thread* thread, Method* method, int32_t bci);
+
+// No handler of `method` catches the pending exception. If the frame has not left exactly the monitors that it entered,
+// this throws IllegalMonitorStateException in its place (JVMS 2.11.10).
+void checkLocksOfAbandonedFrame(Thread* thread, const Frame& frame, const Method* method);
 
 // Offers the pending exception to each frame from thread->exitFrame outwards, releasing the monitors of those that
 // decline. On return thread->continuation says where to go on.

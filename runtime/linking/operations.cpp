@@ -14,7 +14,6 @@
 #include "runtime/objects/access.h"
 #include "runtime/objects/elements.h"
 #include "runtime/objects/known.h"
-#include "runtime/threads/monitor.h"
 
 namespace tosca::operations {
 namespace {
@@ -166,12 +165,6 @@ void arrayCopy(Thread* thread, Object* source, int32_t from, Object* destination
   moveElements(destinationArray->elements<char>() + (int64_t{to} << shift),
                sourceArray->elements<char>() + (int64_t{from} << shift), int64_t{length} << shift);
   if (references) gc::markCards(destinationArray->elements<gc::Reference>() + to, length);
-}
-
-void monitorExit(Thread* thread, Object* object) {
-  if (!exitMonitor(thread, object)) {
-    throwWithoutConstructor(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
-  }
 }
 
 void throwDivisionByZero(Thread* thread) {

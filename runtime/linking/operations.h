@@ -23,9 +23,6 @@ Object* clone(Thread* thread, Object* original);
 // System.arraycopy
 void arrayCopy(Thread* thread, Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 
-// Throws IllegalMonitorStateException.
-void monitorExit(Thread* thread, Object* object);
-
 // Each throws HotSpot's exception for the failed check.
 void throwDivisionByZero(Thread* thread);
 void throwIndexOutOfBounds(Thread* thread, int32_t index, int32_t length);

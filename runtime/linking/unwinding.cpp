@@ -3,6 +3,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
+#include "runtime/classfile/instruction.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/linking/throwables.h"
@@ -42,6 +43,11 @@ bool catches(Thread* thread, Class* from, uint16_t catchTypeIndex) {
   logLine("info", "exceptions", text);
 }
 
+bool mayHoldLocks(const Thread* thread, const Frame& frame) {
+  const LockRecord& newest = thread->lockTop[-1];
+  return newest.object != nullptr && newest.frame <= reinterpret_cast<uintptr_t>(frame.fp()) + LockRecord::kRecursive;
+}
+
 }  // namespace
 
 int findHandler(Thread* thread, Method* method, int32_t bci) {
@@ -56,6 +62,18 @@ int findHandler(Thread* thread, Method* method, int32_t bci) {
   return -1;
 }
 
+void checkLocksOfAbandonedFrame(Thread* thread, const Frame& frame, const Method* method) {
+  if (!method->isSynchronized() && !mayHoldLocks(thread, frame)) return;
+  const uint32_t held = countFrameLocks(thread, frame.fp());
+  if (method->kind != MethodKind::kBytecode || held == (method->isSynchronized() ? 1 : 0)) return;
+  if (held == 0) {  // which is right while a method is entered, and once it has begun to return
+    Activation activation;
+    frame.code->activationAt(frame, 0, activation);
+    if (activation.bci == 0 || isReturn(classfile::Instruction(method->code(), activation.bci).opcode())) return;
+  }
+  throwWithoutConstructor(thread, "java/lang/IllegalMonitorStateException");
+}
+
 void unwind(Thread* thread) {
   if (flags::TraceExceptions) traceThrow(thread);
   for (FrameWalker frames(thread); !frames.done(); frames.next()) {
@@ -63,12 +81,8 @@ void unwind(Thread* thread) {
     thread->exitFrame = frame.callee;  // to a collection or a new exception, the frames passed so far are gone
     if (frame.code->catchException(thread, frame)) return;
 
-    const auto fp = reinterpret_cast<uintptr_t>(frame.fp());
-    const LockRecord& newest = thread->lockTop[-1];
-    if (newest.object != nullptr && newest.frame <= fp + LockRecord::kRecursive) {
-      releaseFrameLocks(thread, frame.fp(), 0);
-    }
-    if (fp >= thread->reservedFrame) closeUpperGuard(thread);
+    if (mayHoldLocks(thread, frame)) releaseFrameLocks(thread, frame.fp(), 0);
+    if (reinterpret_cast<uintptr_t>(frame.fp()) >= thread->reservedFrame) closeUpperGuard(thread);
   }
   fatal("an exception passed the outermost entry frame");
 }

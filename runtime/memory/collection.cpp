@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -11,6 +10,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/memory/container.h"
+#include "runtime/memory/critical_arrays.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/loader.h"
@@ -30,6 +30,10 @@ using gc::CollectionKind;
 
 constexpr const char* kSoftReference = "java/lang/ref/SoftReference";
 constinit KnownField<int64_t> softClock{kSoftReference, "clock"};
+
+// How long a collection waits for an array that native code has pinned: always, and as the last chance to find room.
+constexpr int64_t kUsualPatienceMillis = 10;
+constexpr int64_t kLastPatienceMillis = 5000;
 
 gc::Heap* theHeap = nullptr;
 const char* currentCause = nullptr;
@@ -132,6 +136,8 @@ class Client final : public gc::Client {
     for (Observer* observer : observers()) observer->sweep(kind, liveness, classesUnloading_);
   }
 
+  Object* highestPinned() override { return highestPinnedArray(); }
+
   void visitWeakRoots(CollectionKind kind, gc::RootVisitor& visitor) override {
     stringTable().visit(kind, visitor);
     visitWeakGlobalRoots(visitor);
@@ -184,9 +190,7 @@ class StatisticsPrinter final : public Observer {
 constinit StatisticsPrinter statisticsPrinter;
 
 size_t defaultMaxHeapBytes() {
-  size_t memory = sysconf(_SC_PHYS_PAGES) * kPageBytes;
-  if (const uint64_t limit = containerMemoryLimit()) memory = std::min(memory, limit);
-  size_t bytes = std::min(heapShareOf(memory, flags::MaxRAMPercentage), gc::largestHeapBytes(gc::kUsualShift));
+  size_t bytes = std::min(largestHeapFromMemory(), gc::largestHeapBytes(gc::kUsualShift));
   // Under `ulimit -v`, Metaspace, code and stacks need the rest.
   if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0) bytes = std::min(bytes, addresses.rlim_cur / 4);
   constexpr size_t kSmallestDefault = size_t{8} << 20;
@@ -198,7 +202,8 @@ size_t defaultMaxHeapBytes() {
 std::string createHeap() {
   gc::Config config;
   config.maxBytes = flags::MaxHeapSize != 0 ? flags::MaxHeapSize : defaultMaxHeapBytes();
-  config.initialBytes = flags::InitialHeapSize;
+  config.initialBytes =
+      flags::InitialHeapSize != 0 ? flags::InitialHeapSize : std::min(initialHeapFromMemory(), config.maxBytes);
   config.youngBytes = flags::NewSize;
   config.softReferenceMillisPerMegabyte = flags::SoftRefLRUPolicyMSPerMB;
   config.verify = flags::VerifyHeap;
@@ -226,6 +231,8 @@ void forEachObject(FunctionRef<void(Object*)> action) {
 }
 
 void collectGarbage(Thread* thread, CollectionKind kind, const char* cause) {
+  WorldTurn turn(thread);
+  awaitPins(thread, kUsualPatienceMillis);
   StoppedWorld stopped(thread);
   currentCause = cause;
   theHeap->collect(kind);
@@ -235,9 +242,16 @@ Object* collectAndAllocate(Thread* thread, size_t bytes) {
   // Threads run out of room together. The first collects, and the others need not stop the world again.
   WorldTurn turn(thread);
   if (Object* object = theHeap->tryAllocate(thread->buffer, bytes)) return object;
-  StoppedWorld stopped(thread);
-  currentCause = "Allocation Failure";
-  return theHeap->collectAndAllocate(thread->buffer, bytes);
+  const auto collect = [&] {
+    StoppedWorld stopped(thread);
+    currentCause = "Allocation Failure";
+    return std::pair(theHeap->collectAndAllocate(thread->buffer, bytes), highestPinnedArray() != nullptr);
+  };
+  awaitPins(thread, kUsualPatienceMillis);
+  const auto [object, wasHindered] = collect();
+  if (object != nullptr || !wasHindered) return object;
+  awaitPins(thread, kLastPatienceMillis);
+  return collect().first;
 }
 
 const CollectionRecord& lastYoungCollection() { return lastYoung; }

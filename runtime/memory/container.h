@@ -1,4 +1,4 @@
-// The limits that a container puts on the process, from control groups of version 1 or 2. Each is 0 if there is none.
+// The limits that a container puts on the process, from control groups of version 1 or 2, and the heap that suits them.
 #pragma once
 
 #include <cstdint>
@@ -6,11 +6,29 @@
 
 namespace tosca {
 
-// `root` comes before /proc and /sys in the paths that are read.
-uint64_t containerMemoryLimit(const std::string& root = {});
-int containerProcessorLimit(const std::string& root = {});  // the quota, rounded up
+class Container {
+ public:
+  static const Container& own();
+  // `root` comes before each path that is read.
+  explicit Container(const std::string& root);
 
-// The default largest heap. As in HotSpot, a small container gives up to half of its memory whatever the percentage.
-uint64_t heapShareOf(uint64_t memoryBytes, int64_t percentage);
+  // Each is read anew, and is 0 if there is none.
+  uint64_t memoryLimit() const;
+  int processorLimit() const;  // the quota, rounded up
+
+  struct Group {
+    std::string mount;
+    std::string path;  // below the mount; empty, or it starts with a slash
+    bool isVersion1 = false;
+  };
+
+ private:
+  Group memory_;
+  Group processors_;
+};
+
+// The heap's default sizes: the flags' shares of -XX:MaxRAM, or else of the machine's or the container's memory.
+uint64_t largestHeapFromMemory();
+uint64_t initialHeapFromMemory();
 
 }  // namespace tosca

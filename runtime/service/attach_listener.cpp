@@ -25,7 +25,7 @@ namespace {
 constexpr size_t kMostClients = 32;  // one more, and the one that has been quiet for longest is dropped
 constexpr int kWrongVersion = 101;
 constexpr size_t kLongestFields[] = {8, 16, 1024, 1024, 1024};
-constexpr timespec kPauseWithoutDescriptors{0, 100 * kNanosPerMilli};
+constexpr timespec kPauseWithoutResources{0, 100 * kNanosPerMilli};
 
 // Where the thread that gets SIGQUIT leaves a new socket for the listener.
 std::atomic<int> offeredSocket = -1;
@@ -85,6 +85,8 @@ class Client {
     if (fields_[0] != "1") return Reply{kWrongVersion, ""};
     if (++fieldIndex_ < std::size(fields_)) return std::nullopt;
     becomeRunning(thread);
+    // This fails while the heap is full. Dumps and histograms, which are wanted just then, run no Java and do without.
+    if (thread->javaThread == nullptr && !adoptServiceThread(thread)) thread->takeException();
     Reply reply = runOperation(thread, fields_[1], std::span(fields_).last<3>());
     becomeSafe(thread);
     return reply;
@@ -107,7 +109,7 @@ class Client {
 void acceptClient(int listener, std::vector<Client>& clients) {
   const int number = accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (number < 0) {
-    if (!mayRetry(number)) nanosleep(&kPauseWithoutDescriptors, nullptr);
+    if (!mayRetry(number)) nanosleep(&kPauseWithoutResources, nullptr);
     return;
   }
   FileDescriptor connection(number);
@@ -117,7 +119,7 @@ void acceptClient(int listener, std::vector<Client>& clients) {
 }
 
 // The thread is safe except while it runs an operation.
-[[noreturn]] void listenForever(Thread* thread) {
+[[noreturn]] void listenForever(Thread* thread, void* /*unused*/) {
   becomeSafe(thread);
   FileDescriptor listener;
   std::vector<Client> clients;
@@ -127,7 +129,10 @@ void acceptClient(int listener, std::vector<Client>& clients) {
     interests.clear();
     for (const Client& client : clients) interests.push_back(client.interest());
     interests.push_back({listener.get(), POLLIN, 0});
-    if (poll(interests.data(), interests.size(), -1) <= 0) continue;
+    if (const int ready = poll(interests.data(), interests.size(), -1); ready <= 0) {
+      if (!mayRetry(ready)) nanosleep(&kPauseWithoutResources, nullptr);
+      continue;
+    }
 
     for (size_t index = 0; index < clients.size(); index++) {
       if (interests[index].revents != 0) clients[index].advance(thread);
@@ -148,9 +153,8 @@ void startListener(Thread* thread) {
   if (replaced.isOpen()) shutdown(replaced.get(), SHUT_RDWR);  // wakes the listener
   if (hasListener) return;
 
-  hasListener = startServiceThread(thread, "Attach Listener", listenForever);
+  hasListener = startThread(thread, nullptr, "Attach Listener", kServiceStackBytes, listenForever, nullptr) != nullptr;
   if (hasListener) return;
-  thread->takeException();
   unlink(socketPath().c_str());
   close(offeredSocket.exchange(-1));
 }
@@ -166,7 +170,8 @@ bool isAskedFrom(const char* folder) {
 void prepareAttaching(Thread* thread) {
   if (flags::DisableAttachMechanism) return;
   unlink(socketPath().c_str());  // of an earlier process with this id; a tool would connect to it and not ask
-  if (flags::ReduceSignalUsage) startListener(thread);  // SIGQUIT would end the process
+  // With -Xrs, SIGQUIT would end the process.
+  if (flags::StartAttachListener || flags::ReduceSignalUsage) startListener(thread);
 }
 
 bool startListenerIfAsked(Thread* thread) {

@@ -1,6 +1,6 @@
 #include "runtime/service/attach_operations.h"
 
-#include "runtime/base/flag_table.h"
+#include "runtime/base/flag_listing.h"
 #include "runtime/linking/calls.h"
 #include "runtime/objects/access.h"
 #include "runtime/service/commands.h"
@@ -42,8 +42,8 @@ Reply dumpHeap(Thread* thread, Arguments arguments) {
 }
 
 Reply printFlag(Thread* /*thread*/, Arguments arguments) {
-  const flags::Flag* flag = flags::find(arguments[0]);
-  return {0, flag != nullptr ? flag->asOption() + '\n' : fmt::format("no such flag '{}'\n", arguments[0])};
+  const std::optional<flags::Setting> flag = flags::findSetting(arguments[0]);
+  return {0, flag ? flag->asOption() + '\n' : fmt::format("no such flag '{}'\n", arguments[0])};
 }
 
 Reply setFlag(Thread* /*thread*/, Arguments arguments) {

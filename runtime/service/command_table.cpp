@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/flag_listing.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/loading.h"
@@ -133,9 +134,9 @@ constexpr Parameter kFlagsParameters[] = {
 std::string printFlags(Thread* /*thread*/, const Invocation& invocation) {
   if (invocation.isOn("-all")) return flags::describeAll();
   std::string text;
-  for (const flags::Flag& flag : flags::all()) {
-    const bool wasChosenByVm = flag.address() == &flags::MaxHeapSize || flag.address() == &flags::InitialHeapSize;
-    if (flag.isSetByUser() || wasChosenByVm) text += flag.asOption() + ' ';
+  for (const flags::Setting& flag : flags::allSettings()) {
+    const bool wasChosenByVm = flag.name == "MaxHeapSize" || flag.name == "InitialHeapSize";
+    if (flag.origin != flags::Flag::Origin::kDefault || wasChosenByVm) text += flag.asOption() + ' ';
   }
   return text + '\n';
 }
@@ -280,8 +281,9 @@ std::span<const Command> allCommands() { return kCommands; }
 
 std::string changeFlag(std::string_view name, std::string_view value, flags::Flag::Origin origin) {
   const flags::Flag* flag = flags::find(name);
-  if (flag == nullptr) return fmt::format("flag {} does not exist", name);
-  return flag->isManageable() ? flag->set(value, origin) : fmt::format("flag '{}' cannot be changed", name);
+  if (flag != nullptr && flag->isManageable()) return flag->set(value, origin);
+  return flags::findSetting(name) ? fmt::format("flag '{}' cannot be changed", name)
+                                  : fmt::format("flag {} does not exist", name);
 }
 
 std::string serializeProperties(Thread* thread, bool ofAgent) {

@@ -70,11 +70,11 @@ std::string describeForDashboard(Thread* thread, std::string_view chosen) {
   std::unordered_set<const Thread*> deadlocked;
   for (const std::vector<Thread*>& cycle : locks.findDeadlocks(false)) deadlocked.insert(cycle.begin(), cycle.end());
   forEachThread([&](Thread* other) {
-    const int64_t id = other->javaThread != nullptr ? idOf(other->javaThread) : -1;
+    const int64_t id = other->javaThread != nullptr ? idOfThread(other->javaThread) : -1;
     addThread(text, other, id);
     const Obstacle obstacle = locks.obstacleOf(other);
     if (obstacle.owner != nullptr && obstacle.kind != Obstacle::Kind::kWaiting) {
-      append(text, "waits\t{}\t{}\t{}\t{:d}\n", field(describeLockClass(obstacle.object)), idOf(obstacle.owner),
+      append(text, "waits\t{}\t{}\t{}\t{:d}\n", field(describeLockClass(obstacle.object)), idOfThread(obstacle.owner),
              field(nameOf(obstacle.owner)), deadlocked.contains(other));
     }
     if (chosen != std::to_string(id)) return;

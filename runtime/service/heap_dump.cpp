@@ -20,6 +20,7 @@
 #include "runtime/service/thread_snapshot.h"
 #include "runtime/threads/clock.h"
 #include "runtime/threads/log.h"
+#include "runtime/threads/monitor.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walk.h"
@@ -257,6 +258,7 @@ class HeapDumper {
     for (const LockRecord& record : std::span(thread->details->lockBase, thread->lockTop)) {
       dumpRoot(kRootMonitor, record.object);
     }
+    forEachNativeLock(thread, [&](Object*& object) { dumpRoot(kRootMonitor, object); });
   }
 
   void dumpOtherRoots() {

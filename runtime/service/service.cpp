@@ -1,14 +1,14 @@
 #include "runtime/service/service.h"
 
-#include "runtime/base/flag_table.h"
+#include "runtime/base/flag_listing.h"
 #include "runtime/base/flags.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/service/attach_listener.h"
-#include "runtime/service/heap_dump.h"
 #include "runtime/service/management/management.h"
 #include "runtime/service/memory_pools.h"
+#include "runtime/service/out_of_memory.h"
 #include "runtime/service/perf_counters.h"
 #include "runtime/service/perf_map.h"
 #include "runtime/service/temporary_files.h"
@@ -47,10 +47,10 @@ constinit Service service;
 }  // namespace
 
 void install() {
-  flags::InitialHeapSize = heap().initialBytes();
+  flags::MinHeapSize = flags::InitialHeapSize = heap().initialBytes();
   if (flags::PrintFlagsFinal) printOutput(flags::describeAll());
   addObserver(&service);
-  dumpHeapOnOutOfMemory = dumpHeapForOutOfMemory;
+  onOutOfMemory = actOnOutOfMemory;
   onQuitSignal = [](Thread* thread) {
     if (!startListenerIfAsked(thread)) printThreadDump(thread);
   };

@@ -84,7 +84,7 @@ class Dumper {
   void addJavaThread(Thread* thread) {
     Object* object = thread->javaThread;
     const ThreadStatus status = thread->details->status;
-    append(text_, "\"{}\" #{} {}prio={} ", nameOf(object), idOf(object), isDaemon(object) ? "daemon " : "",
+    append(text_, "\"{}\" #{} {}prio={} ", nameOf(object), idOfThread(object), isDaemon(object) ? "daemon " : "",
            priorityOf(object));
     addVitals(thread);
     append(text_, " [{:#018x}]\n   java.lang.Thread.State: {}{}\n", addressOf(thread->exitFrame) & ~(kPageBytes - 1),

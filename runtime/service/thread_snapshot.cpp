@@ -16,7 +16,6 @@ namespace tosca::service {
 namespace {
 
 constexpr const char* kThread = "java/lang/Thread";
-constinit KnownField<int64_t> threadId{kThread, "tid"};
 constinit KnownField<int32_t> threadPriority{kThread, "priority"};
 constinit KnownField<bool> threadDaemon{kThread, "daemon"};
 constinit KnownField<Object*> threadName{kThread, "name"};
@@ -34,6 +33,26 @@ Object* ownerOfSynchronizer(Object* object) {
   return type != nullptr && isInstance(object, type) ? synchronizerOwner.get(object) : nullptr;
 }
 
+void forEachLockedObject(const Thread* thread, FunctionRef<void(const Object*)> action) {
+  for (const LockRecord& record : lockRecordsOf(thread)) action(record.object);
+  forEachNativeLock(thread, [&](Object*& object) { action(object); });
+}
+
+// But for the owner of a monitor.
+Obstacle obstacleWithoutOwner(Thread* thread) {
+  const ThreadDetails& details = *thread->details;
+  if (details.monitor != nullptr) {
+    if (details.status != ThreadStatus::kBlocked) return {Obstacle::Kind::kWaiting, details.monitor};
+    bool heldIt = false;
+    forEachLockedObject(thread, [&](const Object* object) { heldIt = heldIt || object == details.monitor; });
+    return {heldIt ? Obstacle::Kind::kReentering : Obstacle::Kind::kEntering, details.monitor};
+  }
+  const bool isParked = details.status == ThreadStatus::kParked || details.status == ThreadStatus::kParkedTimed;
+  Object* blocker = isParked && thread->javaThread != nullptr ? threadParkBlocker.get(thread->javaThread) : nullptr;
+  if (blocker == nullptr) return {};
+  return {Obstacle::Kind::kParked, blocker, ownerOfSynchronizer(blocker)};
+}
+
 }  // namespace
 
 StackSnapshot snapshotStack(Thread* thread, size_t mostFrames) {
@@ -47,6 +66,7 @@ StackSnapshot snapshotStack(Thread* thread, size_t mostFrames) {
       frameless.push_back({record.object, HeldMonitor::kNoFrame});
     }
   }
+  forEachNativeLock(thread, [&](Object*& object) { frameless.push_back({object, HeldMonitor::kNoFrame}); });
 
   StackSnapshot stack;
   uint32_t frameLocks = 0;
@@ -71,28 +91,36 @@ StackSnapshot snapshotStack(Thread* thread, size_t mostFrames) {
 
 LockGraph::LockGraph() {
   forEachThread([&](Thread* thread) {
-    for (const LockRecord& record : lockRecordsOf(thread)) {
-      if (record.object != thread->details->monitor) monitorOwners_[record.object] = thread;
-    }
+    forEachLockedObject(thread, [&](const Object* object) {
+      if (object != thread->details->monitor) monitorOwners_[object] = thread;
+    });
+  });
+  forEachThread([&](Thread* thread) {
+    Object* owner = ownerOf(thread->details->monitor);
+    thread->details->likelyOwnerId = owner != nullptr ? idOfThread(owner) : 0;
   });
 }
 
+Object* LockGraph::ownerOf(const Object* monitor) const {
+  const auto owner = monitorOwners_.find(monitor);
+  return owner != monitorOwners_.end() ? owner->second->javaThread : nullptr;
+}
+
 Obstacle LockGraph::obstacleOf(Thread* thread) const {
+  Obstacle obstacle = obstacleWithoutOwner(thread);
+  if (thread->details->monitor != nullptr) obstacle.owner = ownerOf(obstacle.object);
+  return obstacle;
+}
+
+std::optional<Obstacle> findObstacleQuickly(Thread* self, Thread* thread) {
+  Obstacle obstacle = obstacleWithoutOwner(thread);
   const ThreadDetails& details = *thread->details;
-  if (details.monitor != nullptr) {
-    Obstacle obstacle{Obstacle::Kind::kWaiting, details.monitor};
-    if (details.status == ThreadStatus::kBlocked) {
-      const bool heldIt = std::ranges::count(lockRecordsOf(thread), details.monitor, &LockRecord::object) != 0;
-      obstacle.kind = heldIt ? Obstacle::Kind::kReentering : Obstacle::Kind::kEntering;
-    }
-    const auto owner = monitorOwners_.find(details.monitor);
-    if (owner != monitorOwners_.end()) obstacle.owner = owner->second->javaThread;
+  if (details.monitor == nullptr || (std::atomic_ref(details.monitor->status) & gc::status::kLocked) == 0)
     return obstacle;
-  }
-  const bool isParked = details.status == ThreadStatus::kParked || details.status == ThreadStatus::kParkedTimed;
-  Object* blocker = isParked && thread->javaThread != nullptr ? threadParkBlocker.get(thread->javaThread) : nullptr;
-  if (blocker == nullptr) return {};
-  return {Obstacle::Kind::kParked, blocker, ownerOfSynchronizer(blocker)};
+  const StoppedThread owner(self, [&] { return threadWithId(details.likelyOwnerId); });
+  if (owner.get() == nullptr || !holdsMonitor(owner.get(), details.monitor)) return std::nullopt;
+  obstacle.owner = owner.get()->javaThread;
+  return obstacle;
 }
 
 // A thread waits for at most one other. So each walk either ends, joins an earlier walk, or runs into itself.
@@ -127,7 +155,6 @@ OwnedSynchronizers findOwnedSynchronizers() {
   return owned;
 }
 
-int64_t idOf(Object* javaThread) { return threadId.get(javaThread); }
 int32_t priorityOf(Object* javaThread) { return threadPriority.get(javaThread); }
 bool isDaemon(Object* javaThread) { return threadDaemon.get(javaThread); }
 

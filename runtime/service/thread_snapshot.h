@@ -1,9 +1,10 @@
 // What threads are doing at one instant: their frames, the locks that they hold, and who is in their way. Thread dumps,
-// the ThreadMXBean and the dashboard all read this. A snapshot holds plain addresses, so all here needs the world
-// stopped, nothing collects, and nothing is good once the world runs again.
+// the ThreadMXBean and the dashboard all read this. A snapshot holds plain addresses, so all here needs the threads
+// that it reads stopped, nothing collects, and nothing is good once they run again.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -52,15 +53,19 @@ class LockGraph {
   std::vector<std::vector<Thread*>> findDeadlocks(bool monitorsOnly) const;
 
  private:
+  Object* ownerOf(const Object* monitor) const;
+
   std::unordered_map<const Object*, Thread*> monitorOwners_;
 };
+
+// With only `thread` stopped. Nothing if its monitor has changed hands since the last LockGraph was made.
+std::optional<Obstacle> findObstacleQuickly(Thread* self, Thread* thread);
 
 // For each java.lang.Thread, the locks of java.util.concurrent that it owns. Only a walk of the heap finds them.
 using OwnedSynchronizers = std::unordered_map<const Object*, std::vector<Object*>>;
 OwnedSynchronizers findOwnedSynchronizers();
 
 // Of a java.lang.Thread.
-int64_t idOf(Object* javaThread);
 int32_t priorityOf(Object* javaThread);
 bool isDaemon(Object* javaThread);
 std::string nameOf(Object* javaThread);

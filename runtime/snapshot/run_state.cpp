@@ -147,6 +147,7 @@ std::string findConflictingOption() {
   if (options().systemAssertions || std::ranges::any_of(options().assertions, isOfLibrary)) {
     return "it was made without assertions in the library";
   }
+  if (flags::hashCode == 2 || flags::hashCode == 3) return "its objects have random identity hashes";
   return flags::BytecodeVerificationLocal ? "it was made without verifying the library" : "";
 }
 

@@ -11,7 +11,7 @@ constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 inline int64_t readClock(clockid_t clock) {
   timespec now{};
-  clock_gettime(clock, &now);
+  clock_gettime(clock, &now);  // fails only for a clock that Linux lacks
   return now.tv_sec * kNanosPerSecond + now.tv_nsec;
 }
 

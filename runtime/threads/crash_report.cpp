@@ -4,27 +4,26 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <cstring>
 
-#include "runtime/base/options.h"
+#include "runtime/base/error_report.h"
 #include "runtime/objects/method.h"
 #include "runtime/threads/guard_zone.h"
+#include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walk.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
 namespace {
 
+constexpr const char* kHeading = "#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n";
 constexpr int kMostFrames = 48;
 constexpr unsigned kSecondsAllowed = 20;  // the crash may have left a lock held
 
 std::atomic<int> reporter = 0;
 sigjmp_buf nextSection;
 
-void print(std::string_view text) {
-  [[maybe_unused]] const ssize_t count = write(STDERR_FILENO, text.data(), text.size());
-}
+void print(std::string_view text) { addToErrorReport(text); }
 
 void section(std::string_view title, FunctionRef<void()> body) {
   print(title);
@@ -82,7 +81,7 @@ void reportCrash(Thread* thread, const siginfo_t& info, const ucontext_t& contex
   const greg_t* registers = context.uc_mcontext.gregs;
   const auto pc = static_cast<uintptr_t>(registers[REG_RIP]);
   auto* fp = reinterpret_cast<FrameLink*>(registers[REG_RBP]);
-  section("#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n", [&] {
+  section(kHeading, [&] {
     print(fmt::format("#  SIG{} ({:#x}) at pc={:#018x}, pid={}, tid={}, address={}\n", sigabbrev_np(info.si_signo),
                       info.si_signo, pc, getpid(), gettid(), info.si_addr));
     if (thread != nullptr && isInGuardZone(thread, reinterpret_cast<uintptr_t>(info.si_addr))) {
@@ -102,8 +101,15 @@ void reportCrash(Thread* thread, const siginfo_t& info, const ucontext_t& contex
       }
     });
   }
-  if (options().abortHook != nullptr) options().abortHook();
-  std::abort();
+  alarm(0);  // -XX:OnError may start a debugger
+  endErrorReport();
+}
+
+void reportCrash(Thread* thread, std::string_view reason) {
+  print(fmt::format("{}#  fatal error: {}, pid={}, tid={}\n#\n\nJava frames:\n", kHeading, reason, getpid(), gettid()));
+  printJavaFrames(thread->exitFrame);
+  becomeSafe(thread);  // -XX:OnError may run jstack
+  endErrorReport();
 }
 
 }  // namespace tosca

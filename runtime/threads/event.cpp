@@ -5,8 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
+#include <cstring>
+#include <string>
 
+#include "runtime/base/fatal.h"
 #include "runtime/threads/clock.h"
 
 namespace tosca {
@@ -22,6 +26,12 @@ constexpr uint64_t kSpinCycles = 30'000;
 constexpr uint64_t kQuietCycles = 2'000;
 constexpr uint32_t kFutileSpinsAllowed = 2;
 constexpr uint32_t kSpinRetryPeriod = 64;
+
+// Without futexes every wait would spin, or never end.
+void checkFutex(int64_t result) {
+  if (result >= 0 || errno == EAGAIN || errno == EINTR || errno == ETIMEDOUT) return;
+  fatal(std::string("futex(2) has failed: ") + strerrordesc_np(errno));
+}
 
 }  // namespace
 
@@ -49,10 +59,11 @@ bool Deadline::hasPassed() const {
 void futexWait(std::atomic<uint32_t>& word, uint32_t expected, Deadline deadline) {
   const timespec time{deadline.nanos_ / kNanosPerSecond, deadline.nanos_ % kNanosPerSecond};
   const int operation = FUTEX_WAIT_BITSET_PRIVATE | (deadline.isWallClock_ ? FUTEX_CLOCK_REALTIME : 0);
-  syscall(SYS_futex, &word, operation, expected, deadline.isNever() ? nullptr : &time, nullptr, FUTEX_BITSET_MATCH_ANY);
+  const timespec* limit = deadline.isNever() ? nullptr : &time;
+  checkFutex(syscall(SYS_futex, &word, operation, expected, limit, nullptr, FUTEX_BITSET_MATCH_ANY));
 }
 
-void futexWakeAll(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }
+void futexWakeAll(std::atomic<uint32_t>& word) { checkFutex(syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX)); }
 
 void Event::wait(Deadline deadline) {
   spin();

@@ -1,7 +1,11 @@
 #include "runtime/threads/faults.h"
 
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <csignal>
 
+#include "runtime/base/flags.h"
 #include "runtime/objects/layout.h"
 #include "runtime/objects/method.h"
 #include "runtime/threads/crash_report.h"
@@ -19,6 +23,14 @@ constexpr int kReservedSearchDepth = 32;
 constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 struct sigaction earlierActions[SIGSEGV + 1];
 static_assert(SIGBUS < SIGSEGV && SIGILL < SIGSEGV && SIGFPE < SIGSEGV);
+
+// The JDK's libjsig, or Tosca's launcher, stands in for sigaction(). A handler that is installed between the first two
+// of its functions stays; those that others install for the same signal are only kept, and the third gives them.
+template <typename Function>
+Function* findInterposed(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+struct sigaction* (*keptActionOf)(int signal) = nullptr;
 
 const FrameLink* findReservedFrame(FrameLink* callee) {
   const FrameLink* outermost = nullptr;
@@ -57,33 +69,59 @@ bool recover(Thread* thread, int signal, const siginfo_t& info, ucontext_t& cont
          code->redirectFault(thread, Fault::kNullPointer, context);
 }
 
+// Calls the other handler as the kernel would have, but leaves faults unblocked, in case it jumps out. False if there
+// is none.
+bool passOn(int signal, siginfo_t* info, void* context) {
+  struct sigaction* kept = keptActionOf != nullptr ? keptActionOf(signal) : nullptr;
+  struct sigaction& other = kept != nullptr ? *kept : earlierActions[signal];
+  struct sigaction action = other;
+  if (!flags::UseSignalChaining || action.sa_handler == SIG_DFL) return false;
+  if (action.sa_handler == SIG_IGN) return info->si_code <= 0;  // a real fault cannot be ignored
+  if ((action.sa_flags & SA_RESETHAND) != 0) other.sa_handler = SIG_DFL;
+
+  for (const int fault : kFaultSignals) sigdelset(&action.sa_mask, fault);
+  if (pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr) != 0) return false;  // returning undoes it
+  if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(signal, info, context);
+  } else {
+    action.sa_handler(signal);
+  }
+  return true;
+}
+
 void handleFault(int signal, siginfo_t* info, void* context) {
   Thread* thread = Thread::current();
   const bool isRealFault = info->si_code > 0;  // and not sent by kill()
   if (thread != nullptr && isRealFault && recover(thread, signal, *info, *static_cast<ucontext_t*>(context))) return;
-
-  const struct sigaction& earlier = earlierActions[signal];
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    reportCrash(thread, *info, *static_cast<ucontext_t*>(context));
-  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
-  }
+  if (!passOn(signal, info, context)) reportCrash(thread, *info, *static_cast<ucontext_t*>(context));
 }
 
-}  // namespace
-
-void installFaultHandlers() {
+bool installFor(int signal) {
   struct sigaction action{};
   action.sa_sigaction = handleFault;
   // The signal stays unblocked, so jumping out of the handler needs no system call. The handler runs in the reserve.
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
-  for (const int signal : kFaultSignals) {
-    struct sigaction earlier{};
-    sigaction(signal, &action, &earlier);
-    if (earlier.sa_sigaction != handleFault) earlierActions[signal] = earlier;
-  }
+  struct sigaction earlier{};
+  if (sigaction(signal, &action, &earlier) != 0) return false;
+  if (earlier.sa_sigaction != handleFault) earlierActions[signal] = earlier;
+  return true;
+}
+
+}  // namespace
+
+bool installFaultHandlers() {
+  if (auto* begin = findInterposed<void()>("JVM_begin_signal_setting")) begin();
+  const bool areInstalled = std::ranges::all_of(kFaultSignals, installFor);
+  if (auto* end = findInterposed<void()>("JVM_end_signal_setting")) end();
+  keptActionOf = findInterposed<struct sigaction*(int)>("JVM_get_signal_action");
+  return areInstalled;
+}
+
+bool unblockSignals(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return pthread_sigmask(SIG_UNBLOCK, &set, nullptr) == 0;
 }
 
 bool surviveBusError(Thread* thread, FunctionRef<void()> access) {

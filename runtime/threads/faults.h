@@ -1,13 +1,17 @@
 // Memory faults that are part of running Java: the guard zone, null checks, and mapped files that have shrunk. Any
-// other fault goes to the handler that was there before, or ends in a crash report.
+// other fault goes to the handler of the host or of a library, or ends in a crash report.
 #pragma once
+
+#include <initializer_list>
 
 #include "runtime/base/function_ref.h"
 #include "runtime/threads/thread.h"
 
 namespace tosca {
 
-void installFaultHandlers();
+// False if the system refuses.
+bool installFaultHandlers();
+bool unblockSignals(std::initializer_list<int> signals);  // in the calling thread
 
 // Runs `access`, and returns false if SIGBUS cut it short. `access` must own nothing that needs a destructor. Neither
 // collects nor throws: on failure, call operations::throwUnsafeAccess().

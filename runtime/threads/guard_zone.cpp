@@ -5,10 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <cstring>
+#include <string>
 
 #include "gc/mapping.h"
+#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/output.h"
+#include "runtime/threads/safepoint.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
@@ -41,8 +47,9 @@ bool placeGuardZone(Thread* thread, size_t mostBytes) {
   if (pthread_getattr_np(details.pthread, &attributes) != 0) return false;
   void* lowest = nullptr;
   size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  const bool isFound = pthread_attr_getstack(&attributes, &lowest, &bytes) == 0;
   pthread_attr_destroy(&attributes);
+  if (!isFound) return false;
 
   const uintptr_t end = reinterpret_cast<uintptr_t>(lowest) + bytes;
   const uintptr_t top = details.wasAttached ? stackPointer() : end;
@@ -62,19 +69,31 @@ bool placeGuardZone(Thread* thread, size_t mostBytes) {
 // The signal stack is the bottom of the reserve, and so costs no memory. The kernel moves there only if the stack
 // pointer is elsewhere: above, and then the place is free, or in the guard zone, and then the process is lost anyway.
 void placeSignalStack(const Thread* thread) {
-  const stack_t wanted = {.ss_sp = signalStackOf(thread), .ss_flags = 0, .ss_size = kSignalStackBytes};
   stack_t earlier{};
-  sigaltstack(&wanted, &earlier);
-  if (earlier.ss_size != 0) sigaltstack(&earlier, nullptr);  // the host's
+  if (sigaltstack(nullptr, &earlier) != 0 || (earlier.ss_flags & SS_DISABLE) == 0) return;  // the host has its own
+  // If this is refused, only the report of an overflow in native code is lost.
+  const stack_t wanted = {.ss_sp = signalStackOf(thread), .ss_flags = 0, .ss_size = kSignalStackBytes};
+  sigaltstack(&wanted, nullptr);
 }
 
 void removeGuardZone(Thread* thread) {
   stack_t current{};
   if (thread->details->wasAttached && sigaltstack(nullptr, &current) == 0 && current.ss_sp == signalStackOf(thread)) {
     current.ss_flags = SS_DISABLE;
-    sigaltstack(&current, nullptr);
+    sigaltstack(&current, nullptr);  // refused only in a signal handler that runs on it, where it has to stay
   }
-  protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE);
+  // ENOMEM is the stack of a host's thread that has ended without detaching.
+  if (!protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE) && errno != ENOMEM) {
+    fatal(std::string("cannot remove a guard zone: ") + strerrordesc_np(errno));
+  }
+}
+
+void renewGuardZones() {
+  forEachThread([](Thread* thread) {
+    const bool isUpperOpen = thread->reservedFrame != Thread::kNoReservedFrame;
+    if (protect(thread->details->stack.begin, isUpperOpen ? kHalfGuardBytes : kStackGuardBytes, PROT_NONE)) return;
+    printWarning(std::string("A thread's stack has lost its guard zone: ") + strerrordesc_np(errno));
+  });
 }
 
 bool isInGuardZone(const Thread* thread, uintptr_t address) {
@@ -90,7 +109,8 @@ bool openUpperGuard(Thread* thread, const FrameLink* frame) {
 
 void closeUpperGuard(Thread* thread) {
   if (thread->reservedFrame == Thread::kNoReservedFrame) return;
-  protect(thread->details->stack.begin + kHalfGuardBytes, kHalfGuardBytes, PROT_NONE);
+  // If it stays open, the lower half still guards the stack, and the next frame to end tries again.
+  if (!protect(thread->details->stack.begin + kHalfGuardBytes, kHalfGuardBytes, PROT_NONE)) return;
   thread->reservedFrame = Thread::kNoReservedFrame;
   thread->stackLimit += kHalfGuardBytes;
 }

@@ -10,8 +10,11 @@ namespace tosca {
 bool placeGuardZone(Thread* thread, size_t mostBytes = SIZE_MAX);
 // Lets the fault handler run even when C or C++ has overflowed into the guard zone. `thread` is the calling one.
 void placeSignalStack(const Thread* thread);
-// Undoes both. The C library reuses stacks, and an attached thread lives on.
+// Undoes both, but the signal stack only for the calling thread. The C library reuses stacks, and an attached thread
+// lives on.
 void removeGuardZone(Thread* thread);
+// The dynamic linker opens every guard zone when it makes the stacks executable. The world is stopped.
+void renewGuardZones();
 
 bool isInGuardZone(const Thread* thread, uintptr_t address);
 

@@ -9,6 +9,9 @@
 #include "runtime/threads/monitor.h"
 
 #include <algorithm>
+#include <cassert>
+#include <optional>
+#include <unordered_map>
 
 #include "runtime/base/mutex.h"
 #include "runtime/objects/access.h"
@@ -16,6 +19,19 @@
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
+
+struct LockTables {
+  struct NativeLock {
+    Object* object;
+    uint64_t count;
+  };
+  using NativeLocks = std::unordered_multimap<int32_t, NativeLock>;  // by identity hash
+
+  NativeLocks nativeLocks;
+  // Where objects were seen, deep in the lock list. Generated code and the collector leave these stale.
+  std::unordered_map<const Object*, size_t> positions;
+};
+
 namespace {
 
 using gc::status::kContended;
@@ -25,6 +41,7 @@ using Queue = ThreadDetails::Queue;
 constexpr int kLongestSpinPause = 64;
 constexpr uint8_t kLostRacesBeforeHandOff = 8;
 constexpr int64_t kFirstLookMillis = 1;
+constexpr size_t kShortSearch = 32;  // records
 
 // First in, first out. It holds the threads of all objects that hash alike.
 class ThreadQueue {
@@ -188,6 +205,36 @@ LockRecord* findNewestRecord(const Thread* thread, const Object* object) {
   return nullptr;
 }
 
+LockTables& tablesOf(const Thread* thread) {
+  LockTables*& tables = thread->details->lockTables;
+  if (tables == nullptr) tables = new LockTables;
+  return *tables;
+}
+
+// A long search notes the positions of twice as many records as it has passed, so that few searches are long.
+bool isInLockList(const Thread* thread, const Object* object) {
+  const std::span<const LockRecord> records(thread->details->lockBase, thread->lockTop);
+  if (records.size() <= kShortSearch) return findNewestRecord(thread, object) != nullptr;
+  auto& positions = tablesOf(thread).positions;
+  const auto noted = positions.find(object);
+  if (noted != positions.end() && noted->second < records.size() && records[noted->second].object == object)
+    return true;
+
+  const LockRecord* found = findNewestRecord(thread, object);
+  if (found == nullptr) return false;
+  const size_t passed = thread->lockTop - found;
+  if (passed <= kShortSearch) return true;
+  if (positions.size() > 4 * records.size()) positions.clear();
+  const size_t lowest = records.size() - std::min(records.size(), 2 * passed);
+  for (size_t index = records.size(); index-- > lowest;) positions[records[index].object] = index;  // the oldest wins
+  return true;
+}
+
+LockRecord* findOldestRecord(const Thread* thread, const Object* object) {
+  LockRecord* record = std::ranges::find(thread->details->lockBase, thread->lockTop, object, &LockRecord::object);
+  return record != thread->lockTop ? record : nullptr;
+}
+
 void growLockList(Thread* thread) {
   ThreadDetails& details = *thread->details;
   const size_t count = thread->lockTop - details.lockBase;
@@ -202,24 +249,43 @@ void growLockList(Thread* thread) {
 
 void removeRecord(Thread* thread, LockRecord* record) {
   const LockRecord removed = *record;
+  assert(findNewestRecord(thread, removed.object) == record && "an object's records go newest first");
   thread->lockTop = std::copy(record + 1, thread->lockTop, record);
-  if ((removed.frame & LockRecord::kRecursive) != 0) return;
-  LockRecord* later =
-      std::find_if(record, thread->lockTop, [&](const LockRecord& other) { return other.object == removed.object; });
-  if (later != thread->lockTop) {
-    later->frame &= ~LockRecord::kRecursive;
-  } else {
-    unlock(removed.object);
-  }
+  if ((removed.frame & LockRecord::kRecursive) == 0) unlock(removed.object);
 }
 
-// Newest first. Records of JNI may lie among and above the frame's, and outlive it.
+// Newest first.
 template <typename Action>
 void forEachFrameRecord(const Thread* thread, const FrameLink* frame, Action action) {
   const auto fp = reinterpret_cast<uintptr_t>(frame);
   for (LockRecord* record = thread->lockTop - 1; record->object != nullptr && frameOf(*record) <= fp; record--) {
     if (frameOf(*record) == fp) action(record);
   }
+}
+
+// ---- The locks of native code. While it holds an object, all of the object's records are recursive. ----
+
+std::optional<LockTables::NativeLocks::iterator> findNativeLock(const Thread* thread, const Object* object) {
+  LockTables* tables = thread->details->lockTables;
+  if (tables == nullptr) return std::nullopt;
+  const auto hash = static_cast<int32_t>((object->status & gc::status::kHashMask) >> gc::status::kHashShift);
+  for (auto [lock, end] = tables->nativeLocks.equal_range(hash); lock != end; ++lock) {
+    if (lock->second.object == object) return lock;
+  }
+  return std::nullopt;
+}
+
+bool isOwner(const Thread* thread, const Object* object) {
+  return findNativeLock(thread, object) || isInLockList(thread, object);
+}
+
+// Sets the lock bit, unless the thread owns it already. Returns whether it did; `object` follows a collection.
+bool acquire(Thread* thread, Object*& object) {
+  if (tryLock(object, kLocked)) return true;
+  if (isOwner(thread, object)) return false;
+  startWanting(*thread->details, object);
+  object = blockToLock(thread, false);
+  return true;
 }
 
 // Returns whether it was still waiting, and not notified.
@@ -235,15 +301,7 @@ bool leaveWaitQueue(ThreadDetails& details, Bucket& bucket) {
 }  // namespace
 
 void enterMonitor(Thread* thread, Object* object, FrameLink* frame) {
-  auto tag = reinterpret_cast<uintptr_t>(frame);
-  if (!tryLock(object, kLocked)) {
-    if (findNewestRecord(thread, object) != nullptr) {
-      tag |= LockRecord::kRecursive;
-    } else {
-      startWanting(*thread->details, object);
-      object = blockToLock(thread, false);
-    }
-  }
+  const uintptr_t tag = reinterpret_cast<uintptr_t>(frame) | (acquire(thread, object) ? 0 : LockRecord::kRecursive);
   if (thread->lockTop == thread->lockLimit) growLockList(thread);
   *thread->lockTop++ = {object, tag};
 }
@@ -255,8 +313,40 @@ bool exitMonitor(Thread* thread, Object* object) {
 }
 
 bool holdsMonitor(const Thread* thread, const Object* object) {
-  return (object->status & kLocked) != 0 && thread->details->monitor != object &&
-         findNewestRecord(thread, object) != nullptr;
+  return (object->status & kLocked) != 0 && thread->details->monitor != object && isOwner(thread, object);
+}
+
+void enterMonitorForNative(Thread* thread, Object* object) {
+  if (const auto held = findNativeLock(thread, object)) {
+    (*held)->second.count++;
+    return;
+  }
+  if (!acquire(thread, object)) findOldestRecord(thread, object)->frame |= LockRecord::kRecursive;
+  tablesOf(thread).nativeLocks.insert({identityHash(object), {object, 1}});
+}
+
+bool exitMonitorForNative(Thread* thread, Object* object) {
+  const auto held = findNativeLock(thread, object);
+  if (!held) return false;
+  if (--(*held)->second.count != 0) return true;
+  tablesOf(thread).nativeLocks.erase(*held);
+  if (LockRecord* heir = findOldestRecord(thread, object)) {
+    heir->frame &= ~LockRecord::kRecursive;
+  } else {
+    unlock(object);
+  }
+  return true;
+}
+
+void forEachNativeLock(const Thread* thread, FunctionRef<void(Object*&)> action) {
+  if (thread->details->lockTables == nullptr) return;
+  for (auto& [hash, lock] : thread->details->lockTables->nativeLocks) action(lock.object);
+}
+
+void releaseAllMonitors(Thread* thread) {
+  while (thread->lockTop != thread->details->lockBase) removeRecord(thread, thread->lockTop - 1);
+  forEachNativeLock(thread, [](Object*& object) { unlock(object); });
+  delete std::exchange(thread->details->lockTables, nullptr);
 }
 
 uint32_t countFrameLocks(const Thread* thread, const FrameLink* frame) {

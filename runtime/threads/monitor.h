@@ -9,11 +9,21 @@
 
 namespace tosca {
 
-// `frame` is the locker's frame pointer, or null from JNI and the runtime. May block and so collect; never throws.
+// `frame` is the locker's frame pointer, or null from the runtime. May block and so collect; never throws.
 void enterMonitor(Thread* thread, Object* object, FrameLink* frame);
 // Undoes the newest enterMonitor() on the object; false if the thread does not hold it. Never collects.
 bool exitMonitor(Thread* thread, Object* object);
 bool holdsMonitor(const Thread* thread, const Object* object);
+
+// JNI's pairs need not nest with those of Java frames, nor with each other. So they are counted apart from the lock
+// list, and neither kind undoes the other.
+void enterMonitorForNative(Thread* thread, Object* object);
+bool exitMonitorForNative(Thread* thread, Object* object);
+// Each object that the thread holds in that way, once. It is the calling thread, or is stopped.
+void forEachNativeLock(const Thread* thread, FunctionRef<void(Object*&)> action);
+
+// For a thread that is ending.
+void releaseAllMonitors(Thread* thread);
 
 // The records that the top Java frame, `frame`, made. None of these collects.
 uint32_t countFrameLocks(const Thread* thread, const FrameLink* frame);

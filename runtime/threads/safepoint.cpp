@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cassert>
+
 #include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
 #include "runtime/threads/thread_details.h"
@@ -44,6 +46,7 @@ void append(Thread* thread) {
   thread->details->next = nullptr;
   (lastThread != nullptr ? lastThread->details->next : firstThread) = thread;
   lastThread = thread;
+  thread->details->isListed = true;
 }
 
 // The thread and the stopper may both find that it is safe. This is true for the first of them.
@@ -57,41 +60,61 @@ void fenceOthers() {
   }
 }
 
+// After the request and the fence. Returns whether the thread is still running, and so will report when it is safe.
+bool pollIfRunning(Thread* thread) {
+  if (thread->details->isSafe && endAwaiting(*thread->details)) return false;
+  thread->pollRequested = 1;
+  return true;
+}
+
+void awaitStragglers(uint32_t count) {
+  stragglers += count;
+  while (const uint32_t left = stragglers) futexWait(stragglers, left);
+}
+
+// A thread that wants to run is made running here and now, so it gets somewhere before it is next stopped. Returns
+// whether it is such a thread, and so must be woken.
+bool endStop(ThreadDetails& details) {
+  if ((details.safepointNotes.fetch_and(~kStopRequested) & kWantsToRun) == 0) return false;
+  details.isSafe = false;
+  details.safepointNotes = 0;
+  return true;
+}
+
+void announceResumption(bool anyWaits) {
+  resumptions++;
+  if (anyWaits) futexWakeAll(resumptions);
+}
+
 void stopOthers(Thread* self) {
+  const auto isToBeStopped = [self](const Thread* thread) {
+    return thread != self && !thread->details->isStoppedAlone;
+  };
   uint32_t running = 0;
   {
     Locked locked(listLock);
     isStopping = true;
     forEachThread([&](Thread* thread) {
-      if (thread != self) thread->details->safepointNotes |= kStopRequested | kAwaited;
+      if (isToBeStopped(thread)) thread->details->safepointNotes |= kStopRequested | kAwaited;
     });
     fenceOthers();
     forEachThread([&](Thread* thread) {
-      if (thread == self || (thread->details->isSafe && endAwaiting(*thread->details))) return;
-      thread->pollRequested = 1;
-      running++;
+      if (isToBeStopped(thread) && pollIfRunning(thread)) running++;
     });
   }
-  stragglers += running;
-  while (const uint32_t left = stragglers) futexWait(stragglers, left);
+  awaitStragglers(running);
 }
 
-// A thread that wants to run is made running here and now, so it gets somewhere before the world next stops.
 void resumeOthers() {
   bool anyWaits = false;
   {
     Locked locked(listLock);
     isStopping = false;
     forEachThread([&](Thread* thread) {
-      ThreadDetails& details = *thread->details;
-      if ((details.safepointNotes.fetch_and(~kStopRequested) & kWantsToRun) == 0) return;
-      details.isSafe = false;
-      details.safepointNotes = 0;
-      anyWaits = true;
+      if (!thread->details->isStoppedAlone && endStop(*thread->details)) anyWaits = true;
     });
   }
-  resumptions++;
-  if (anyWaits) futexWakeAll(resumptions);
+  announceResumption(anyWaits);
 }
 
 // ---- The side of each other thread ----
@@ -192,6 +215,32 @@ StoppedWorld::~StoppedWorld() {
   if (--stopDepth == 0) resumeOthers();
 }
 
+StoppedThread::StoppedThread(Thread* thread, FunctionRef<Thread*()> find) : turn_(thread) {
+  bool isStillRunning = false;
+  {
+    Locked locked(listLock);  // so that it cannot end, and its memory become another thread's
+    target_ = find();
+    if (target_ != nullptr && !target_->details->isListed) target_ = nullptr;
+    if (target_ == nullptr || target_ == thread || stopDepth != 0 || target_->details->isStoppedAlone) return;
+    target_->details->isStoppedAlone = true;
+    target_->details->safepointNotes |= kStopRequested | kAwaited;
+    fenceOthers();
+    isStillRunning = pollIfRunning(target_);
+  }
+  awaitStragglers(isStillRunning ? 1 : 0);
+  mustResume_ = target_->details->isStoppedAlone;
+  if (!mustResume_) target_ = nullptr;  // it has ended instead
+}
+
+StoppedThread::~StoppedThread() {
+  if (!mustResume_) return;
+  assert(stopDepth == 0 && "a StoppedWorld that began later has ended sooner");
+  target_->details->isStoppedAlone = false;
+  announceResumption(endStop(*target_->details));
+}
+
+bool isWaitingToRun(const Thread* thread) { return (thread->details->safepointNotes & kWantsToRun) != 0; }
+
 void forEachThread(FunctionRef<void(Thread*)> action) {
   for (Thread* thread = firstThread; thread != nullptr; thread = thread->details->next) action(thread);
 }
@@ -212,7 +261,8 @@ void listStartedThread(Thread* thread) {
 void unlistThread(Thread* thread) {
   {
     Locked locked(listLock);
-    const ThreadDetails& details = *thread->details;
+    ThreadDetails& details = *thread->details;
+    details.isListed = details.isStoppedAlone = false;
     (details.previous != nullptr ? details.previous->details->next : firstThread) = details.next;
     (details.next != nullptr ? details.next->details->previous : lastThread) = details.previous;
   }

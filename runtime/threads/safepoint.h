@@ -49,6 +49,28 @@ class StoppedWorld {
   WorldTurn turn_;
 };
 
+// While one exists, one other thread is safe, and the rest run on. It takes the same time however many there are. They
+// nest, and the world may be stopped meanwhile.
+class StoppedThread {
+ public:
+  // `find` is asked once no other thread can collect. It must not collect itself, and may answer null or `thread`.
+  StoppedThread(Thread* thread, FunctionRef<Thread*()> find);
+  ~StoppedThread();
+  StoppedThread(const StoppedThread&) = delete;
+  StoppedThread& operator=(const StoppedThread&) = delete;
+
+  // Null unless it has a java.lang.Thread that is alive.
+  Thread* get() const { return target_ != nullptr && target_->javaThread != nullptr ? target_ : nullptr; }
+
+ private:
+  WorldTurn turn_;
+  Thread* target_ = nullptr;
+  bool mustResume_ = false;
+};
+
+// With the world stopped: whether the thread has left its native code or its wait, and has been held up.
+bool isWaitingToRun(const Thread* thread);
+
 // With the world stopped, a safe thread can be given a mark that it loses as soon as it runs again.
 void markUntilItRuns(Thread* thread);
 bool hasNotRunSinceMarked(const Thread* thread);

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <memory>
+#include <unordered_map>
 
 #include "gc/mapping.h"
 #include "runtime/base/fatal.h"
@@ -12,6 +13,8 @@
 #include "runtime/base/spare_memory.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/clock.h"
+#include "runtime/threads/faults.h"
+#include "runtime/threads/float_mode.h"
 #include "runtime/threads/guard_zone.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
@@ -22,6 +25,7 @@ namespace tosca {
 namespace {
 
 constinit KnownField<int64_t> threadEetop{"java/lang/Thread", "eetop"};
+constinit KnownField<int64_t> threadId{"java/lang/Thread", "tid"};
 constinit KnownField<int32_t> threadStatus{"java/lang/Thread", "threadStatus"};
 constinit KnownField<uint8_t> threadInterrupted{"java/lang/Thread", "interrupted"};
 
@@ -40,6 +44,13 @@ struct WholeThread : Thread {
 Mutex spareLock;
 Thread* spareThreads = nullptr;
 std::atomic<uint64_t> endedThreadsBytes = 0;
+
+Mutex idLock;
+
+std::unordered_map<int64_t, Thread*>& threadsById() {
+  static auto* const threads = new std::unordered_map<int64_t, Thread*>;  // never destroyed, like the threads
+  return *threads;
+}
 
 WholeThread* makeThread() {
   WholeThread* thread = nullptr;
@@ -90,11 +101,23 @@ void* runThread(void* argument) {
   }
   if (const char* name = thread->details->name) nameCallingThread(name);
   placeSignalStack(thread);
+  setJavaFloatMode();  // not its parent's, which native code may have changed
   currentThread = thread;
   becomeRunning(thread);
   thread->body(thread, thread->argument);
   detachThread(thread);
   return nullptr;
+}
+
+bool createPthread(WholeThread* thread, size_t stackBytes) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  const bool isCreated = pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED) == 0 &&
+                         pthread_attr_setguardsize(&attributes, 0) == 0 &&
+                         pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
+                         pthread_create(&thread->details->pthread, &attributes, runThread, thread) == 0;
+  pthread_attr_destroy(&attributes);
+  return isCreated;
 }
 
 // For the volatile fields of java.lang.Thread.
@@ -112,24 +135,18 @@ Thread* attachThread() {
   thread->details->pthread = pthread_self();
   thread->details->nativeId = gettid();
   thread->details->wasAttached = true;
-  if (!placeGuardZone(thread)) {
+  if (!unblockSignals({SIGSEGV, SIGBUS}) || !placeGuardZone(thread)) {  // a fault that is blocked kills the process
     recycle(thread);
     return nullptr;
   }
   placeSignalStack(thread);
-  // A fault whose signal is blocked would kill the process.
-  sigset_t faults;
-  sigemptyset(&faults);
-  sigaddset(&faults, SIGSEGV);
-  sigaddset(&faults, SIGBUS);
-  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
   listAttachedThread(thread);
   return currentThread = thread;
 }
 
 void detachThread(Thread* thread) {
   if (!isRunning(thread)) becomeRunning(thread);
-  while (thread->lockTop != thread->details->lockBase) exitMonitor(thread, thread->lockTop[-1].object);
+  releaseAllMonitors(thread);
   gc::Heap::retire(thread->buffer);
   endedThreadsBytes += thread->buffer.allocatedBytes();
   unlistThread(thread);
@@ -147,13 +164,7 @@ Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t
   thread->argument = argument;
 
   stackBytes = gc::roundUp(stackBytes, kPageBytes);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setguardsize(&attributes, 0);
-  const bool created = refillSpareMemory() && pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
-                       pthread_create(&thread->details->pthread, &attributes, runThread, thread) == 0;
-  pthread_attr_destroy(&attributes);
+  const bool created = refillSpareMemory() && createPthread(thread, stackBytes);
   if (!created) {
     recycle(thread);
     return nullptr;
@@ -169,6 +180,7 @@ Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t
   return guarded ? thread : nullptr;
 }
 
+// Where a sandbox refuses, the thread keeps the name of the process.
 void nameCallingThread(const char* name) { prctl(PR_SET_NAME, name); }
 
 uint64_t bytesAllocatedByEndedThreads() { return endedThreadsBytes; }
@@ -177,15 +189,27 @@ Thread* threadOfObject(Object* javaThread) {
   return reinterpret_cast<Thread*>(volatileField(threadEetop, javaThread).load());
 }
 
+Thread* threadWithId(int64_t id) {
+  const Locked locked(idLock);
+  const auto found = threadsById().find(id);
+  return found != threadsById().end() ? found->second : nullptr;
+}
+
+int64_t idOfThread(Object* javaThread) { return threadId.get(javaThread); }
+
 void bindJavaThread(Thread* thread, Object* javaThread) {
   thread->javaThread = javaThread;
   setStatus(thread, ThreadStatus::kRunnable);
   volatileField(threadEetop, javaThread) = reinterpret_cast<int64_t>(thread);
+  const Locked locked(idLock);
+  if (const int64_t id = idOfThread(javaThread)) threadsById()[id] = thread;
 }
 
 void markTerminated(Object* javaThread) {
   threadStatus.set(javaThread, static_cast<int32_t>(ThreadStatus::kTerminated));
   volatileField(threadEetop, javaThread) = 0;
+  const Locked locked(idLock);
+  threadsById().erase(idOfThread(javaThread));
 }
 
 void chargeStatusTime(ThreadDetails& details) {
@@ -219,6 +243,7 @@ void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor) {
   }
   for (RootLink* link = thread->handles; link != nullptr; link = link->previous) visitor.visit(&link->object);
   for (LockRecord& record : std::span(details.lockBase, thread->lockTop)) visitor.visit(&record.object);
+  forEachNativeLock(thread, [&](Object*& object) { visitor.visit(&object); });
   for (Object** slot : {&thread->pendingException, &thread->javaThread, &details.monitor, &details.stopReason}) {
     if (*slot != nullptr) visitor.visit(slot);
   }

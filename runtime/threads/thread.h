@@ -32,10 +32,10 @@ constexpr size_t kLargestUnprobedFrameBytes = kPageBytes;
 
 // One monitorenter that has not been undone. An object's header says that it is locked; these say by whom.
 struct LockRecord {
-  static constexpr uintptr_t kRecursive = 1;  // an earlier record has the same object
+  static constexpr uintptr_t kRecursive = 1;  // an earlier record has the same object, or JNI holds it
 
   Object* object;
-  uintptr_t frame;  // the frame pointer of the locker, or 0 for JNI and the runtime; plus kRecursive
+  uintptr_t frame;  // the frame pointer of the locker, or 0 for the runtime; plus kRecursive
 };
 
 struct RootLink {

@@ -13,6 +13,8 @@
 
 namespace tosca {
 
+struct LockTables;
+
 // The values of java.lang.Thread.threadStatus.
 enum class ThreadStatus : int32_t {
   kNew = 0,
@@ -43,8 +45,10 @@ struct ThreadDetails {
   sigjmp_buf* busErrorRecovery = nullptr;
 
   // ---- What it is doing ----
-  std::atomic<bool> isSafe = false;  // these two are private to safepoint.cpp
+  std::atomic<bool> isSafe = false;  // these four are private to safepoint.cpp
   std::atomic<uint32_t> safepointNotes = 0;
+  bool isListed = false;
+  bool isStoppedAlone = false;
   ThreadStatus status = ThreadStatus::kRunnable;
   std::atomic<bool> isSuspended = false;
   bool mayCollect = true;        // if not, an allocation that does not fit gives null and throws nothing
@@ -74,10 +78,15 @@ struct ThreadDetails {
   LockRecord* lockBase = nullptr;  // the lock list is [lockBase, lockTop)
   LockRecord firstLocks[8]{};      // until it outgrows these
   std::unique_ptr<LockRecord[]> grownLocks;
+  LockTables* lockTables = nullptr;  // private to monitor.cpp; few threads need any
+  int64_t likelyOwnerId = 0;         // who held `monitor` when a monitoring tool last looked
 };
 
 // The Thread of a java.lang.Thread that is alive, or null. It may end at any time, but its memory stays a Thread's.
 Thread* threadOfObject(Object* javaThread);
+// The same, given its id.
+Thread* threadWithId(int64_t id);
+int64_t idOfThread(Object* javaThread);  // 0 until its constructor has ended
 // Ties the two together, which makes the java.lang.Thread alive and runnable.
 void bindJavaThread(Thread* thread, Object* javaThread);
 void markTerminated(Object* javaThread);

@@ -25,18 +25,23 @@ std::string tables() {
   std::string text = "\n## Flags\n\n| Flag | Default | Values | Meaning |\n|---|---|---|---|\n";
   for (const flags::Flag& flag : flags::all()) {
     std::string values = replaced(flag.legalValues(), '|', ", ");
-    static constexpr const char* kTypes[] = {"+ or -", "number", "bytes", "text", "text, repeatable"};
+    static constexpr const char* kTypes[] = {"+ or -", "number", "bytes", "text", "text, repeatable", "percent"};
     if (values.empty()) values = kTypes[static_cast<int>(flag.type())];
     text +=
         fmt::format("| `{}` | {} | {} | {} |\n", flag.name(), flag.value(), values, replaced(flag.help(), '|', "\\|"));
   }
-  text += "\n## HotSpot's other flags\n\n| About | Tosca | Flags |\n|---|---|---|\n";
-  constexpr const char* kAccepted = "accepts them, without effect";
-  constexpr const char* kWarnedIfOn = "warns and goes on, unless they are turned off";
-  constexpr const char* kWarnedIfOff = "warns and goes on, if they are turned off";
-  constexpr const char* kRefusedIfOn = "refuses to start, unless they are turned off";
+  text +=
+      "\n## HotSpot's other flags\n\nEvery flag that HotSpot 17 lists and that is not on this page is accepted, "
+      "without "
+      "effect.\n\n| About | Tosca | Flags |\n|---|---|---|\n";
+  constexpr std::string_view kAccepted;
+  constexpr std::string_view kRespelled = "takes them for its own flags or options";
+  constexpr std::string_view kWarnedIfOn = "warns and goes on, unless they are turned off";
+  constexpr std::string_view kWarnedIfOff = "warns and goes on, if they are turned off";
+  constexpr std::string_view kRefusedIfOn = "refuses to start, unless they are turned off";
 #define HOTSPOT(treatment, subject, names) \
-  text += fmt::format("| {} | {} | `{}` |\n", subject, treatment, replaced(names, ' ', "`, `"));
+  if (!(treatment).empty())                \
+    text += fmt::format("| {} | {} | `{}` |\n", subject, treatment, replaced(names, ' ', "`, `"));
 #include "runtime/base/flags/hotspot.def"
 #undef HOTSPOT
   return text;

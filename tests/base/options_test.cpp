@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "runtime/base/flag_listing.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/size.h"
@@ -101,6 +102,8 @@ TEST_F(OptionsTest, ErrorsNameTheirCause) {
       {"-XX:+ThreadStackSize", "Unexpected +/- setting in VM option 'ThreadStackSize'\n"},
       {"-XX:ThreadStackSize", "Improperly specified VM option 'ThreadStackSize'\n"},
       {"-XX:TosRegisters=3", "intx TosRegisters=3 is outside the allowed range [ 0 ... 2 ]\nImproperly specified"},
+      {"-XX:MaxRAMPercentage=nan", "MaxRAMPercentage takes a number from 0 to 100\n"},
+      {"-XX:MaxRAMFraction=0", "Improperly specified VM option 'MaxRAMFraction=0'\n"},
       {"-XX:CollectEvery=-1", "outside the allowed range"},
       {"-XX:Interpreter=stack|register", "Syntax error, expecting -XX:Interpreter=[stack|register]\n"},
       {"-XX:Flags=/no/such/file", "Could not open settings file /no/such/file\n"},
@@ -127,18 +130,18 @@ TEST_F(OptionsTest, HotSpotsTuningFlagsAreAcceptedInSilence) {
   EXPECT_EQ(out + err, "");
   EXPECT_EQ(flags::MaxRAMPercentage, 75);
   EXPECT_TRUE(flags::UseCompiler);
-  EXPECT_TRUE(parse({"-XX:OnOutOfMemoryError=true"}));
-  EXPECT_THAT(err, HasSubstr("warning: Ignoring option OnOutOfMemoryError"));
+  EXPECT_TRUE(parse({"-XX:CompileOnly=a"}));
+  EXPECT_THAT(err, HasSubstr("warning: Ignoring option CompileOnly"));
 }
 
 TEST_F(OptionsTest, WhatToscaLacksMayBeTurnedOff) {
-  EXPECT_TRUE(parse({"-XX:-FlightRecorder", "-XX:-UseJVMCICompiler", "-XX:-CrashOnOutOfMemoryError",
-                     "-XX:+StackTraceInThrowable", "-verbose:gc", "-XX:-PrintGCDetails", "-XX:+PerfDisableSharedMem"}));
+  EXPECT_TRUE(parse({"-XX:-FlightRecorder", "-XX:-UseJVMCICompiler", "-XX:-CheckJNICalls", "-XX:+ClassUnloading",
+                     "-verbose:gc", "-XX:-PrintGCDetails", "-XX:+PerfDisableSharedMem"}));
   EXPECT_EQ(out + err, "");
   EXPECT_TRUE(flags::PrintGC && !flags::UsePerfData);
   EXPECT_FALSE(parse({"-XX:+UseJVMCICompiler"}));
-  EXPECT_TRUE(parse({"-XX:-StackTraceInThrowable"}));
-  EXPECT_THAT(err, HasSubstr("warning: Ignoring option StackTraceInThrowable"));
+  EXPECT_TRUE(parse({"-XX:-ClassUnloading"}));
+  EXPECT_THAT(err, HasSubstr("warning: Ignoring option ClassUnloading"));
 }
 
 TEST_F(OptionsTest, UnknownOptionsAreSkippedOnlyOnRequest) {
@@ -233,8 +236,8 @@ TEST_F(OptionsTest, AFileAddsCompileCommands) {
 
 TEST_F(OptionsTest, FlagsPrintAsOnHotSpot) {
   ASSERT_TRUE(parse({"-XX:-Inline", "-Xss512k"}));
-  EXPECT_EQ(flags::find("Inline")->asOption(), "-XX:-Inline");
-  EXPECT_EQ(flags::find("ThreadStackSize")->asOption(), "-XX:ThreadStackSize=512");
+  EXPECT_EQ(flags::findSetting("Inline")->asOption(), "-XX:-Inline");
+  EXPECT_EQ(flags::findSetting("ThreadStackSize")->asOption(), "-XX:ThreadStackSize=512");
   EXPECT_THAT(flags::describeAll(), HasSubstr("\n     bool Inline                                   = false            "
                                               "                         {product} {command line}\n"));
   EXPECT_FALSE(flags::find("PinLocals")->isSetByUser());

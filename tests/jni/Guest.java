@@ -1,5 +1,7 @@
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 
 /** The Java half of host/host.cpp. */
 public class Guest {
@@ -7,6 +9,16 @@ public class Guest {
     static volatile boolean workerFinished;
 
     static native void hookRan(boolean workerFinished);
+
+    static double one = 1, zero = 0;
+
+    /** In this thread, and in one that it starts. */
+    static boolean computesAsJava() throws Exception {
+        Callable<Boolean> check = () -> one / 10 == 0.1 && one / zero > 0 && Double.isNaN(one % zero);
+        FutureTask<Boolean> elsewhere = new FutureTask<>(check);
+        new Thread(elsewhere).start();
+        return check.call() && elsewhere.get();
+    }
 
     static boolean visit() {
         visitors.add(Thread.currentThread().getName());

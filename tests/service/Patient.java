@@ -1,3 +1,5 @@
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,7 @@ public class Patient {
             case "leak" -> {
                 while (true) KEPT.add(new Parcel(0));
             }
+            case "full" -> fillHeap();
             default -> {
             }
         }
@@ -45,6 +48,23 @@ public class Patient {
         isDone = true;
         for (Thread worker : workers) worker.join();
         KEPT.add(local);
+    }
+
+    static Object chain;
+
+    // Says that it is ready without allocating, and makes room only when its input ends.
+    static void fillHeap() throws Exception {
+        byte[] ready = "ready\n".getBytes();
+        var output = new FileOutputStream(FileDescriptor.out);
+        output.write(ready, 0, 0);
+        System.in.read(ready, 0, 0);
+        try {
+            while (true) chain = new Object[] {chain};
+        } catch (OutOfMemoryError e) {
+            output.write(ready, 0, ready.length);
+            System.in.read(ready, 0, 1);
+            chain = null;
+        }
     }
 
     static Thread start(String name, Runnable body) {

@@ -128,6 +128,13 @@ class FilesTest(ServiceTest):
         wait_until(lambda: "Full thread dump" in vm.output())
         self.assert_no_files(vm)
 
+    def test_the_first_attach_needs_no_room_in_the_heap(self) -> None:
+        vm = self.start("full", flags=("-Xmx16m",))
+        self.assertIn("Patient.fillHeap", vm.jcmd("Thread.print"))
+        self.assertIn("[Ljava.lang.Object;", vm.jcmd("GC.class_histogram"))
+        self.assertIn("Heap dump file created", vm.jcmd("GC.heap_dump full.hprof"))
+        self.assertEqual(vm.finish(), 0, vm.output())
+
     def test_without_signals_it_listens_from_the_start(self) -> None:
         vm = self.start("idle", flags=("-Xrs",))
         self.assertTrue(vm.socket.exists())

@@ -36,7 +36,7 @@ TEST(StringTable, RoundsAFixedSizeUp) {
   EXPECT_THAT(StringTable(200'000).statistics(), ::testing::HasSubstr("Number of buckets       :    262144 ="));
 }
 
-class Container : public ::testing::Test {
+class ControlGroups : public ::testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove_all(root); }
 
@@ -48,30 +48,41 @@ class Container : public ::testing::Test {
   const std::string root = ::testing::TempDir() + "tosca-container-" + std::to_string(getpid());
 };
 
-TEST_F(Container, Version2TakesTheLowestLimitOfAnyAncestor) {
-  EXPECT_EQ(containerMemoryLimit(root), 0U);
+TEST_F(ControlGroups, Version2TakesTheLowestLimitOfAnyAncestor) {
+  EXPECT_EQ(Container(root).memoryLimit(), 0U);
   put("/proc/self/cgroup", "0::/outer/inner\n");
+  put("/proc/self/mountinfo",
+      "1 0 0:1 / / rw - ext4 /dev/a rw\n2 1 0:2 / /sys/fs/cgroup rw shared:4 - cgroup2 none rw\n");
   put("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
   put("/sys/fs/cgroup/outer/memory.max", "1000000\n");
   put("/sys/fs/cgroup/outer/inner/cpu.max", "150000 100000\n");
   put("/sys/fs/cgroup/outer/cpu.max", "max 100000\n");
-  EXPECT_EQ(containerMemoryLimit(root), 1'000'000U);
-  EXPECT_EQ(containerProcessorLimit(root), 2);
+  EXPECT_EQ(Container(root).memoryLimit(), 1'000'000U);
+  EXPECT_EQ(Container(root).processorLimit(), 2);
 }
 
-TEST_F(Container, ASmallOneGivesMoreThanItsShare) {
-  EXPECT_EQ(heapShareOf(100 << 20, 25), 50U << 20);
-  EXPECT_EQ(heapShareOf(300 << 20, 25), 126U << 20);
-  EXPECT_EQ(heapShareOf(1024 << 20, 25), 256U << 20);
+TEST_F(ControlGroups, AreFoundWhereverTheyAreMountedAndReadAnew) {
+  put("/proc/self/cgroup", "0::/pod/a\n");
+  put("/proc/self/mountinfo",
+      "2 1 0:2 /pod /my\\040groups rw - cgroup2 none rw\n3 1 0:2 /po /other rw - cgroup2 none rw\n");
+  put("/my groups/a/cpu.max", "100000 100000\n");
+  const Container container(root);
+  EXPECT_EQ(container.processorLimit(), 1);
+  put("/my groups/a/cpu.max", "400000 100000\n");
+  EXPECT_EQ(container.processorLimit(), 4);
 }
 
-TEST_F(Container, Version1MayMountOnlyItsOwnGroup) {
+TEST_F(ControlGroups, Version1MayMountOnlyItsOwnGroup) {
   put("/proc/self/cgroup", "4:memory:/docker/a\n3:cpuset:/\n2:cpu,cpuacct:/docker/a\n0::/\n");
+  put("/proc/self/mountinfo",
+      "2 1 0:2 /docker/a /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n"
+      "3 1 0:3 /docker/a /sys/fs/cgroup/cpu rw - cgroup cgroup rw,cpu,cpuacct\n"
+      "4 1 0:4 / /sys/fs/cgroup/cpuset rw - cgroup cgroup rw,cpuset\n");
   put("/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
   put("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "300000\n");
   put("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(containerMemoryLimit(root), 0U);
-  EXPECT_EQ(containerProcessorLimit(root), 3);
+  EXPECT_EQ(Container(root).memoryLimit(), 0U);
+  EXPECT_EQ(Container(root).processorLimit(), 3);
 }
 
 }  // namespace

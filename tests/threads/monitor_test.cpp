@@ -86,13 +86,14 @@ TEST_F(Monitors, OfNativeCodeOutliveTheFrameBelowThem) {
   FrameLink frame{};
   enterMonitor(self, &first, &frame);
   enterMonitor(self, &second, &frame);
-  enterMonitor(self, &first, nullptr);
+  enterMonitorForNative(self, &first);
   EXPECT_EQ(countFrameLocks(self, &frame), 2U);
   releaseFrameLocks(self, &frame, 1);
   EXPECT_TRUE(isFree(second));
   releaseFrameLocks(self, &frame, 0);
   EXPECT_TRUE(holdsMonitor(self, &first));
-  EXPECT_TRUE(exitMonitor(self, &first));
+  EXPECT_FALSE(exitMonitor(self, &first));
+  EXPECT_TRUE(exitMonitorForNative(self, &first));
   EXPECT_TRUE(isFree(first));
 }
 

@@ -1,6 +1,10 @@
 // JNI_CreateJavaVM: the one place that knows all the parts of the VM, and the order in which they start.
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <string_view>
@@ -12,6 +16,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/jdk_search.h"
 #include "runtime/base/options.h"
+#include "runtime/base/output.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
@@ -19,23 +24,40 @@
 #include "runtime/memory/allocation.h"
 #include "runtime/service/service.h"
 #include "runtime/snapshot/snapshot.h"
+#include "runtime/threads/float_mode.h"
 #include "tools/libjvm/explain.h"
 
 namespace tosca {
 namespace {
 
 bool readOptions(const JavaVMInitArgs& arguments) {
-  std::span<const JavaVMOption> given(arguments.options, arguments.nOptions);
   std::vector<const char*> texts;
-  for (const JavaVMOption& option : given) texts.push_back(option.optionString);
-  if (!parseOptions(texts, arguments.ignoreUnrecognized)) return false;
-  for (const JavaVMOption& option : given) {
-    std::string_view text = option.optionString;
+  printHook = nullptr;  // of an earlier attempt
+  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
+    const std::string_view text = texts.emplace_back(option.optionString);
     if (text == "exit") options().exitHook = reinterpret_cast<decltype(Options::exitHook)>(option.extraInfo);
     if (text == "abort") options().abortHook = reinterpret_cast<decltype(Options::abortHook)>(option.extraInfo);
-    if (text == "vfprintf") jni::printHook = reinterpret_cast<decltype(jni::printHook)>(option.extraInfo);
+    if (text == "vfprintf") printHook = reinterpret_cast<decltype(printHook)>(option.extraInfo);
+  }
+  return parseOptions(texts, arguments.ignoreUnrecognized);
+}
+
+// Or the next file that is opened would become System.out. Each is opened the wrong way round, so using it still fails.
+bool occupyClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) >= 0 || errno != EBADF) continue;
+    if (open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+      return false;  // it takes the lowest number
   }
   return true;
+}
+
+// The usual soft limit of 1,024 is for programs that call select(). Where this is refused, that limit stays.
+bool raiseLimitOnOpenFiles() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return false;
+  files.rlim_cur = files.rlim_max;
+  return setrlimit(RLIMIT_NOFILE, &files) == 0;
 }
 
 // -Djava.home, or the image, or the JDK whose launcher loaded this library with -XXaltjvm, or else the system's.
@@ -56,6 +78,8 @@ std::string findJavaHome() {
 }
 
 Thread* startVm() {
+  if (!occupyClosedStreams()) failInitialization("A standard stream is closed, and /dev/null cannot be opened");
+  if (flags::MaxFDLimit) raiseLimitOnOpenFiles();
   std::string home = findJavaHome();
   // Generated code holds the heap's reference shift, and the address of its card table.
   if (std::string error = createHeap(); !error.empty()) failInitialization(error);
@@ -65,7 +89,7 @@ Thread* startVm() {
   installExplainer();
   if (flags::UseCompiler) jit::install();
   service::install();
-  installSignalHandlers();
+  if (!installSignalHandlers()) failInitialization("Could not install the signal handlers");
   Thread* thread = attachThread();
   if (thread == nullptr) failInitialization("Could not attach the main thread: its stack may be too small");
   snapshot::bootVm(thread, home);
@@ -78,6 +102,7 @@ TOSCA_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* data) {
   const auto& arguments = *static_cast<const JavaVMInitArgs*>(data);
   if (arguments.version == JNI_VERSION_1_1 || !jni::isSupportedVersion(arguments.version)) return JNI_EVERSION;
   if (jint status = jni::beginCreation(); status != JNI_OK) return status;
+  const JavaFloatMode mode;
   if (!readOptions(arguments)) {
     resetOptions();
     jni::cancelCreation();

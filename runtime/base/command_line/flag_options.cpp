@@ -6,7 +6,9 @@
 
 #include "runtime/base/command_line/parser.h"
 #include "runtime/base/command_line/words.h"
+#include "runtime/base/flag_listing.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/size.h"
 
 namespace tosca::command_line {
 
@@ -44,7 +46,6 @@ Parser::Verdict Parser::parseFlag(string_view option) {
   if (!consume(option, "-XX:")) return std::nullopt;
   if (consume(option, "Flags=")) return parseFile(std::string(option), true);
   if (consume(option, "VMOptionsFile=")) return parseFile(std::string(option), false);
-  if (consume(option, "CompileCommandFile=")) return parseCommandFile(std::string(option));
 
   bool isOn = consume(option, "+");
   bool hasSign = isOn || consume(option, "-");
@@ -52,7 +53,7 @@ Parser::Verdict Parser::parseFlag(string_view option) {
   string_view name = consumeUpTo(value, '=');
   bool hasValue = name.size() < option.size();
   const Flag* flag = flags::find(name);
-  if (!flag) return parseHotSpotFlag(name, option, hasSign && !isOn);
+  if (!flag) return parseHotSpotFlag(name, hasSign ? (isOn ? "true" : "false") : value, option);
 
   bool isBool = flag->type() == Flag::Type::kBool;
   if (isBool && !hasSign) return fail(stderr, fmt::format("Missing +/- setting for VM option '{}'", option));
@@ -65,8 +66,21 @@ Parser::Verdict Parser::parseFlag(string_view option) {
   return fail(stderr, fmt::format("Improperly specified VM option '{}'", option));
 }
 
-bool Parser::parseHotSpotFlag(string_view name, string_view setting, bool isOff) const {
-  enum Treatment : uint8_t { kAccepted, kWarnedIfOn, kWarnedIfOff, kRefusedIfOn };
+// MaxRAMFraction=4 is the older way to say MaxRAMPercentage=25. Where both are given, the percentage wins.
+bool Parser::parseFraction(string_view name, string_view value) const {
+  const std::optional<uint64_t> divisor = tosca::parseSize(value);
+  if (!divisor || *divisor == 0)
+    return fail(stderr, fmt::format("Improperly specified VM option '{}={}'", name, value));
+  consume(name, "Default");
+  const Flag* percentage = flags::find(fmt::format("{}Percentage", consumeUpTo(name, 'F')));
+  if (percentage->isSetByUser()) return true;
+  percentage->set(fmt::format("{}", 100 / static_cast<double>(*divisor)), Flag::Origin::kDefault);
+  return true;
+}
+
+bool Parser::parseHotSpotFlag(string_view name, string_view value, string_view setting) const {
+  const bool isOff = value == "false" || value == "0" || value.empty();
+  enum Treatment : uint8_t { kRespelled, kAccepted, kWarnedIfOn, kWarnedIfOff, kRefusedIfOn };
   static constexpr struct {
     Treatment treatment;
     const char* subject;
@@ -78,6 +92,9 @@ bool Parser::parseHotSpotFlag(string_view name, string_view setting, bool isOff)
   };
   for (auto [treatment, subject, names] : kGroups) {
     if (!isListed(name, names)) continue;
+    flags::noteForeignFlag(name, value, origin_);
+    if (treatment == kRespelled && name.ends_with("Fraction")) return parseFraction(name, value);
+    if (name == "CompileCommandFile") return value.empty() || parseCommandFile(std::string(value));
     if (treatment == (isOff ? kWarnedIfOff : kWarnedIfOn)) {
       return warn(fmt::format("Ignoring option {}; Tosca does not support it", name));
     }

@@ -6,8 +6,10 @@
 #include <cstdlib>
 
 #include "runtime/base/command_line/words.h"
+#include "runtime/base/flag_listing.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/options.h"
+#include "runtime/base/output.h"
 
 namespace tosca::command_line {
 
@@ -16,26 +18,12 @@ using std::string_view;
 
 namespace {
 
-constexpr size_t kLargestFile = size_t{1} << 20;
-
-// At most one byte more than kLargestFile. Nothing if it cannot be read.
-std::optional<std::string> readFile(const std::string& path) {
-  FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return std::nullopt;
-  std::string text(kLargestFile + 1, 0);
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  bool failed = std::ferror(file) != 0;
-  std::fclose(file);
-  return failed ? std::nullopt : std::optional(text);
-}
-
 bool failForSize(string_view path) { return fail(stderr, fmt::format("Options file '{}' is larger than 1 MB", path)); }
 
 }  // namespace
 
 bool fail(FILE* stream, string_view message) {
-  std::fprintf(stream, "%.*s\n", static_cast<int>(message.size()), message.data());
-  std::fflush(stream);
+  printTo(stream, fmt::format("{}\n", message));
   return false;
 }
 
@@ -43,12 +31,15 @@ bool failToInitialize(string_view message) {
   return fail(stdout, fmt::format("Error occurred during initialization of VM\n{}", message));
 }
 
-bool warn(string_view message) { return !fail(stderr, fmt::format("Tosca 64-Bit Server VM warning: {}", message)); }
+bool warn(string_view message) {
+  printWarning(message);
+  return true;
+}
 
 bool Parser::parseEnvironment(const char* variable) {
   const char* text = secure_getenv(variable);
   if (!text) return true;
-  std::fprintf(stderr, "Picked up %s: %s\n", variable, text);
+  printTo(stderr, fmt::format("Picked up {}: {}\n", variable, text));
   auto words = splitOptions(text, false);
   if (!words) return fail(stderr, fmt::format("Unmatched quote in {}", variable));
   return parseAll(*words, Flag::Origin::kEnvironment);
@@ -57,12 +48,12 @@ bool Parser::parseEnvironment(const char* variable) {
 // A file of -XX:Flags holds flags without their -XX:, and comments; one of -XX:VMOptionsFile holds whole options.
 bool Parser::parseFile(const std::string& path, bool holdsFlags) {
   if (inFile_) return fail(stderr, "A VM options file may not refer to a VM options file.");
-  std::optional<std::string> text = readFile(path);
+  std::optional<std::string> text = readOptionsFile(path);
   if (!text) {
     return fail(stderr,
                 holdsFlags ? "Could not open settings file " + path : "Could not open options file '" + path + "'");
   }
-  if (text->size() > kLargestFile) return failForSize(path);
+  if (text->size() > kLargestOptionsFile) return failForSize(path);
   auto words = splitOptions(*text, holdsFlags);
   if (!words) return fail(stderr, fmt::format("Unmatched quote in {}", path));
   for (std::string& word : *words) word.insert(0, holdsFlags ? "-XX:" : "");
@@ -73,15 +64,16 @@ bool Parser::parseFile(const std::string& path, bool holdsFlags) {
 
 // A file of -XX:CompileCommandFile holds a compile command on each line. HotSpot starts without it, so Tosca does too.
 bool Parser::parseCommandFile(const std::string& path) const {
-  std::optional<std::string> text = readFile(path);
+  std::optional<std::string> text = readOptionsFile(path);
   if (!text) return warn(fmt::format("Ignoring CompileCommandFile; could not open '{}'", path));
-  if (text->size() > kLargestFile) return failForSize(path);
+  if (text->size() > kLargestOptionsFile) return failForSize(path);
   set("CompileCommand", *text);
   return true;
 }
 
 void Parser::lookAhead(std::span<const std::string> options) const {
   if (std::ranges::count(options, "-XX:+IgnoreUnrecognizedVMOptions") > 0) set("IgnoreUnrecognizedVMOptions", "true");
+  if (std::ranges::count(options, "-XX:-PrintWarnings") > 0) set("PrintWarnings", "false");
 }
 
 bool Parser::parseAll(std::span<const std::string> options, Flag::Origin origin) {
@@ -117,6 +109,7 @@ bool Parser::finish() {
   }
 
   constexpr uint64_t kMegabyte = uint64_t{1} << 20;
+  flags::InitialHeapSize = std::max(flags::InitialHeapSize, flags::MinHeapSize);
   if (flags::MaxHeapSize != 0 && flags::InitialHeapSize > flags::MaxHeapSize) {
     return failToInitialize("Initial heap size set to a larger value than the maximum heap size");
   }
@@ -127,6 +120,10 @@ bool Parser::finish() {
   if (flags::find("MaxDirectMemorySize")->isSetByUser()) {
     options().setProperty("sun.nio.MaxDirectMemorySize", std::to_string(flags::MaxDirectMemorySize));
   }
+  if (flags::find("AutoBoxCacheMax")->isSetByUser()) {
+    options().setProperty("java.lang.Integer.IntegerCache.high", std::to_string(flags::AutoBoxCacheMax));
+  }
+  if (flags::ManagementServer && !options().startManagementAgent) parseProperty("-Dcom.sun.management.jmxremote");
   // Whoever names a file for the collector's log does not want it among the program's output.
   if (std::ranges::any_of(options().vmArguments, [](string_view option) { return option.starts_with("-Xloggc:"); })) {
     flags::PrintGC = false;
@@ -134,12 +131,12 @@ bool Parser::finish() {
   if (!flags::UseCompiler) flags::UseInterpreter = true;
 
   if (flags::PrintCommandLineFlags) {
-    for (const Flag& flag : flags::all()) {
-      if (flag.isSetByUser()) std::printf("%s ", flag.asOption().c_str());
+    std::string line;
+    for (const flags::Setting& setting : flags::allSettings()) {
+      if (setting.origin != Flag::Origin::kDefault) line += setting.asOption() + ' ';
     }
-    std::puts("");
+    printTo(stdout, line + '\n');
   }
-  std::fflush(stdout);
   return true;
 }
 

@@ -22,7 +22,7 @@ class Parser {
  public:
   explicit Parser(bool ignoreUnrecognized) : ignoreUnrecognized_(ignoreUnrecognized) {}
 
-  // Obeys -XX:+IgnoreUnrecognizedVMOptions, which also covers the options before it.
+  // Obeys -XX:+IgnoreUnrecognizedVMOptions and -XX:-PrintWarnings, which also cover the options before them.
   void lookAhead(std::span<const std::string> options) const;
   bool parseEnvironment(const char* variable);
   bool parseAll(std::span<const std::string> options, flags::Flag::Origin origin);
@@ -45,7 +45,8 @@ class Parser {
 
   bool parseFile(const std::string& path, bool holdsFlags);
   bool parseCommandFile(const std::string& path) const;
-  bool parseHotSpotFlag(std::string_view name, std::string_view setting, bool isOff) const;
+  bool parseHotSpotFlag(std::string_view name, std::string_view value, std::string_view setting) const;
+  bool parseFraction(std::string_view name, std::string_view value) const;
   void set(std::string_view flag, std::string_view value) const;
 
   bool ignoreUnrecognized_;

@@ -94,24 +94,28 @@ Parser::Verdict Parser::parseShorthand(string_view option) {
       {"-verbose -verbose:class", "+TraceClassLoading"},
       {"-verbose:gc -XX:+PrintGCDetails", "+PrintGC"},
       {"-XX:+PerfDisableSharedMem", "-UsePerfData"},
-      {"-XX:-PrintGCDetails -XX:-PerfDisableSharedMem", ""},
+      {"-XX:+DisplayVMOutputToStdout", "-DisplayVMOutputToStderr"},
+      {"-XX:+ErrorFileToStderr", "-ErrorFileToStdout"},
       {"-server -client -Xdebug -Xnoagent -Xnoclassgc -Xfuture -Xminf* -Xmaxf*", ""},
       {"exit abort vfprintf", ""},  // an embedder's hooks, which JNI_CreateJavaVM reads
   };
+  const Verdict accepted = option.starts_with("-XX:") ? Verdict() : true;  // parseFlag() goes on to list a flag
   for (auto [names, settings] : kShorthands) {
     if (!isListed(option, names)) continue;
     for (string_view rest = settings; !rest.empty();) {
       string_view setting = consumeUpTo(rest, ' ');
       set(setting.substr(1), setting[0] == '+' ? "true" : "false");
     }
-    return true;
+    return accepted;
   }
   using Sharing = Options::Sharing;
-  for (auto [name, sharing] : {std::pair{"-Xshare:auto", Sharing::kAuto}, std::pair{"-Xshare:on", Sharing::kOn},
-                               std::pair{"-Xshare:off", Sharing::kOff}, std::pair{"-Xshare:dump", Sharing::kDump}}) {
-    if (option != name) continue;
+  for (auto [names, sharing] : {std::pair{"-Xshare:auto -XX:+UseSharedSpaces", Sharing::kAuto},
+                                std::pair{"-Xshare:on -XX:+RequireSharedSpaces", Sharing::kOn},
+                                std::pair{"-Xshare:off -XX:-UseSharedSpaces", Sharing::kOff},
+                                std::pair{"-Xshare:dump -XX:+DumpSharedSpaces", Sharing::kDump}}) {
+    if (!isListed(option, names)) continue;
     options().sharing = sharing;
-    return true;
+    return accepted;
   }
   if (option != "--enable-preview") return std::nullopt;
   options().enablePreview = true;

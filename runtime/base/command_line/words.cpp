@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdio>
 
 namespace tosca::command_line {
 
@@ -25,6 +26,16 @@ bool isListed(string_view word, string_view list) {
     if (entry.ends_with('*') ? word.starts_with(entry.substr(0, entry.size() - 1)) : word == entry) return true;
   }
   return false;
+}
+
+std::optional<std::string> readOptionsFile(const std::string& path) {
+  FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return std::nullopt;
+  std::string text(kLargestOptionsFile + 1, 0);
+  text.resize(std::fread(text.data(), 1, text.size(), file));
+  bool failed = std::ferror(file) != 0;
+  std::fclose(file);
+  return failed ? std::nullopt : std::optional(text);
 }
 
 std::optional<std::vector<std::string>> splitOptions(string_view text, bool hasComments) {

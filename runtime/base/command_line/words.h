@@ -17,6 +17,10 @@ std::string_view consumeUpTo(std::string_view& text, char separator);
 // Whether `word` is in a list separated by spaces, where a final * matches any rest.
 bool isListed(std::string_view word, std::string_view list);
 
+constexpr size_t kLargestOptionsFile = size_t{1} << 20;
+// At most one byte more than that. Nothing if it cannot be read.
+std::optional<std::string> readOptionsFile(const std::string& path);
+
 // Splits at white space outside quotes, and removes the quotes. Nothing if a quote is left open.
 std::optional<std::vector<std::string>> splitOptions(std::string_view text, bool hasComments);
 

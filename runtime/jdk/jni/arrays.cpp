@@ -1,17 +1,22 @@
-// JNI: arrays and direct buffers. Objects move, so native code gets copies of elements, except in a critical section.
+// JNI: arrays and direct buffers. Objects move, so native code gets copies of elements, except in a critical section
+// (memory/critical_arrays.h).
 #include <fmt/core.h>
 
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/base/spare_memory.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/native_objects.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/operations.h"
+#include "runtime/memory/critical_arrays.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
+#include "runtime/threads/stack_walk.h"
 
 namespace tosca::jni {
 namespace {
@@ -19,6 +24,10 @@ namespace {
 constinit KnownClass directBuffer{"sun/nio/ch/DirectBuffer"};
 constinit KnownField<int64_t> bufferAddress{"java/nio/Buffer", "address"};
 constinit KnownField<int32_t> bufferCapacity{"java/nio/Buffer", "capacity"};
+
+std::nullptr_t throwNoBuffer(Thread* thread, size_t bytes) {
+  return throwNew(thread, "java/lang/OutOfMemoryError", fmt::format("no native memory for a copy of {} bytes", bytes));
+}
 
 jsize getArrayLength(JNIEnv* env, jarray array) {
   NativeEntry thread(env);
@@ -122,16 +131,40 @@ void releaseElements(JNIEnv* env, Reference reference, T* copy, jint mode) {
   if (mode != JNI_COMMIT) std::free(copy);
 }
 
-void* getCritical(JNIEnv* env, jarray array, jboolean* isCopy) {
-  NativeEntry thread(env);
-  environment(env)->criticalSections++;
-  if (isCopy != nullptr) *isCopy = JNI_FALSE;
-  return unwrapArray(array)->elements<char>();
+// The JDK's zip library opens the same young buffers again for every few hundred bytes, and copying would dwarf its
+// work. It neither blocks nor calls Java in a section, so with a small array it may keep collections waiting instead.
+bool isBriefSection(const Thread* thread, const Array* array) {
+  constexpr size_t kMostBytes = size_t{1} << 20;
+  if (thread->jni->briefSections != 0) return true;
+  const JavaWalker native(thread);
+  if (native.done() || contentBytes(array) > kMostBytes) return false;
+  const Class* holder = native.method()->holder;
+  return holder->loader == Loader::boot() && holder->name.starts_with("java/util/zip/");
 }
 
-void releaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
+void* getCritical(JNIEnv* env, jarray reference, jboolean* isCopy) {
   NativeEntry thread(env);
-  if (environment(env)->criticalSections > 0) environment(env)->criticalSections--;
+  Array* array = unwrapArray(reference);
+  void* elements = array->elements<char>();
+  bool isCopied = false;
+  if (isBriefSection(thread, array)) {
+    environment(env)->briefSections++;
+  } else {
+    elements = openCriticalArray(thread, array, isCopy != nullptr ? &isCopied : nullptr);
+  }
+  if (isCopy != nullptr) *isCopy = isCopied;
+  return elements != nullptr ? elements : throwNoBuffer(thread, contentBytes(unwrapArray(reference)));
+}
+
+void releaseCritical(JNIEnv* env, jarray /*array*/, void* elements, jint mode) {
+  NativeEntry thread(env);
+  if (environment(env)->briefSections != 0) {
+    environment(env)->briefSections--;
+  } else if (mode == JNI_COMMIT) {
+    closeCriticalArray(thread, elements, CriticalEnd::kCommitOnly);
+  } else {
+    closeCriticalArray(thread, elements, mode == JNI_ABORT ? CriticalEnd::kAbort : CriticalEnd::kRelease);
+  }
 }
 
 // ---- Direct buffers ----
@@ -162,9 +195,8 @@ jlong getDirectBufferCapacity(JNIEnv* env, jobject buffer) {
 }  // namespace
 
 void* allocateBuffer(Thread* thread, size_t bytes) {
-  void* buffer = std::malloc(bytes + 1);  // null must not stand for an empty one
-  if (buffer != nullptr) return buffer;
-  return throwNew(thread, "java/lang/OutOfMemoryError", fmt::format("no native memory for a copy of {} bytes", bytes));
+  void* buffer = resizeForProgram(nullptr, bytes + 1);  // null must not stand for an empty one
+  return buffer != nullptr ? buffer : throwNoBuffer(thread, bytes);
 }
 
 void addArrayFunctions(Functions& table) {

@@ -18,20 +18,20 @@ struct LocalFrame {
 };
 
 struct JniEnvironment : JNIEnv {
-  // Between these two the thread is running. In a critical section native code holds an object's address, so the thread
-  // stays running until the section ends, and collections wait for it.
+  // Between these two the thread is running. In a brief critical section (arrays.cpp) it stays so until the section
+  // ends, and collections wait for it.
   void enterVm() const {
-    if (criticalSections == 0) becomeRunning(thread);
+    if (briefSections == 0) becomeRunning(thread);
   }
   void leaveVm() const {
-    if (criticalSections == 0) becomeSafe(thread);
+    if (briefSections == 0) becomeSafe(thread);
   }
 
   void dropFrame() { delete std::exchange(frames, frames->outer); }
 
   Thread* thread;
   LocalFrame* frames;  // of the innermost native method
-  uint32_t criticalSections;
+  uint32_t briefSections;
 };
 
 namespace jni {

@@ -2,9 +2,9 @@
 #include "runtime/linking/exceptions.h"
 
 #include <cstdio>
-#include <cstdlib>
 
-#include "runtime/base/options.h"
+#include "runtime/base/error_report.h"
+#include "runtime/base/output.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/linking/calls.h"
 #include "runtime/objects/access.h"
@@ -60,7 +60,7 @@ void exceptionDescribe(JNIEnv* env) {
   environment(env)->enterVm();
   if (!pendingIs(thread, "java/lang/ThreadDeath")) {
     Object* name = thread->javaThread != nullptr ? threadName.get(thread->javaThread) : nullptr;
-    std::fprintf(stderr, "Exception in thread \"%s\" ", name != nullptr ? toUtf8(name).c_str() : "");
+    printTo(stderr, "Exception in thread \"" + (name != nullptr ? toUtf8(name) : "") + "\" ");
     printStackTrace.call(thread, {thread->takeException()});
   }
   thread->takeException();
@@ -69,13 +69,11 @@ void exceptionDescribe(JNIEnv* env) {
 
 void fatalError(JNIEnv* env, const char* message) {
   NativeEntry thread(env);
-  std::printf("FATAL ERROR in native method: %s\n", message);
-  for (JavaWalker walker(thread); !walker.done(); walker.next()) {
-    std::printf("\tat %s\n", walker.method()->externalName().c_str());
-  }
-  std::fflush(stdout);
-  if (options().abortHook != nullptr) options().abortHook();
-  std::abort();
+  std::string text = std::string("FATAL ERROR in native method: ") + (message != nullptr ? message : "") + '\n';
+  for (JavaWalker walker(thread); !walker.done(); walker.next())
+    text += "\tat " + walker.method()->externalName() + '\n';
+  printTo(stdout, text);
+  abortProcess();
 }
 
 }  // namespace

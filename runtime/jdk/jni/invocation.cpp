@@ -6,7 +6,9 @@
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
+#include "runtime/threads/guard_zone.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/thread_details.h"
 
 namespace tosca::jni {
 namespace {
@@ -39,7 +41,8 @@ jint attach(JavaVM* vm, void** result, void* data) {
   JavaVMAttachArgs arguments{};
   if (given != nullptr && given->version != JNI_VERSION_1_1 && isSupportedVersion(given->version)) arguments = *given;
 
-  Thread* thread = state == State::kCreated ? attachThread() : nullptr;
+  // While the VM is being created, whoever has its JavaVM has it from a library that Java code has loaded.
+  Thread* thread = state == State::kCreated || state == State::kCreating ? attachThread() : nullptr;
   if (thread == nullptr) return JNI_ERR;
   if (!adoptThread(thread, arguments.name, unwrap(arguments.group), kIsDaemon)) {
     thread->takeException();
@@ -52,14 +55,18 @@ jint attach(JavaVM* vm, void** result, void* data) {
 }
 
 void endAttachedThread(Thread* thread) {
-  while (Object* held = thread->lockTop[-1].object) exitMonitor(thread, held);  // from MonitorEnter
+  releaseAllMonitors(thread);
   while (thread->jni->frames != nullptr) thread->jni->dropFrame();
   endJavaThread(thread);
 }
 
 jint detach(JavaVM* /*vm*/) {
-  Thread* thread = state != State::kDestroyed ? Thread::current() : nullptr;
+  Thread* thread = Thread::current();
   if (thread == nullptr) return JNI_OK;
+  if (state == State::kDestroyed) {
+    if (thread->details->wasAttached) removeGuardZone(thread);
+    return JNI_OK;
+  }
   if (thread->exitFrame != nullptr) return JNI_ERR;  // Java is waiting for this call to return
   environment(environmentOf(thread))->enterVm();
   endAttachedThread(thread);
@@ -78,8 +85,12 @@ jint destroy(JavaVM* vm) {
   shutDownJava(thread);
   endAttachedThread(thread);
   state = State::kDestroyed;
-  // The host lives on, and the daemons must not.
-  static_cast<void>(new StoppedWorld(thread));  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+  // The host lives on, with its stacks and signals as they were, and the daemons must not.
+  stopWorldForGood(thread);
+  forEachThread([](Thread* each) {
+    if (each->details->wasAttached) removeGuardZone(each);
+  });
+  restoreSignalHandlers();
   return JNI_OK;
 }
 
@@ -88,8 +99,6 @@ constexpr JNIInvokeInterface_ kInvokeInterface{nullptr,       nullptr, nullptr, 
 constinit JavaVM theVm{&kInvokeInterface};
 
 }  // namespace
-
-jint (*printHook)(FILE* file, const char* format, va_list arguments) = nullptr;
 
 JavaVM* javaVm() { return &theVm; }
 

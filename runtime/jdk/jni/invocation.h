@@ -3,9 +3,6 @@
 
 #include <jni.h>
 
-#include <cstdarg>
-#include <cstdio>
-
 namespace tosca::jni {
 
 JavaVM* javaVm();
@@ -15,8 +12,5 @@ JavaVM* javaVm();
 jint beginCreation();
 void cancelCreation();
 void finishCreation();
-
-// An embedder's "vfprintf" option, through which the JDK's libraries then print.
-extern jint (*printHook)(FILE* file, const char* format, va_list arguments);
 
 }  // namespace tosca::jni

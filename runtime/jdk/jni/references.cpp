@@ -4,7 +4,6 @@
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/jni/invocation.h"
 #include "runtime/linking/exceptions.h"
-#include "runtime/linking/operations.h"
 #include "runtime/memory/global_roots.h"
 #include "runtime/threads/monitor.h"
 
@@ -67,9 +66,9 @@ bool isOnOwnStack(const void* address) {
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
   void* lowest = nullptr;
   size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  const bool isFound = pthread_attr_getstack(&attributes, &lowest, &bytes) == 0;
   pthread_attr_destroy(&attributes);
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(lowest) < bytes;
+  return isFound && reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(lowest) < bytes;
 }
 
 jobjectRefType getObjectRefType(JNIEnv* env, jobject reference) {
@@ -86,7 +85,7 @@ jint monitorEnter(JNIEnv* env, jobject object) {
   if (unwrap(object) == nullptr) {
     throwNullPointer(thread);
   } else {
-    enterMonitor(thread, unwrap(object), nullptr);
+    enterMonitorForNative(thread, unwrap(object));
   }
   return thread->hasException() ? JNI_ERR : JNI_OK;
 }
@@ -95,8 +94,8 @@ jint monitorExit(JNIEnv* env, jobject object) {
   NativeEntry thread(env);
   if (unwrap(object) == nullptr) {
     throwNullPointer(thread);
-  } else {
-    operations::monitorExit(thread, unwrap(object));
+  } else if (!exitMonitorForNative(thread, unwrap(object))) {
+    throwNew(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
   }
   return thread->hasException() ? JNI_ERR : JNI_OK;
 }

@@ -94,29 +94,6 @@ void releaseCopy(JNIEnv* /*env*/, jstring /*string*/, const Character* copy) {
   std::free(const_cast<Character*>(copy));
 }
 
-// A Latin-1 string has no UTF-16 characters to point at, so it is copied.
-const jchar* getCritical(JNIEnv* env, jstring string, jboolean* isCopy) {
-  {
-    NativeEntry thread(env);
-    StringView text = viewString(unwrap(string));
-    if (!text.isLatin1) {
-      environment(env)->criticalSections++;
-      if (isCopy != nullptr) *isCopy = JNI_FALSE;
-      return static_cast<const jchar*>(text.characters);
-    }
-  }
-  return getCopy<jchar>(env, string, isCopy);
-}
-
-void releaseCritical(JNIEnv* env, jstring string, const jchar* characters) {
-  NativeEntry thread(env);
-  if (viewString(unwrap(string)).isLatin1) {
-    releaseCopy(env, string, characters);
-  } else if (environment(env)->criticalSections > 0) {
-    environment(env)->criticalSections--;
-  }
-}
-
 }  // namespace
 
 void addStringFunctions(Functions& table) {
@@ -130,8 +107,8 @@ void addStringFunctions(Functions& table) {
   table.GetStringUTFChars = getCopy;
   table.ReleaseStringChars = releaseCopy;
   table.ReleaseStringUTFChars = releaseCopy;
-  table.GetStringCritical = getCritical;
-  table.ReleaseStringCritical = releaseCritical;
+  table.GetStringCritical = getCopy;
+  table.ReleaseStringCritical = releaseCopy;
 }
 
 }  // namespace tosca::jni

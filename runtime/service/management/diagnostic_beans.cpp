@@ -1,6 +1,9 @@
 // The HotSpotDiagnosticMXBean, for flags and heap dumps, and the DiagnosticCommandMBean, for what jcmd can do.
 #include <algorithm>
+#include <cstdlib>
 
+#include "runtime/base/flag_listing.h"
+#include "runtime/base/size.h"
 #include "runtime/jdk/native_entry.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/memory/strings.h"
@@ -12,7 +15,7 @@
 namespace tosca::service {
 
 struct FlagDescription {
-  enum Type : jint { kBoolean = 1, kString, kLong };
+  enum Type : jint { kBoolean = 1, kString, kLong, kDouble };
 
   jstring name;  // null if there is no such flag
   jvalue value;
@@ -62,28 +65,30 @@ bool isPresent(Thread* thread, const Object* argument) {
   return argument != nullptr;
 }
 
-FlagDescription describe(const NativeEntry& thread, const Flag& flag) {
+FlagDescription describe(const NativeEntry& thread, const flags::Setting& flag) {
   FlagDescription result{};
-  result.origin = kOriginCodes[static_cast<int>(flag.origin())];
-  result.isWritable = result.isPublic = flag.isManageable();
-  if (flag.type() == Flag::Type::kBool) {
+  result.origin = kOriginCodes[static_cast<int>(flag.origin)];
+  result.isWritable = result.isPublic = flag.isManageable;
+  if (flag.typeName == "bool") {
     result.type = FlagDescription::kBoolean;
-    result.value.z = *static_cast<bool*>(flag.address());
-  } else if (flag.type() == Flag::Type::kInteger || flag.type() == Flag::Type::kBytes) {
-    result.type = FlagDescription::kLong;
-    result.value.j = *static_cast<int64_t*>(flag.address());
-  } else {
+    result.value.z = flag.value == "true";
+  } else if (flag.typeName == "double") {
+    result.type = FlagDescription::kDouble;
+    result.value.d = parseReal(flag.value).value_or(0);
+  } else if (flag.typeName.starts_with("ccstr")) {
     result.type = FlagDescription::kString;
-    result.value.l = thread.local(newString(thread, flag.value()));
+    result.value.l = thread.local(newString(thread, flag.value));
+  } else {
+    result.type = FlagDescription::kLong;
+    result.value.j = std::strtoll(flag.value.c_str(), nullptr, 10);
   }
-  if (!thread->hasException()) result.name = thread.local<jstring>(newString(thread, flag.name()));
+  if (!thread->hasException()) result.name = thread.local<jstring>(newString(thread, flag.name));
   return result;
 }
 
 // Libraries that estimate the sizes of objects ask for three flags of HotSpot's, which here are fixed facts.
 FlagDescription describeNamed(const NativeEntry& thread, Object* name) {
   const std::string text = toUtf8(name);
-  if (const Flag* flag = flags::find(text)) return describe(thread, *flag);
   FlagDescription result{};
   if (text == "UseCompressedOops" || text == "UseCompressedClassPointers") {
     result.type = FlagDescription::kBoolean;
@@ -92,7 +97,8 @@ FlagDescription describeNamed(const NativeEntry& thread, Object* name) {
     result.type = FlagDescription::kLong;
     result.value.j = static_cast<jlong>(gc::objectAlignment());
   } else {
-    return result;
+    const std::optional<flags::Setting> flag = flags::findSetting(text);
+    return flag ? describe(thread, *flag) : result;
   }
   result.origin = kOriginCodes[static_cast<int>(Flag::Origin::kDefault)];
   result.name = thread.local<jstring>(name);
@@ -122,20 +128,21 @@ Permission permissionFor(Command::Access access) {
 
 jobjectArray getFlagNames(JNIEnv* env) {
   const NativeEntry thread(env);
-  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/String", flags::all().size(), [&](size_t index) {
-    return newString(thread, flags::all()[index].name());
-  }));
+  const std::vector<flags::Setting> all = flags::allSettings();
+  return thread.local<jobjectArray>(newArrayOf(thread, "java/lang/String", all.size(),
+                                               [&](size_t index) { return newString(thread, all[index].name); }));
 }
 
 // Without names, all of them.
 jint getFlags(JNIEnv* env, jobjectArray names, FlagDescription* results, jint room) {
   const NativeEntry thread(env);
-  const jint count = std::min<jint>(room, names != nullptr ? unwrapArray(names)->length : flags::all().size());
+  const std::vector<flags::Setting> all = flags::allSettings();
+  const jint count = std::min<jint>(room, names != nullptr ? unwrapArray(names)->length : all.size());
   jint found = 0;
   for (jint index = 0; index < count && !thread->hasException(); index++) {
     results[index] = {};
     if (names == nullptr) {
-      results[index] = describe(thread, flags::all()[index]);
+      results[index] = describe(thread, all[index]);
     } else if (Object* name = elementAt(unwrapArray(names), index); isPresent(thread, name)) {
       results[index] = describeNamed(thread, name);
     }
@@ -154,6 +161,7 @@ void setFlag(JNIEnv* env, jstring name, jvalue value) {
     case Flag::Type::kBool: text = value.z != 0 ? "true" : "false"; break;
     case Flag::Type::kInteger:
     case Flag::Type::kBytes: text = std::to_string(value.j); break;
+    case Flag::Type::kPercent: text = std::to_string(value.d); break;
     default:
       if (value.l != nullptr) text = toUtf8(unwrap(value.l));
   }

@@ -3,6 +3,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "runtime/base/flag_listing.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/jdk/java_threads.h"
@@ -94,9 +97,9 @@ jlong getNumber(JNIEnv* env, jobject bean, jint attribute) {
     case kCollectionMillis: return totalsOf(collectorOfBean(bean)).pauseNanos / kNanosPerMilli;
     case kCollections: return totalsOf(collectorOfBean(bean)).count;
     case kCollectorAttributeCount: return 1;
-    case kFlagCount: return flags::all().size();
+    case kFlagCount: return flags::allSettings().size();
     case kProcessId: return getpid();
-    case kPhysicalMemory: return sysconf(_SC_PHYS_PAGES) * kPageBytes;
+    case kPhysicalMemory: return std::max<int64_t>(sysconf(_SC_PHYS_PAGES), 0) * kPageBytes;
     default: return -1;
   }
 }

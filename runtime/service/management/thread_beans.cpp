@@ -1,7 +1,9 @@
 // The ThreadMXBean. Making a ThreadInfo runs Java, which must not happen with the world stopped. So the stop only
 // copies what it finds into local references, and the objects are made afterwards.
 #include <algorithm>
+#include <optional>
 
+#include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/native_entry.h"
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
@@ -29,21 +31,29 @@ constexpr int32_t kSuspended = 0x100000;
 constexpr int32_t kInNative = 0x400000;
 constexpr int64_t kUnknown = -1;
 
+std::vector<int64_t> copyOf(jlongArray ids) {
+  Array* array = unwrapArray(ids);
+  return {array->elements<int64_t>(), array->elements<int64_t>() + array->length};
+}
+
 // The thread for each id, or null. Without ids, all that Java can see. The world is stopped.
 std::vector<Thread*> findThreads(jlongArray ids) {
   std::vector<Thread*> threads;
+  if (ids != nullptr) {
+    for (const int64_t id : copyOf(ids)) threads.push_back(threadWithId(id));
+    return threads;
+  }
   forEachThread([&](Thread* thread) {
     // A thread that is attaching has no id until its constructor ends.
-    if (thread->javaThread != nullptr && idOf(thread->javaThread) != 0) threads.push_back(thread);
+    if (thread->javaThread != nullptr && idOfThread(thread->javaThread) != 0) threads.push_back(thread);
   });
-  if (ids == nullptr) return threads;
-
-  std::unordered_map<int64_t, Thread*> byId;
-  for (Thread* thread : threads) byId[idOf(thread->javaThread)] = thread;
-  threads.clear();
-  Array* wanted = unwrapArray(ids);
-  for (const int64_t id : std::span(wanted->elements<int64_t>(), wanted->length)) threads.push_back(byId[id]);
   return threads;
+}
+
+// Stopping the world takes time for every thread, so a tool that asks about each in turn would take quadratic time.
+bool areFew(jlongArray ids) {
+  constexpr int64_t kThreadsWorthOneStop = 32;
+  return ids != nullptr && (unwrapArray(ids)->length - 1) * kThreadsWorthOneStop < threadCounts().live;
 }
 
 struct ThreadRecord {
@@ -67,7 +77,52 @@ struct Wanted {
   bool synchronizers = false;
 };
 
+ThreadRecord recordThread(const NativeEntry& self, Thread* thread, const Obstacle& obstacle, Wanted wanted) {
+  ThreadRecord record;
+  ThreadDetails& details = *thread->details;
+  record.javaThread = self.local(thread->javaThread);
+  record.state = static_cast<int32_t>(details.status) | (details.isSuspended ? kSuspended : 0) |
+                 (isInNative(thread) ? kInNative : 0);
+  record.lock = self.local(obstacle.object);
+  record.lockOwner = self.local(obstacle.owner);
+  record.blockedCount = details.blockedCount;
+  record.waitedCount = details.waitedCount;
+  if (timesContention) {
+    chargeStatusTime(details);  // it may be blocked right now
+    record.blockedMillis = details.blockedNanos / kNanosPerMilli;
+    record.waitedMillis = details.waitedNanos / kNanosPerMilli;
+  }
+
+  StackSnapshot stack = snapshotStack(thread, wanted.mostFrames < 0 ? kAllFrames : wanted.mostFrames);
+  record.frames = std::move(stack.frames);
+  for (const Activation& frame : record.frames) {
+    if (Object** keeper = frame.method->holder->keeper) self.local(*keeper);  // its class must not unload
+  }
+  for (const HeldMonitor& monitor : stack.monitors) {
+    if (!wanted.monitors || monitor.object == details.monitor) continue;
+    record.monitors.push_back(self.local(monitor.object));
+    record.monitorDepths.push_back(monitor.depth);
+  }
+  return record;
+}
+
+// Nothing if the world has to stop after all.
+std::optional<std::vector<ThreadRecord>> recordOneByOne(const NativeEntry& self, jlongArray ids, Wanted wanted) {
+  if (wanted.synchronizers || !areFew(ids)) return std::nullopt;
+  std::vector<ThreadRecord> records;
+  for (const int64_t id : copyOf(ids)) {
+    const StoppedThread stopped(self, [&] { return threadWithId(id); });
+    ThreadRecord& record = records.emplace_back();
+    if (stopped.get() == nullptr) continue;
+    const std::optional<Obstacle> obstacle = findObstacleQuickly(self, stopped.get());
+    if (!obstacle) return std::nullopt;
+    record = recordThread(self, stopped.get(), *obstacle, wanted);
+  }
+  return records;
+}
+
 std::vector<ThreadRecord> recordThreads(const NativeEntry& self, jlongArray ids, Wanted wanted) {
+  if (auto records = recordOneByOne(self, ids, wanted)) return std::move(*records);
   const StoppedWorld stopped(self);
   const LockGraph locks;
   OwnedSynchronizers synchronizers = wanted.synchronizers ? findOwnedSynchronizers() : OwnedSynchronizers();
@@ -75,31 +130,7 @@ std::vector<ThreadRecord> recordThreads(const NativeEntry& self, jlongArray ids,
   for (Thread* thread : findThreads(ids)) {
     ThreadRecord& record = records.emplace_back();
     if (thread == nullptr) continue;
-    ThreadDetails& details = *thread->details;
-    const Obstacle obstacle = locks.obstacleOf(thread);
-    record.javaThread = self.local(thread->javaThread);
-    record.state = static_cast<int32_t>(details.status) | (details.isSuspended ? kSuspended : 0) |
-                   (isInNative(thread) ? kInNative : 0);
-    record.lock = self.local(obstacle.object);
-    record.lockOwner = self.local(obstacle.owner);
-    record.blockedCount = details.blockedCount;
-    record.waitedCount = details.waitedCount;
-    if (timesContention) {
-      chargeStatusTime(details);  // it may be blocked right now
-      record.blockedMillis = details.blockedNanos / kNanosPerMilli;
-      record.waitedMillis = details.waitedNanos / kNanosPerMilli;
-    }
-
-    StackSnapshot stack = snapshotStack(thread, wanted.mostFrames < 0 ? kAllFrames : wanted.mostFrames);
-    record.frames = std::move(stack.frames);
-    for (const Activation& frame : record.frames) {
-      if (Object** keeper = frame.method->holder->keeper) self.local(*keeper);  // its class must not unload
-    }
-    for (const HeldMonitor& monitor : stack.monitors) {
-      if (!wanted.monitors || monitor.object == details.monitor) continue;
-      record.monitors.push_back(self.local(monitor.object));
-      record.monitorDepths.push_back(monitor.depth);
-    }
+    record = recordThread(self, thread, locks.obstacleOf(thread), wanted);
     for (Object* lock : synchronizers[thread->javaThread]) record.synchronizers.push_back(self.local(lock));
   }
   return records;
@@ -136,23 +167,24 @@ Object* newThreadInfo(Thread* thread, const ThreadRecord& record) {
 
 using Measure = FunctionRef<int64_t(const Thread*)>;
 
-// A thread that measures itself, as benchmarks do, stops no other.
+int64_t measureStopped(Thread* self, int64_t id, Measure measure) {
+  const StoppedThread stopped(self, [&] { return threadWithId(id); });
+  return stopped.get() != nullptr ? measure(stopped.get()) : kUnknown;
+}
+
+// A thread that measures itself, as benchmarks do, waits for no other.
 int64_t measureOne(JNIEnv* env, int64_t id, Measure measure) {
   const NativeEntry self(env);
-  if (id == 0 || id == idOf(self->javaThread)) return measure(self);
-  const StoppedWorld stopped(self);
-  int64_t result = kUnknown;
-  forEachThread([&](Thread* thread) {
-    if (thread->javaThread != nullptr && idOf(thread->javaThread) == id) result = measure(thread);
-  });
-  return result;
+  return id == 0 || id == idOfThread(self->javaThread) ? measure(self) : measureStopped(self, id, measure);
 }
 
 void measureEach(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
   const NativeEntry self(env);
-  const StoppedWorld stopped(self);
-  auto* result = unwrapArray(results)->elements<int64_t>();
-  for (const Thread* thread : findThreads(ids)) *result++ = thread != nullptr ? measure(thread) : kUnknown;
+  std::optional<StoppedWorld> allAtOnce;
+  if (!areFew(ids)) allAtOnce.emplace(self);
+  std::vector<int64_t> values = copyOf(ids);
+  for (int64_t& value : values) value = measureStopped(self, value, measure);
+  std::ranges::copy(values, unwrapArray(results)->elements<int64_t>());
 }
 
 int64_t totalCpuNanos(const Thread* thread) { return cpuNanos(thread, CpuTime::kTotal); }

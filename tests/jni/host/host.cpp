@@ -3,6 +3,9 @@
 #include <jni.h>
 
 #include <atomic>
+#include <cfenv>
+#include <csignal>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -21,6 +24,32 @@ std::atomic<bool> hookRanAfterWorker = false;
 void fail(int line, const char* condition) {
   std::fprintf(stderr, "host.cpp:%d: %s is false\n", line, condition);
   std::_Exit(1);
+}
+
+std::string printed;
+
+jint print(FILE* /*stream*/, const char* format, va_list arguments) {
+  char text[256];
+  const int length = std::vsnprintf(text, sizeof text, format, arguments);
+  printed += text;
+  return length;
+}
+
+volatile std::sig_atomic_t wasTerminated = 0;
+
+// Deeper than the VM has let this thread go.
+[[gnu::noinline]] void useStack() {
+  volatile char room[2 << 20];
+  for (size_t at = sizeof room; at > 0; at -= 1024) room[at - 1] = 1;
+}
+
+void checkFloatMode(JNIEnv* env) {
+  jmethodID isRight = env->GetStaticMethodID(guest, "computesAsJava", "()Z");
+  std::fesetround(FE_DOWNWARD);
+  feenableexcept(FE_DIVBYZERO | FE_INVALID);
+  REQUIRE(env->CallStaticBooleanMethod(guest, isRight));
+  REQUIRE(std::fegetround() == FE_DOWNWARD && fegetexcept() == (FE_DIVBYZERO | FE_INVALID));
+  std::fesetenv(FE_DFL_ENV);
 }
 
 void hookRan(JNIEnv* /*env*/, jclass /*guest*/, jboolean workerFinished) {
@@ -53,13 +82,17 @@ int main(int argc, char** argv) {
   auto* create = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(dlsym(library, "JNI_CreateJavaVM"));
   auto* getCreated = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library, "JNI_GetCreatedJavaVMs"));
 
-  std::string texts[] = {std::string("-Djava.class.path=") + argv[2], "-Dvisitor=visitor", "-Xnonsense"};
-  JavaVMOption options[] = {{texts[0].data(), nullptr}, {texts[1].data(), nullptr}, {texts[2].data(), nullptr}};
-  JavaVMInitArgs arguments{JNI_VERSION_10, 3, options, JNI_FALSE};
+  std::string texts[] = {std::string("-Djava.class.path=") + argv[2], "-Dvisitor=visitor", "-Xnonsense", "vfprintf"};
+  JavaVMOption options[] = {{texts[0].data(), nullptr},
+                            {texts[1].data(), nullptr},
+                            {texts[2].data(), nullptr},
+                            {texts[3].data(), reinterpret_cast<void*>(print)}};
+  JavaVMInitArgs arguments{JNI_VERSION_10, 4, options, JNI_FALSE};
   void* slot = nullptr;
   JavaVM* other = nullptr;
   jsize count = -1;
-  REQUIRE(create(&vm, &slot, &arguments) != JNI_OK);
+  std::signal(SIGTERM, [](int) { wasTerminated = 1; });
+  REQUIRE(create(&vm, &slot, &arguments) != JNI_OK && printed == "Unrecognized option: -Xnonsense\n");
   REQUIRE(getCreated(&other, 1, &count) == JNI_OK && count == 0);
 
   arguments.ignoreUnrecognized = JNI_TRUE;
@@ -71,6 +104,7 @@ int main(int argc, char** argv) {
 
   guest = static_cast<jclass>(env->NewGlobalRef(env->FindClass("Guest")));
   REQUIRE(guest != nullptr);
+  checkFloatMode(env);
   std::vector<std::thread> visitors;
   visitors.reserve(kVisitors);
   for (int i = 0; i < kVisitors; i++) visitors.emplace_back(visit, i);
@@ -83,4 +117,6 @@ int main(int argc, char** argv) {
   REQUIRE(!env->ExceptionCheck() && vm->DetachCurrentThread() == JNI_OK);
   REQUIRE(vm->DestroyJavaVM() == JNI_OK && hookRanAfterWorker);
   REQUIRE(getCreated(&other, 1, &count) == JNI_OK && count == 0);
+  useStack();
+  REQUIRE(std::raise(SIGTERM) == 0 && wasTerminated == 1);
 }
