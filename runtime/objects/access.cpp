@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/base/flags.h"
 #include "runtime/base/saved.h"
 #include "runtime/objects/known.h"
 
@@ -22,6 +23,12 @@ uint32_t nextRandom() {
   state ^= state >> 17;
   state ^= state << 5;
   return state;
+}
+
+uint32_t nextHashBits() {
+  static std::atomic<uint32_t> count = 0;
+  if (flags::hashCode == 2) return 1U << gc::status::kHashShift;
+  return flags::hashCode == 3 ? ++count << gc::status::kHashShift : nextRandom();
 }
 
 void appendEncoded(std::string& text, uint32_t code, int length) {
@@ -72,7 +79,7 @@ int32_t identityHash(Object* object) {
   uint32_t seen = status.load(std::memory_order_relaxed);
   while ((seen & kHashMask) == 0) {
     uint32_t usable = (seen & kLocked) != 0 ? kHashMask & ~kOwnersBits : kHashMask;
-    uint32_t hashed = seen | (nextRandom() & usable);
+    uint32_t hashed = seen | (nextHashBits() & usable);
     if (status.compare_exchange_weak(seen, hashed)) seen = hashed;
   }
   return static_cast<int32_t>((seen & kHashMask) >> kHashShift);
