@@ -1,12 +1,11 @@
 #include "interp/stubs.h"
 
-#include <cstdio>
-
 #include "interp/disassembler.h"
 #include "interp/handlers/handler_table.h"
 #include "interp/templates/macro_assembler.h"
 #include "interp/transitions.h"
 #include "runtime/base/flags.h"
+#include "runtime/threads/log.h"
 
 namespace tosca::interp {
 
@@ -38,7 +37,7 @@ uintptr_t generateStub(const std::string& name, FunctionRef<void(MacroAssembler&
   registerCode(stub, code, code + bytes);
   stub->older = newestStub.load();
   while (!newestStub.compare_exchange_weak(stub->older, stub)) continue;
-  if (flags::PrintInterpreter) std::printf("%s\n%s\n", stub->name.c_str(), disassemble(stub->begin, stub->end).c_str());
+  if (flags::PrintInterpreter) printOutput(stub->name + '\n' + disassemble(stub->begin, stub->end) + '\n');
   return stub->begin;
 }
 

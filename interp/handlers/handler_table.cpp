@@ -1,11 +1,11 @@
 #include "interp/handlers/handler_table.h"
 
 #include <array>
-#include <cstdio>
 
 #include "interp/disassembler.h"
 #include "interp/handlers/generator.h"
 #include "runtime/base/flags.h"
+#include "runtime/threads/log.h"
 
 namespace tosca::interp {
 
@@ -93,9 +93,7 @@ class HandlerTable {
     assembler_.finish(code);
     entry->address = lowAddress(code);
     if (flags::PrintInterpreter) {
-      std::printf("%s\n%s\n", form.name().c_str(),
-                  disassemble(entry->address, entry->address + entry->codeBytes).c_str());
-      std::fflush(stdout);
+      printOutput(form.name() + '\n' + disassemble(entry->address, entry->address + entry->codeBytes) + '\n');
     }
     return newestEntry = entry;
   }

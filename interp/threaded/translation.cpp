@@ -134,7 +134,10 @@ bool Translation::catchException(Thread* thread, const Frame& frame) {
   if (listing != nullptr) {
     watcher->exceptionOffered(thread, {this, stepAt(frame.pc()), frame.fp(), nullptr, siteAt(frame.pc()).bci}, entry);
   }
-  if (entry < 0) return false;
+  if (entry < 0) {
+    checkLocksOfAbandonedFrame(thread, frame, method);
+    return false;
+  }
   state_->profile.handlersEntered[entry] = true;
 
   FrameLink* fp = frame.fp();

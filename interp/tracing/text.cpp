@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "runtime/base/output.h"
+
 namespace tosca::interp {
 
 namespace {
@@ -77,7 +79,7 @@ void writeReport(const char* path, const char* mode, std::string_view text) {
   std::FILE* file = std::fopen(path, mode);
   bool isWritten = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
   if (file != nullptr && std::fclose(file) != 0) isWritten = false;
-  if (!isWritten) std::fprintf(stderr, "Could not write %s: %s\n", path, std::strerror(errno));
+  if (!isWritten) printTo(stderr, std::string("Could not write ") + path + ": " + std::strerror(errno) + '\n');
 }
 
 }  // namespace tosca::interp
