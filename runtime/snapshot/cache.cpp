@@ -89,30 +89,37 @@ class MakerStarter final : public Observer {
  public:
   MakerStarter(const std::string& home, const std::string& path) : maker_(home, path), path_(path) {}
 
+  // If the maker does not start, the claim stays, as it does when a maker fails.
   void vmExiting() override {
     if (!makeCacheFolder(path_) || !claim(path_)) return;
-    // It holds none of this process's files, so nobody who reads them waits for it.
     posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-      posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    posix_spawn_file_actions_addchdir_np(&files, "/");
     posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    posix_spawn(nullptr, maker_.launcher.c_str(), &files, &attributes, maker_.arguments(), maker_.environment());
-    posix_spawnattr_destroy(&attributes);
+    if (posix_spawn_file_actions_init(&files) != 0) return;
+    if (posix_spawnattr_init(&attributes) == 0) {
+      spawn(files, attributes);
+      posix_spawnattr_destroy(&attributes);
+    }
     posix_spawn_file_actions_destroy(&files);
   }
 
  private:
+  // It holds none of this process's files, so nobody who reads them waits for it.
+  bool spawn(posix_spawn_file_actions_t& files, posix_spawnattr_t& attributes) const {
+    for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0) != 0) return false;
+    }
+    return posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) == 0 &&
+           posix_spawn_file_actions_addchdir_np(&files, "/") == 0 &&
+           posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID) == 0 &&
+           posix_spawn(nullptr, maker_.launcher.c_str(), &files, &attributes, maker_.arguments(),
+                       maker_.environment()) == 0;
+  }
+
   Maker maker_;
   std::string path_;
 };
 
-// Keeps the newest snapshots, and drops what makers that were killed have left.
+// Keeps the newest snapshots, and drops old notes and what makers that were killed have left.
 void prune(const std::string& folder) {
   DIR* listing = opendir(folder.c_str());
   if (listing == nullptr) return;
@@ -173,6 +180,7 @@ void restartMaker(const std::string& home, const std::string& path) {
 }
 
 void noteMade(const std::string& path) {
+  unlink(notePathOf(path).c_str());
   unlink((path + kClaimSuffix).c_str());
   if (folderOf(path).ends_with("/tosca")) prune(folderOf(path));
 }

@@ -11,6 +11,8 @@ namespace tosca::snapshot {
 std::string pathInImage(const std::string& home);
 // One for each image and JDK, so that a new build replaces the old one's. Empty if the user has no cache folder.
 std::string pathInCache(const std::string& home);
+// Of the note that says that a cached snapshot has been checked.
+inline std::string notePathOf(const std::string& path) { return path + ".checked"; }
 
 void makeAfterExit(const std::string& home);
 

@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ctime>
 #include <vector>
 
 #include "gc/barrier.h"
@@ -97,7 +98,7 @@ File::File(const std::string& home) {
   std::memcpy(key_.magic, "Tosca\0\0", sizeof key_.magic);
   copyBuildId(key_.buildId);
   struct stat modules{};
-  stat((home + "/lib/modules").c_str(), &modules);
+  if (stat((home + "/lib/modules").c_str(), &modules) != 0) return;  // then the boot fails, and says why
   key_.modulesBytes = modules.st_size;
   key_.modulesSeconds = modules.st_mtim.tv_sec;
   key_.modulesNanos = modules.st_mtim.tv_nsec;
@@ -115,6 +116,49 @@ bool File::writeAt(std::span<const std::byte> bytes, size_t offset) const {
 
 bool File::readAt(std::span<std::byte> bytes, size_t offset) const {
   return pread(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset)) == std::ssize(bytes);
+}
+
+std::optional<uint64_t> File::computeContentsChecksum() const {
+  constexpr size_t kPieceBytes = size_t{64} << 10;
+  constexpr uint64_t kOddMultiplier = 0x9E37'79B9'7F4A'7C15;  // so that the order of the pieces counts
+  const size_t end = header_.metaspaceOffset() + header_.metaspaceBytes;
+  uint64_t checksum = 0;
+  std::string piece;
+  for (size_t offset = sizeof(Header); offset < end; offset += piece.size()) {
+    piece.resize(std::min(kPieceBytes, end - offset));
+    if (!readAt(std::as_writable_bytes(std::span(piece)), offset)) return std::nullopt;
+    checksum = checksum * kOddMultiplier + std::hash<std::string>()(piece);
+  }
+  return checksum;
+}
+
+// The note is a symbolic link, since one is read in one call and made whole or not at all. It holds the time of the
+// file's last change, which unlike the time of modification nobody can set back.
+bool File::isIntact(const std::string& notePath) const {
+  struct stat file{};
+  if (fstat(descriptor_.get(), &file) != 0) return false;
+  const std::string state =
+      fmt::format("{}-{}-{}.{}", header_.checksum, file.st_ino, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+  std::string noted(state.size() + 1, 0);
+  if (readlink(notePath.c_str(), noted.data(), noted.size()) == std::ssize(state) && noted.starts_with(state))
+    return true;
+
+  // A change within the same tick of the file system's clock would not show.
+  constexpr time_t kLongestTickSeconds = 2;
+  const bool hasSettled = time(nullptr) > file.st_ctim.tv_sec + kLongestTickSeconds;
+  if (computeContentsChecksum() != header_.contentsChecksum) return false;
+  // Without a note, the next run checks again.
+  if (hasSettled && file.st_uid == geteuid() && (unlink(notePath.c_str()) == 0 || errno == ENOENT)) {
+    [[maybe_unused]] const int result = symlink(state.c_str(), notePath.c_str());
+  }
+  return true;
+}
+
+bool File::writeHeader() {
+  const std::optional<uint64_t> contentsChecksum = computeContentsChecksum();
+  header_.contentsChecksum = contentsChecksum.value_or(0);
+  header_.checksum = header_.computeChecksum();
+  return contentsChecksum && writeAt(std::as_bytes(std::span(&header_, 1)), 0);
 }
 
 bool File::isTrusted() const {
@@ -173,17 +217,16 @@ std::string File::write(const std::string& path) {
              .heapBytes = objects.size(),
              .stringCount = strings.size(),
              .metaspaceBytes = metaspace.size(),
+             .contentsChecksum = 0,
              .checksum = 0};
-  header_.checksum = header_.computeChecksum();
 
   // Under a name of its own until it is whole and on the disk, since others may be making or reading one just now.
   std::string draft = path + ".XXXXXX";
   descriptor_ = FileDescriptor(mkostemp(draft.data(), O_CLOEXEC));
-  const bool isWritten = descriptor_.isOpen() && writeAt(std::as_bytes(std::span(&header_, 1)), 0) &&
-                         writeAt(std::as_bytes(savedVariables()), sizeof(Header)) &&
+  const bool isWritten = descriptor_.isOpen() && writeAt(std::as_bytes(savedVariables()), sizeof(Header)) &&
                          writeAt(std::as_bytes(std::span(strings)), Header::stringsOffset()) &&
                          writeAt(std::as_bytes(objects), header_.heapOffset()) &&
-                         writeAt(std::as_bytes(metaspace), header_.metaspaceOffset()) &&
+                         writeAt(std::as_bytes(metaspace), header_.metaspaceOffset()) && writeHeader() &&
                          fchmod(descriptor_.get(), S_IRUSR | S_IRGRP | S_IROTH) == 0 &&
                          fdatasync(descriptor_.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0;
   if (isWritten) return {};

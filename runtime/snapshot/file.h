@@ -1,11 +1,13 @@
 // A snapshot on disk:  | header | saved variables | interned strings | heap | Metaspace, from a page boundary on |
 //
 // It is trusted like libjvm.so itself, so it must belong to someone who could replace that anyway, or to the user. It
-// appears whole or not at all, and is never written again.
+// appears whole or not at all, and is never written again. But a user's cache is less safe from accidents than an
+// installation, so a file there is also checked for damage.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,6 +29,9 @@ class File {
 
   // False unless the path leads to a whole snapshot, of this build and this JDK, that nobody else can have changed.
   bool open(const std::string& path);
+  // Whether the open file still holds what was written. Finding out takes a third as long as a run, so a note beside
+  // the file remembers a yes until the file changes.
+  bool isIntact(const std::string& notePath) const;
   // Fills the empty heap and Metaspace from it. Returns why it could not, having changed nothing.
   std::string restore(Thread* thread);
 
@@ -53,7 +58,8 @@ class File {
     uint64_t heapBytes;
     uint64_t stringCount;
     uint64_t metaspaceBytes;
-    uint64_t checksum;  // of the above
+    uint64_t contentsChecksum;  // of all that follows the header
+    uint64_t checksum;          // of the above
 
     uint64_t computeChecksum() const;
     static size_t stringsOffset();
@@ -63,6 +69,8 @@ class File {
 
   bool writeAt(std::span<const std::byte> bytes, size_t offset) const;
   bool readAt(std::span<std::byte> bytes, size_t offset) const;
+  bool writeHeader();
+  std::optional<uint64_t> computeContentsChecksum() const;
   bool isTrusted() const;
 
   Key key_{};

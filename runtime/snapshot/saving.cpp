@@ -49,8 +49,9 @@ std::string contentsOf(const std::string& path) {
   FILE* file = std::fopen(path.c_str(), "re");
   if (file == nullptr) return contents;
   for (int byte = 0; (byte = std::getc(file)) != EOF;) contents += static_cast<char>(byte);
+  const bool isWhole = std::ferror(file) == 0;
   std::fclose(file);
-  return contents;
+  return isWhole ? contents : "";
 }
 
 // In a loader of its own, so that it leaves nothing behind but what the library has learnt from it.

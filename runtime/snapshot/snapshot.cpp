@@ -34,7 +34,8 @@ void logSavedClasses() {
 std::string restore(Thread* thread, const std::string& home) {
   if (std::string conflict = findConflictingOption(); !conflict.empty()) return conflict;
   File file(home);
-  if (!file.open(pathInImage(home)) && !file.open(pathInCache(home))) {
+  const auto openCached = [&](const std::string& path) { return file.open(path) && file.isIntact(notePathOf(path)); };
+  if (!file.open(pathInImage(home)) && !openCached(pathInCache(home))) {
     makeAfterExit(home);
     return "there is none for this build of Tosca and this JDK";
   }

@@ -50,7 +50,7 @@ class ImageTest(unittest.TestCase):
         while any(self.cache.glob("*.claim")):
             self.assertLess(time.monotonic(), deadline, "the snapshot was not made")
             time.sleep(0.02)
-        return sorted(self.cache.glob("*"))
+        return sorted(path for path in self.cache.glob("*") if path.suffix != ".checked")
 
 
 class FileTest(ImageTest):
@@ -77,6 +77,26 @@ class FileTest(ImageTest):
         self.assertIn("Unable to use the snapshot", self.launch("-Xshare:on", "-version", status=1))
         self.replace_snapshot(whole)
         self.assertTrue(self.shares())
+
+    def test_a_damaged_one_in_the_cache_is_replaced(self) -> None:
+        self.snapshot.unlink()
+        self.shares()
+        [cached] = self.wait_for_makers()
+        deadline = time.monotonic() + 120
+        while not Path(f"{cached}.checked").is_symlink():  # which waits for the file to be a few seconds old
+            self.assertTrue(self.shares() and time.monotonic() < deadline)
+            time.sleep(0.5)
+        self.assertTrue(self.shares())
+        for share in (0.001, 0.5):
+            before = cached.stat()
+            cached.chmod(0o644)
+            with cached.open("r+b") as file:
+                file.seek(int(before.st_size * share))
+                file.write(b"damage")
+            os.utime(cached, ns=(before.st_atime_ns, before.st_mtime_ns))
+            self.assertFalse(self.shares())
+            self.wait_for_makers()
+            self.assertTrue(self.shares())
 
     def test_what_is_no_file_is_passed_over(self) -> None:
         self.environment = {}
