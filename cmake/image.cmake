@@ -15,10 +15,11 @@ target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map LINKER:--no-undefined,--exclude-libs,libstdc++.a,-Bsymbolic
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
-add_executable(tosca tools/launcher/main.cpp tools/launcher/help.cpp)
+file(GLOB sources CONFIGURE_DEPENDS tools/launcher/*.cpp)
+add_executable(tosca ${sources})
 target_include_directories(tosca PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tosca PRIVATE tosca_base tosca_jni)
-target_link_options(tosca PRIVATE -static-libstdc++ -static-libgcc)
+target_link_options(tosca PRIVATE -static-libstdc++ -static-libgcc LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/cmake/launcher.list)
 set_property(TARGET tosca PROPERTY RUNTIME_OUTPUT_DIRECTORY ${TOSCA_IMAGE}/bin)
 
 # Every link into the JDK goes through image/jdk and names no version, so the image survives an update of the JDK.
@@ -28,7 +29,7 @@ foreach(name conf include jmods legal release)
   file(CREATE_LINK jdk/${name} ${TOSCA_IMAGE}/${name} SYMBOLIC)
 endforeach()
 file(GLOB names RELATIVE ${TOSCA_JDK_HOME}/lib ${TOSCA_JDK_HOME}/lib/*)
-list(FILTER names EXCLUDE REGEX "^(server|client|zero|jvm\\.cfg.*)$")
+list(FILTER names EXCLUDE REGEX "^(server|client|zero|jvm\\.cfg.*|jexec|jar\\.binfmt)$") # all lead to HotSpot
 list(APPEND names libawt_xawt.so libjawt.so libsplashscreen.so) # a headless JDK may get these later
 foreach(name IN LISTS names)
   file(CREATE_LINK ../jdk/lib/${name} ${TOSCA_IMAGE}/lib/${name} SYMBOLIC)

@@ -5,7 +5,12 @@ install(DIRECTORY ${TOSCA_IMAGE}/ DESTINATION lib/tosca PATTERN "bin/tosca*" PER
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/commands)
 foreach(command tosca tosca-lab)
   file(CREATE_LINK ../lib/tosca/bin/${command} ${PROJECT_BINARY_DIR}/commands/${command} SYMBOLIC)
-  install(FILES ${PROJECT_BINARY_DIR}/commands/${command} DESTINATION bin)
+  install(CODE "
+    if(EXISTS [[${TOSCA_IMAGE}/bin/${command}]])
+      file(INSTALL [[${PROJECT_BINARY_DIR}/commands/${command}]] DESTINATION \"\${CMAKE_INSTALL_PREFIX}/bin\")
+    else()
+      message(STATUS \"Not installing ${command}, which has not been built. ./dev build makes it.\")
+    endif()")
 endforeach()
 install(DIRECTORY examples docs DESTINATION share/tosca)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/tosca)

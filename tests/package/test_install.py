@@ -45,6 +45,13 @@ class InstallTest(unittest.TestCase):
         self.output_of("cmake", "--install", BUILD, "--prefix", self.folder)
         self.check_installation(self.folder)
 
+    def test_a_command_that_was_not_built_gets_no_link(self) -> None:
+        # The same script, looking for the lab where there is none.
+        script = self.folder / "install.cmake"
+        script.write_text((BUILD / "cmake_install.cmake").read_text().replace("image/bin/tosca-lab", "image/bin/absent"))
+        self.output_of("cmake", f"-DCMAKE_INSTALL_PREFIX={self.folder}", "-P", script)
+        self.assertEqual(list((self.folder / "bin").iterdir()), [self.folder / "bin/tosca"])
+
     def test_debian_package(self) -> None:
         with tempfile.TemporaryDirectory() as staging:
             self.output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", staging)

@@ -14,10 +14,12 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/command_line/words.h"
 #include "runtime/base/jdk_search.h"
 #include "runtime/base/size.h"
 #include "tools/launcher/help.h"
 #include "tools/launcher/jli.h"
+#include "tools/launcher/runtime_images.h"
 
 namespace tosca::launcher {
 namespace {
@@ -64,8 +66,10 @@ Jli openJli(const std::string& image, const std::string& jdk) {
 }
 
 // Inserts JDK_JAVA_OPTIONS and the contents of @files.
-std::vector<char*> expand(const Jli& jli, std::span<char*> arguments, bool isTool) {
-  jli.beginArguments(isTool, isTool);
+std::vector<char*> expand(const Jli& jli, std::span<char*> arguments, const Tool* tool) {
+  // The other tools read such files themselves, or take none.
+  const bool readsFiles = tool == nullptr || command_line::isListed(tool->name, "jimage jlink jmod");
+  jli.beginArguments(tool != nullptr, !readsFiles);
   JliList* expanded = jli.newList(arguments.size());
   jli.addToList(expanded, arguments[0]);
   jli.addFromVariable(expanded, "JDK_JAVA_OPTIONS");
@@ -109,7 +113,7 @@ int launch(std::span<char*> given) {
   const std::string jdk = tool || command == "java" ? defaultJdk(image) : chosenJdk(image);
   const Jli jli = openJli(image, jdk);
 
-  std::vector<char*> arguments = expand(jli, given, tool != nullptr);
+  std::vector<char*> arguments = expand(jli, given, tool);
   if (!tool && arguments.size() == 1) {
     printUsage(stderr);
     return 1;
@@ -119,6 +123,7 @@ int launch(std::span<char*> given) {
     if (printHelpFor(arguments[i])) return 0;
     respellStackSize(arguments[i]);
   }
+  if (tool) putToscaInNewRuntime(image, tool->name, arguments);
   if (jdk != image) redirect(arguments, image, jdk, tool != nullptr);
   arguments.push_back(nullptr);
 
