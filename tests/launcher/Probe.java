@@ -29,6 +29,22 @@ public class Probe {
                 System.out.println("ready");
                 System.in.read();
             }
+            case "heap" -> System.out.println(Runtime.getRuntime().maxMemory() >> 20);
+            case "hashes" -> System.out.println(new Object().hashCode() + " " + new Object().hashCode());
+            case "boxes" -> System.out.println(Integer.valueOf(1000) == Integer.valueOf(1000));
+            case "exhaust" -> {
+                for (int i = 0; i < 2; i++) {
+                    try {
+                        System.out.println(new long[1 << 24].length);
+                    } catch (OutOfMemoryError e) {
+                        System.out.println("survived");
+                    }
+                }
+            }
+            case "start" -> {
+                args[1] = args[1].replace("HOME", System.getProperty("java.home"));
+                System.exit(new ProcessBuilder(Arrays.copyOfRange(args, 1, args.length)).inheritIO().start().waitFor());
+            }
             default -> throw new IllegalArgumentException(args[0]);
         }
     }

@@ -12,6 +12,8 @@ IMAGE = BUILD / "image"
 JDK = (IMAGE / "jdk").resolve()
 TOSCA = IMAGE / "bin/tosca"
 PROBE = BUILD / "java_tests/classes/Probe.class"
+LIBRARY = BUILD / "java_tests/libintruder.so"
+INTRUDER = (f"-Dlibrary={LIBRARY}", "-cp", str(PROBE.parent), "Intruder")
 ENVIRONMENT = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
 
 

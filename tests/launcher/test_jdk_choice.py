@@ -38,6 +38,15 @@ class JdkChoiceTest(LauncherTest):
         self.assertEqual(self.home_of(f"-Djava.home={other.name}", java_home="/nowhere"), other)
         self.assertEqual(self.home_of(java_home=other, command=IMAGE / "bin/java"), IMAGE)
 
+    def test_the_programs_of_java_home_are_tosca_on_another_jdk_too(self) -> None:
+        other = self.other_jdk("17.0.2")
+        (other / "bin").symlink_to(JDK / "bin")
+        start = (f"-Djava.home={other}", "Probe", "start")
+        self.assertRegex(self.launch(*start, "HOME/bin/java", "-showversion", "Probe", "property", "java.home"),
+                         f"(?s)Tosca.*{other}")
+        self.assertIn("Tosca", self.launch(*start, "HOME/bin/javap", "-J-showversion", "-version"))
+        self.assertNotIn("Tosca", self.launch(*start, str(JDK / "bin/java"), "-version"))
+
     def test_naming_the_images_own_jdk_changes_nothing(self) -> None:
         for home in ("", str(JDK), str(IMAGE)):
             self.assertEqual(self.home_of("-Xshare:on", java_home=home), IMAGE)
