@@ -59,7 +59,8 @@ void fillBytes(char* start, size_t bytes, uint64_t pattern, int elementShift) {
   char* end = start + bytes;
   if (bytes >= kVectorBytes) {
     constexpr size_t kWorthCall = 128;
-    if (bytes >= kWorthCall && elementShift == 0) {  // memset might write a wider element in parts
+    if (bytes >= kWorthCall) {
+      if (elementShift != 0) return fillElements(start, bytes, pattern);
       std::memset(start, static_cast<uint8_t>(pattern), bytes);
       return;
     }

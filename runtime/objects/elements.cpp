@@ -17,16 +17,28 @@ struct Piece {
   }
 };
 
-// For at least kBytes. Both ends are read first and written last, so the loops move only whole, aligned pieces.
+// For between kCount and 2 * kCount pieces: kCount are read from each end, and only then written.
+template <size_t kBytes, size_t kCount>
+[[gnu::always_inline]] inline void moveEnds(char* to, const char* from, size_t bytes) {
+  using P = Piece<kBytes>;
+  const size_t offset = (kCount - 1) * kBytes;
+  const typename P::Value low = P::at(from + offset);
+  const typename P::Value high = P::at(from + bytes - kBytes - offset);
+  if constexpr (kCount > 1) moveEnds<kBytes, kCount - 1>(to, from, bytes);
+  P::at(to + offset) = low;
+  P::at(to + bytes - kBytes - offset) = high;
+}
+
+// For more than two pieces. Both ends are read first and written last, so the loops move only whole, aligned ones.
 template <size_t kBytes>
 [[gnu::always_inline]] inline void movePieces(char* to, const char* from, size_t bytes) {
   using P = Piece<kBytes>;
+  if (bytes <= 4 * kBytes) return moveEnds<kBytes, 2>(to, from, bytes);
+  if (bytes <= 8 * kBytes) return moveEnds<kBytes, 4>(to, from, bytes);
   const typename P::Value first = P::at(from);
   const typename P::Value last = P::at(from + bytes - kBytes);
   const auto address = reinterpret_cast<uintptr_t>(to);
-  if (bytes <= 2 * kBytes) {
-    // The ends are all of it.
-  } else if (address - reinterpret_cast<uintptr_t>(from) >= bytes) {
+  if (address - reinterpret_cast<uintptr_t>(from) >= bytes) {
 #pragma GCC unroll 4
     for (size_t at = kBytes - address % kBytes; at < bytes - kBytes; at += kBytes) P::at(to + at) = P::at(from + at);
   } else {
@@ -39,8 +51,24 @@ template <size_t kBytes>
   P::at(to + bytes - kBytes) = last;
 }
 
+template <size_t kBytes>
+[[gnu::always_inline]] inline void fillPieces(char* start, size_t bytes, uint64_t pattern) {
+  using P = Piece<kBytes>;
+  using Words [[gnu::vector_size(kBytes)]] = uint64_t;
+  const auto value = reinterpret_cast<typename P::Value>(Words{} + pattern);
+  P::at(start) = value;
+  const size_t aligned = kBytes - reinterpret_cast<uintptr_t>(start) % kBytes;
+#pragma GCC unroll 4
+  for (size_t at = aligned; at < bytes - kBytes; at += kBytes) P::at(start + at) = value;
+  P::at(start + bytes - kBytes) = value;
+}
+
 [[gnu::target("avx2")]] void moveWidePieces(char* to, const char* from, size_t bytes) {
   movePieces<32>(to, from, bytes);
+}
+
+[[gnu::target("avx2")]] void fillWidePieces(char* start, size_t bytes, uint64_t pattern) {
+  fillPieces<32>(start, bytes, pattern);
 }
 
 }  // namespace
@@ -50,17 +78,24 @@ void moveElements(void* to, const void* from, size_t bytes) {
   const auto* source = static_cast<const char*>(from);
   if (((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from) | bytes) & 1) != 0) {
     std::memmove(to, from, bytes);
-  } else if (bytes >= 32 && __builtin_cpu_supports("avx2")) {
+  } else if (bytes > 64 && __builtin_cpu_supports("avx2")) {
     moveWidePieces(target, source, bytes);
-  } else if (bytes >= 16) {
+  } else if (bytes > 32) {
     movePieces<16>(target, source, bytes);
+  } else if (bytes >= 16) {
+    moveEnds<16, 1>(target, source, bytes);
   } else if (bytes >= 8) {
-    movePieces<8>(target, source, bytes);
+    moveEnds<8, 1>(target, source, bytes);
   } else if (bytes >= 4) {
-    movePieces<4>(target, source, bytes);
+    moveEnds<4, 1>(target, source, bytes);
   } else if (bytes == 2) {
-    movePieces<2>(target, source, bytes);
+    moveEnds<2, 1>(target, source, bytes);
   }
+}
+
+void fillElements(void* start, size_t bytes, uint64_t pattern) {
+  if (__builtin_cpu_supports("avx2")) return fillWidePieces(static_cast<char*>(start), bytes, pattern);
+  fillPieces<16>(static_cast<char*>(start), bytes, pattern);
 }
 
 }  // namespace tosca

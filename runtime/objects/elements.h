@@ -1,12 +1,16 @@
-// Copying arrays that other threads may be using. No thread may see half of an element (JLS 17.7), least of
-// all half of a reference, and memmove is free to work byte by byte.
+// Copying and filling arrays that other threads may be using. No thread may see half of an element (JLS 17.7), least of
+// all half of a reference, and memmove and memset are free to work byte by byte.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tosca {
 
 // Like memmove. Units of 8, 4 or 2 bytes are moved whole, the largest that divides both addresses and the size.
 void moveElements(void* to, const void* from, size_t bytes);
+
+// `start` is the address of an element, `bytes` is at least 32, and `pattern` is an element, repeated.
+void fillElements(void* start, size_t bytes, uint64_t pattern);
 
 }  // namespace tosca
