@@ -1,7 +1,9 @@
 #include "runtime/base/spare_memory.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
@@ -10,12 +12,23 @@
 namespace tosca {
 namespace {
 
-constexpr size_t kPieceBytes = size_t{1} << 20;
 constexpr size_t kPieceCount = 16;
 
 Mutex lock;
 void* pieces[kPieceCount];
 std::atomic<size_t> heldCount = 0;
+
+// A megabyte, unless the pieces would then take over a sixteenth of what the process may have.
+size_t pieceBytes() {
+  static const size_t bytes = [] {
+    rlim_t limit = RLIM_INFINITY;
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+      if (rlimit given{}; getrlimit(resource, &given) == 0) limit = std::min(limit, given.rlim_cur);
+    }
+    return std::clamp<size_t>(limit / 16 / kPieceCount / kPageBytes * kPageBytes, kPageBytes, size_t{1} << 20);
+  }();
+  return bytes;
+}
 
 }  // namespace
 
@@ -25,7 +38,7 @@ bool refillSpareMemory() {
   for (; heldCount < kPieceCount; heldCount++) {
     // Neighbours that differ are not merged, so each piece also keeps a place under vm.max_map_count.
     const int protection = PROT_WRITE | (heldCount % 2 == 0 ? PROT_READ : 0);
-    pieces[heldCount] = mmap(nullptr, kPieceBytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pieces[heldCount] = mmap(nullptr, pieceBytes(), protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pieces[heldCount] == MAP_FAILED) break;
   }
   // What the program frees may stay with malloc, so that the pieces which the VM has used never come back.
@@ -35,7 +48,7 @@ bool refillSpareMemory() {
 bool releaseSpareMemory(Need need) {
   Locked locked(lock);
   while (heldCount > (need == Need::kVital ? 0 : kPieceCount / 2)) {
-    if (munmap(pieces[--heldCount], kPieceBytes) == 0) return true;
+    if (munmap(pieces[--heldCount], pieceBytes()) == 0) return true;
   }
   return false;
 }

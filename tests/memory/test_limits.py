@@ -45,6 +45,12 @@ class LimitsTest(unittest.TestCase):
                 with self.subTest(limit=limit, kind=kind):
                     self.assertEqual(limited(limit, f"{heap} -Dfill={kind}"), (0, f"{error} 30\n" * 2))
 
+    def test_counters_take_only_what_they_use(self) -> None:
+        self.assertEqual(limited("-d 150000", "-Xint -Xmx32m -XX:CountsFile=/dev/null"), (0, "shared\n"))
+        status, output = limited("-v 250000", "-Xint -Xmx32m -XX:CountsFile=/dev/null")
+        self.assertEqual(status, 1, output)
+        self.assertIn("counters of -XX:CountsFile", output)
+
     def test_large_heaps_do_without_the_snapshot(self) -> None:
         for size, expected in (("30g", "shared\n"), ("31g", "booted\n"), ("62g", "booted\n")):
             self.assertEqual(limited("-c 0", f"-Xmx{size}"), (0, expected))

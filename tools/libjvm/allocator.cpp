@@ -2,7 +2,9 @@
 // the VM's own needs are met from its spare memory when the process may have no more. The host and the JDK's libraries
 // are not affected.
 #include <cstddef>
+#include <new>
 
+#include "runtime/base/fatal.h"
 #include "runtime/base/spare_memory.h"
 
 namespace {
@@ -13,6 +15,11 @@ void* withSpareMemory(bool isEmpty, Allocate allocate) {
   void* block = allocate();
   while (block == nullptr && !isEmpty && tosca::releaseSpareMemory(tosca::Need::kVital)) block = allocate();
   return block;
+}
+
+// The library has a C++ runtime of its own, so this is not the host's handler.
+[[gnu::constructor]] void explainFailuresOfNew() {
+  std::set_new_handler([] { tosca::fatal("out of native memory, the spare memory too"); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Vector;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import sun.misc.Unsafe;
@@ -24,12 +25,25 @@ public class LimitProbe {
         }
     }
 
+    /** More interface methods than the smallest itable holds. */
+    static void use(List<Object> list) {
+        list.add("a");
+        list.add(0, "b");
+        list.set(1, list.get(0));
+        if (list.size() != 2 || list.isEmpty() || list.lastIndexOf("b") != 1 || !list.contains("b")) throw new Error();
+        list.clear();
+    }
+
     static void fillMetaspace() {
+        use(new ArrayList<>());
+        use(new Vector<>());
+        List<Object> withoutItable = new ArrayList<>() {};
         byte[] bytes =
             new Forge().publicClass("Filler", Forge.OBJECT).says(1, "text", "x".repeat(60_000)).writer.toByteArray();
         try {
             while (true) held.add(new Forge().define(bytes));
         } catch (OutOfMemoryError error) {
+            for (int i = 0; i < 3; i++) use(withoutItable);
             held.clear();
             report(error);
         }
