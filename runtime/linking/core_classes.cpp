@@ -99,7 +99,7 @@ std::string loadCoreClasses(Thread* thread, const std::string& javaHome) {
   if (!isLoaded) return fmt::format("java/lang/NoClassDefFoundError: {}", lastName);
 
   describeReferencesToHeap();
-  return exceedsMetaspace(0) ? "MaxMetaspaceSize is too small." : "";
+  return metaspaceCommittedBytes() > metaspaceLimit() ? "MaxMetaspaceSize is too small." : "";
 }
 
 }  // namespace tosca

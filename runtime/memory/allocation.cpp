@@ -8,6 +8,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/objects/elements.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/metaspace.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/thread_details.h"
 
@@ -47,7 +48,14 @@ Object* allocate(Thread* thread, const Class* type, size_t bytes) {
 
 [[noreturn]] void failToStart(Thread* /*thread*/, Exhausted what) {
   printOutput("Error occurred during initialization of VM\n");
-  printOutput(what == Exhausted::kMetaspace ? "OutOfMemoryError: Metaspace\n" : "Too small maximum heap\n");
+  if (what == Exhausted::kHeap) {
+    printOutput("Too small maximum heap\n");
+  } else if (what == Exhausted::kMetaspace &&
+             metaspaceCommittedBytes() > metaspaceLimit() / 2) {  // so the flag is to blame
+    printOutput("OutOfMemoryError: Metaspace\n");
+  } else {
+    printOutput("Could not reserve enough space for classes and code (" + describeMappingFailure() + ")\n");
+  }
   _exit(1);
 }
 

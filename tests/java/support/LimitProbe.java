@@ -38,14 +38,17 @@ public class LimitProbe {
         use(new ArrayList<>());
         use(new Vector<>());
         List<Object> withoutItable = new ArrayList<>() {};
-        byte[] bytes =
-            new Forge().publicClass("Filler", Forge.OBJECT).says(1, "text", "x".repeat(60_000)).writer.toByteArray();
-        try {
-            while (true) held.add(new Forge().define(bytes));
-        } catch (OutOfMemoryError error) {
-            for (int i = 0; i < 3; i++) use(withoutItable);
-            held.clear();
-            report(error);
+        for (int length : new int[] {60_000, 1}) {
+            String text = "x".repeat(length);
+            byte[] bytes = new Forge().publicClass("Filler", Forge.OBJECT).says(1, "text", text).writer.toByteArray();
+            try {
+                while (true) held.add(new Forge().define(bytes));
+            } catch (OutOfMemoryError error) {
+                if (length > 1) continue;
+                for (int i = 0; i < 3; i++) use(withoutItable);
+                held.clear();
+                report(error);
+            }
         }
     }
 
