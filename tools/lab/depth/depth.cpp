@@ -15,6 +15,7 @@ namespace tosca::lab {
 namespace {
 
 constexpr int kThreads = 1024;
+constexpr int kPeerAttempts = 3;
 constexpr uint64_t kHeadroomBytes = uint64_t{512} << 20;  // address space for stacks, beyond the idle VM's own
 
 std::vector<uint64_t> parseSizes(const Strings& texts) {
@@ -199,7 +200,12 @@ class DepthExperiment {
     if (!costs.contains("idle_bytes")) return costs;
     // More than can fit, and still a bound in case the system does not enforce the cap.
     int tooMany = static_cast<int>(2 * kHeadroomBytes / size) + 1;
-    Json capped = park(tooMany, costs["idle_bytes"].get<uint64_t>() + kHeadroomBytes);
+    // HotSpot now and then dies of a failed malloc before it can report. That would be a fault in Tosca, and must show.
+    Json capped;
+    for (int attempt = 0; attempt < (engine.isPeer ? kPeerAttempts : 1); attempt++) {
+      capped = park(tooMany, costs["idle_bytes"].get<uint64_t>() + kHeadroomBytes);
+      if (!capped.contains("note")) break;
+    }
     if (capped.contains("note")) costs["note"] = capped["note"];
     if (capped.value("threads", tooMany) < tooMany) costs["threads_before_oom"] = capped["threads"];
     return costs;
