@@ -44,11 +44,12 @@ bool Options::assertionsEnabled(std::string_view className, bool isBootClass) co
   }
 }
 
-bool parseOptions(std::span<const char* const> arguments, bool ignoreUnrecognized) {
+bool parseOptions(std::span<const char* const> arguments, bool ignoreUnrecognized, std::string_view builtIn) {
   command_line::Parser parser(ignoreUnrecognized);
   std::vector<std::string> commandLine(arguments.begin(), arguments.end());
   parser.lookAhead(commandLine);
-  return parser.parseEnvironment("JAVA_TOOL_OPTIONS") &&
+  return parser.parseText(builtIn, "the options of this runtime", flags::Flag::Origin::kFile) &&
+         parser.parseEnvironment("JAVA_TOOL_OPTIONS") &&
          parser.parseAll(commandLine, flags::Flag::Origin::kCommandLine) && parser.parseEnvironment("_JAVA_OPTIONS") &&
          parser.finish();
 }

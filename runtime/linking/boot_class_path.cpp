@@ -110,16 +110,16 @@ BootClassFile readBootClass(std::string_view name, Allocate allocate) {
   if (name.empty() || name.find('.') != name.npos || name.find('\0') != name.npos) return {};
   std::string module(bootModuleFor(name));
 
+  const std::string fileName = std::string(name) + ".class";
   for (const PathEntry& entry : boot->entries) {
     if (entry.module != module) continue;
-    std::string fileName = std::string(name) + ".class";
     std::span<const uint8_t> bytes = entry.jar != nullptr ? readFromJar(entry.jar, fileName, allocate)
                                                           : readFile(entry.path + '/' + fileName, allocate);
     if (bytes.data() != nullptr) return {bytes, entry.path, false};
   }
 
   if (module.empty()) return {};
-  std::span<const uint8_t> bytes = boot->image.readClass(module, name, allocate);
+  std::span<const uint8_t> bytes = boot->image.readFile(module, fileName, allocate);
   return bytes.data() != nullptr ? BootClassFile{bytes, "jrt:/" + module, true} : BootClassFile{};
 }
 

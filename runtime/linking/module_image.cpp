@@ -54,6 +54,12 @@ Function* findInImageLibrary(const std::string& javaHome, const char* name) {
 
 }  // namespace
 
+ModuleImage::~ModuleImage() {
+  if (!redirects_.empty())
+    munmap(const_cast<Header*>(reinterpret_cast<const Header*>(redirects_.data()) - 1), indexBytes_);
+  if (file_ >= 0) close(file_);
+}
+
 bool ModuleImage::open(const std::string& javaHome) {
   javaHome_ = javaHome;
   file_ = ::open((javaHome + "/lib/modules").c_str(), O_RDONLY | O_CLOEXEC);
@@ -71,21 +77,22 @@ bool ModuleImage::open(const std::string& javaHome) {
   return true;
 }
 
-std::span<const uint8_t> ModuleImage::readClass(std::string_view module, std::string_view className,
-                                                FunctionRef<uint8_t*(size_t)> allocate) const {
-  const std::string path = fmt::format("/{}/{}.class", module, className);
+std::span<const uint8_t> ModuleImage::readFile(std::string_view module, std::string_view fileName,
+                                               FunctionRef<uint8_t*(size_t)> allocate) const {
+  const std::string path = fmt::format("/{}/{}", module, fileName);
   const int32_t redirect = redirects_[hashPath(path, kHashMultiplier) % redirects_.size()];
   if (redirect == 0) return {};
   const size_t slot = redirect < 0 ? -1 - redirect : hashPath(path, redirect) % redirects_.size();
   const std::array<uint64_t, kCount> location = decodeLocation(locations_ + slots_[slot]);
   // The hash is perfect only for the names that are there.
   auto text = [&](Attribute part) { return strings_ + location[part]; };
-  if (path != fmt::format("/{}/{}/{}.{}", text(kModule), text(kParent), text(kBase), text(kExtension))) return {};
+  const char* dot = *text(kExtension) != 0 ? "." : "";
+  if (path != fmt::format("/{}/{}/{}{}{}", text(kModule), text(kParent), text(kBase), dot, text(kExtension))) return {};
 
   const std::span bytes(allocate(location[kBytes]), location[kBytes]);
   const auto offset = static_cast<off_t>(indexBytes_ + location[kOffset]);
   const bool isRead = location[kCompressedBytes] != 0
-                          ? readCompressed(std::string(module), path.substr(module.size() + 2), bytes)
+                          ? readCompressed(std::string(module), std::string(fileName), bytes)
                           : pread(file_, bytes.data(), bytes.size(), offset) == std::ssize(bytes);
   return isRead ? bytes : std::span<uint8_t>();
 }
@@ -103,6 +110,16 @@ bool ModuleImage::readCompressed(const std::string& module, const std::string& f
   int64_t size = 0;
   const int64_t location = image != nullptr ? findResource(image, module.c_str(), "17", fileName.c_str(), &size) : 0;
   return location != 0 && size == std::ssize(bytes) && getResource(image, location, bytes.data(), size) == size;
+}
+
+std::string optionsInModuleImage(const std::string& javaHome) {
+  ModuleImage image;
+  std::string text;
+  const auto allocate = [&](size_t bytes) {
+    text.resize(bytes);
+    return reinterpret_cast<uint8_t*>(text.data());
+  };
+  return image.open(javaHome) && !image.readFile("java.base", "jdk/internal/vm/options", allocate).empty() ? text : "";
 }
 
 }  // namespace tosca

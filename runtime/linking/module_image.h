@@ -13,12 +13,17 @@ namespace tosca {
 
 class ModuleImage {
  public:
+  ModuleImage() = default;
+  ~ModuleImage();
+  ModuleImage(const ModuleImage&) = delete;
+  ModuleImage& operator=(const ModuleImage&) = delete;
+
   // False if the file is missing, or is not an image of the version that JDK 17 writes.
   bool open(const std::string& javaHome);
 
-  // `className` is in internal form. The bytes go where `allocate` says; null if there is no such class.
-  std::span<const uint8_t> readClass(std::string_view module, std::string_view className,
-                                     FunctionRef<uint8_t*(size_t)> allocate) const;
+  // Such as java/lang/Object.class. The bytes go where `allocate` says; null if there is no such file.
+  std::span<const uint8_t> readFile(std::string_view module, std::string_view fileName,
+                                    FunctionRef<uint8_t*(size_t)> allocate) const;
 
  private:
   bool readCompressed(const std::string& module, const std::string& fileName, std::span<uint8_t> bytes) const;
@@ -31,5 +36,8 @@ class ModuleImage {
   const uint8_t* locations_ = nullptr;
   const char* strings_ = nullptr;
 };
+
+// The VM options that `jlink --add-options` has put in a runtime. Empty if there are none.
+std::string optionsInModuleImage(const std::string& javaHome);
 
 }  // namespace tosca

@@ -193,7 +193,7 @@ int64_t cpuNanos(const Thread* thread, CpuTime kind) {
   constexpr uint32_t kUserClock = 1;
   constexpr uint32_t kSchedulerClock = 2;
   const auto id = static_cast<uint32_t>(thread->details->nativeId);
-  if (id == 0) return 0;  // it has not run yet
+  if (id == 0) return 0;  // it has not run yet, or has ended
   const auto clock =
       static_cast<clockid_t>(~id << 3 | kPerThread | (kind == CpuTime::kUser ? kUserClock : kSchedulerClock));
   timespec time{};

@@ -32,6 +32,10 @@ void* signalStackOf(const Thread* thread) {
   return reinterpret_cast<void*>(thread->details->stack.begin + kStackGuardBytes);
 }
 
+bool hasEndedAttached(const Thread* thread) {
+  return thread->details->wasAttached && thread->details->nativeId == 0 && thread != Thread::current();
+}
+
 uintptr_t stackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
 // The kernel maps the primordial stack as it is used, and only what is mapped can be protected.
@@ -77,19 +81,20 @@ void placeSignalStack(const Thread* thread) {
 }
 
 void removeGuardZone(Thread* thread) {
+  if (hasEndedAttached(thread)) return;
   stack_t current{};
   if (thread->details->wasAttached && sigaltstack(nullptr, &current) == 0 && current.ss_sp == signalStackOf(thread)) {
     current.ss_flags = SS_DISABLE;
     sigaltstack(&current, nullptr);  // refused only in a signal handler that runs on it, where it has to stay
   }
-  // ENOMEM is the stack of a host's thread that has ended without detaching.
-  if (!protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE) && errno != ENOMEM) {
+  if (!protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE)) {
     fatal(std::string("cannot remove a guard zone: ") + strerrordesc_np(errno));
   }
 }
 
 void renewGuardZones() {
   forEachThread([](Thread* thread) {
+    if (hasEndedAttached(thread)) return;
     const bool isUpperOpen = thread->reservedFrame != Thread::kNoReservedFrame;
     if (protect(thread->details->stack.begin, isUpperOpen ? kHalfGuardBytes : kStackGuardBytes, PROT_NONE)) return;
     printWarning(std::string("A thread's stack has lost its guard zone: ") + strerrordesc_np(errno));

@@ -41,6 +41,13 @@ struct WholeThread : Thread {
   std::atomic<Gate> gate = Gate::kClosed;  // holds a new pthread until its parent has guarded and listed it
 };
 
+// A host's thread may end without detaching. Its Thread stays, but its id and its stack may then become another's.
+struct EndWatcher {
+  ~EndWatcher() {
+    if (currentThread != nullptr) currentThread->details->nativeId = 0;
+  }
+};
+
 Mutex spareLock;
 Thread* spareThreads = nullptr;
 std::atomic<uint64_t> endedThreadsBytes = 0;
@@ -140,6 +147,7 @@ Thread* attachThread() {
     return nullptr;
   }
   placeSignalStack(thread);
+  [[maybe_unused]] thread_local const EndWatcher watcher;
   listAttachedThread(thread);
   return currentThread = thread;
 }

@@ -75,6 +75,19 @@ public class OpenSections extends Check {
             for (int i = 0; i < 100; i++) copies += isCopied(array) ? 1 : 0;
             return copies < 30;
         });
+        show("garbage under a pin is reclaimed once it ends", () -> {
+            Object[] holder = {new byte[20_000_000], new int[3]};
+            System.gc();
+            int[] array = (int[]) holder[1];
+            long elements = open(array);
+            holder[0] = null;
+            Thread allocator = start(() -> garbage = new byte[20_000_000]);
+            allocator.join(50);
+            close(array, elements, 0);
+            allocator.join();
+            return ((byte[]) garbage).length;
+        });
+        garbage = null;
         // The JDK's own native code calls Java here while it holds the source.
         show("convolved", () -> {
             byte[] profile = ICC_Profile.getInstance(ICC_ColorSpace.CS_sRGB).getData();

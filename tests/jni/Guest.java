@@ -20,6 +20,8 @@ public class Guest {
         return check.call() && elsewhere.get();
     }
 
+    static void loadLibrary() { System.loadLibrary("prefs"); }
+
     static boolean visit() {
         visitors.add(Thread.currentThread().getName());
         System.gc();

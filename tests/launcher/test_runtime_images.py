@@ -9,9 +9,11 @@ from harness import IMAGE, PROBE, LauncherTest
 class RuntimeImagesTest(LauncherTest):
     def test_jlink(self) -> None:
         self.write("arguments", "--add-modules java.base\n--output 'new [runtime]'\n")
-        self.launch("@arguments", command=IMAGE / "bin/jlink")
+        self.launch("@arguments", "--add-options=-Xmx40m -Dbuilt=in", command=IMAGE / "bin/jlink")
         java = self.folder / "new [runtime]/bin/java"
         self.assertIn("Tosca", self.launch("Probe", "property", "java.vm.name", command=java))
+        self.assertEqual(self.launch("Probe", "property", "built", command=java), "in\n")
+        self.assertEqual(self.launch("-Xmx60m", "Probe", "heap", command=java), "60\n")
         self.launch("-Xshare:dump", command=java)
         self.assertIn("sharing", self.launch("-version", command=java))
 

@@ -21,6 +21,7 @@
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/jni/invocation.h"
+#include "runtime/linking/module_image.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/service/service.h"
 #include "runtime/snapshot/snapshot.h"
@@ -39,7 +40,9 @@ bool readOptions(const JavaVMInitArgs& arguments) {
     if (text == "abort") options().abortHook = reinterpret_cast<decltype(Options::abortHook)>(option.extraInfo);
     if (text == "vfprintf") printHook = reinterpret_cast<decltype(printHook)>(option.extraInfo);
   }
-  return parseOptions(texts, arguments.ignoreUnrecognized);
+  const std::string image = imageOfVm();
+  const bool isFromJlink = access((image + "/jdk").c_str(), F_OK) != 0;
+  return parseOptions(texts, arguments.ignoreUnrecognized, isFromJlink ? optionsInModuleImage(image) : "");
 }
 
 // Or the next file that is opened would become System.out. Each is opened the wrong way round, so using it still fails.

@@ -40,9 +40,13 @@ bool Parser::parseEnvironment(const char* variable) {
   const char* text = secure_getenv(variable);
   if (!text) return true;
   printTo(stderr, fmt::format("Picked up {}: {}\n", variable, text));
+  return parseText(text, variable, Flag::Origin::kEnvironment);
+}
+
+bool Parser::parseText(string_view text, string_view source, Flag::Origin origin) {
   auto words = splitOptions(text, false);
-  if (!words) return fail(stderr, fmt::format("Unmatched quote in {}", variable));
-  return parseAll(*words, Flag::Origin::kEnvironment);
+  if (!words) return fail(stderr, fmt::format("Unmatched quote in {}", source));
+  return parseAll(*words, origin);
 }
 
 // A file of -XX:Flags holds flags without their -XX:, and comments; one of -XX:VMOptionsFile holds whole options.

@@ -25,6 +25,8 @@ class Parser {
   // Obeys -XX:+IgnoreUnrecognizedVMOptions and -XX:-PrintWarnings, which also cover the options before them.
   void lookAhead(std::span<const std::string> options) const;
   bool parseEnvironment(const char* variable);
+  // `source` is for an error message.
+  bool parseText(std::string_view text, std::string_view source, flags::Flag::Origin origin);
   bool parseAll(std::span<const std::string> options, flags::Flag::Origin origin);
   // Checks the options against each other, and works out what follows from them.
   bool finish();

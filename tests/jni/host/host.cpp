@@ -1,6 +1,8 @@
 // A program that embeds a VM: host LIBJVM CLASS_PATH.
 #include <dlfcn.h>
 #include <jni.h>
+#include <pthread.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <cfenv>
@@ -50,6 +52,24 @@ void checkFloatMode(JNIEnv* env) {
   REQUIRE(env->CallStaticBooleanMethod(guest, isRight));
   REQUIRE(std::fegetround() == FE_DOWNWARD && fegetexcept() == (FE_DIVBYZERO | FE_INVALID));
   std::fesetenv(FE_DFL_ENV);
+}
+
+// A thread ends without detaching, and its stack is put to another use, which loading a library must not disturb.
+void abandonThread(JNIEnv* env) {
+  constexpr size_t kBytes = 1 << 20;
+  void* stack = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const auto attach = [](void* /*unused*/) -> void* {
+    void* slot = nullptr;
+    REQUIRE(vm->AttachCurrentThreadAsDaemon(&slot, nullptr) == JNI_OK);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  REQUIRE(pthread_attr_init(&attributes) == 0 && pthread_attr_setstack(&attributes, stack, kBytes) == 0);
+  REQUIRE(pthread_create(&thread, &attributes, attach, nullptr) == 0 && pthread_join(thread, nullptr) == 0);
+  REQUIRE(mmap(stack, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == stack);
+  env->CallStaticVoidMethod(guest, env->GetStaticMethodID(guest, "loadLibrary", "()V"));
+  REQUIRE(!env->ExceptionCheck() && *static_cast<volatile char*>(stack) == 0);
 }
 
 void hookRan(JNIEnv* /*env*/, jclass /*guest*/, jboolean workerFinished) {
@@ -105,6 +125,7 @@ int main(int argc, char** argv) {
   guest = static_cast<jclass>(env->NewGlobalRef(env->FindClass("Guest")));
   REQUIRE(guest != nullptr);
   checkFloatMode(env);
+  abandonThread(env);
   std::vector<std::thread> visitors;
   visitors.reserve(kVisitors);
   for (int i = 0; i < kVisitors; i++) visitors.emplace_back(visit, i);
