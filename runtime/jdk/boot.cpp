@@ -204,7 +204,8 @@ void shutDownJava(Thread* thread) {
 
 void stopWorldForGood(Thread* thread) {
   static_cast<void>(new StoppedWorld(thread));  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
-  flags::BackgroundCompilation = true;          // the compiler has stopped too, so nobody may wait for it
+  // The compiler has stopped too, so an exit handler that calls Java must not wait for it.
+  flags::BackgroundCompilation = flags::UseInterpreter = true;
   // A thread in native code stops only when it returns, and it may be blocked there.
   constexpr int64_t kPatienceMillis = 300;
   const Deadline deadline = Deadline::afterMillis(kPatienceMillis);

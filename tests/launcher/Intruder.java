@@ -13,6 +13,7 @@ public class Intruder extends ClassLoader {
     static native void fault();
     static native void roundDownwards();
     static native void lookUp();
+    static native void callAtExit();
 
     static int recurse() { return recurse() + 1; }
 
@@ -48,6 +49,7 @@ public class Intruder extends ClassLoader {
                     for (;; isBusy.countDown()) lookUp();
                 }).start();
                 isBusy.await();
+                callAtExit();
                 System.exit(4);
             }
             default -> throw new IllegalArgumentException(args[0]);

@@ -35,8 +35,9 @@ class LibrariesTest(LauncherTest):
     def test_it_cannot_change_how_java_rounds(self) -> None:
         self.assertEqual(self.launch(*INTRUDER, "round"), "0.1\n")
 
-    def test_its_destructors_meet_no_caller(self) -> None:
-        self.assertEqual(self.launch(*INTRUDER, "exit", status=4), "")
+    def test_its_destructors_meet_no_caller_and_may_call_java(self) -> None:
+        for mode in ("-Xmixed", "-Xcomp"):
+            self.assertEqual(self.launch(mode, *INTRUDER, "exit", status=4), "caught both\n")
 
     def test_it_may_attach_a_thread_while_the_vm_starts(self) -> None:
         self.assertEqual(self.launch("-Djava.system.class.loader=Intruder", *INTRUDER, "overflow"), "caught both\n")

@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <csetjmp>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 namespace {
@@ -58,6 +59,12 @@ JNIEXPORT void Java_Intruder_fault(JNIEnv* /*env*/, jclass /*type*/) {
 }
 
 JNIEXPORT void Java_Intruder_roundDownwards(JNIEnv* /*env*/, jclass /*type*/) { std::fesetround(FE_DOWNWARD); }
+
+JNIEXPORT void Java_Intruder_callAtExit(JNIEnv* env, jclass type) {
+  static JNIEnv* const kEnv = env;
+  static auto* const kType = static_cast<jclass>(env->NewGlobalRef(type));
+  std::atexit([] { kEnv->CallStaticVoidMethod(kType, kEnv->GetStaticMethodID(kType, "faultInJava", "()V")); });
+}
 
 JNIEXPORT void Java_Intruder_lookUp(JNIEnv* /*env*/, jclass /*type*/) {
   usleep(100);
