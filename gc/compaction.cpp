@@ -5,6 +5,8 @@ namespace {
 
 // A dead word is worth keeping if it lets this many live words stay where they are.
 constexpr int64_t kHoleCost = 32;
+// A hole counts its words in 32 bits, and the dead space under a pinned object can be longer.
+constexpr Word kLongestHoleWords = Word{1} << 31;
 
 template <int kShift>
 class Compaction final : public RootVisitor {
@@ -58,7 +60,7 @@ class Compaction final : public RootVisitor {
     generations_.holeBytes = 0;
     for (Word word = wordOf(generations_.old.start); (word = map_.nextDead(word, prefixEnd_)) < prefixEnd_;) {
       char* from = addressOfWord(word);
-      word = map_.nextLive(word, prefixEnd_);
+      word = map_.nextLive(word, std::min(prefixEnd_, word + kLongestHoleWords));
       makeHole(from, addressOfWord(word));
       generations_.starts.record(from, addressOfWord(word));
       generations_.holeBytes += addressOfWord(word) - from;

@@ -93,6 +93,20 @@ TEST(Creation, ReachesTheHighestAddresses) {
   }
 }
 
+// Only the arrays' headers take memory.
+TEST(Holes, MayTogetherPassWhatOneCanCount) {
+  const size_t largest = largestHeapBytes(kLargeHeapShift);
+  TestRuntime runtime(Config{.maxBytes = largest, .initialBytes = largest, .youngBytes = kMegabyte, .references = {}});
+  for (int i = 0; i < 33; i++) {
+    Object* array = runtime.newArray(runtime.bytes, 1024 * kMegabyte);
+    if (array == nullptr) GTEST_SKIP() << "the system will not commit 33 GB";
+  }
+  runtime.pinned = runtime.root(runtime.newArray(runtime.bytes, kMegabyte));
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_EQ(runtime.strong.front(), runtime.pinned);
+  EXPECT_EQ(countObjects(*runtime.heap), 1U);
+}
+
 TEST(Allocation, ASmallProgramStaysSmall) {
   TestRuntime runtime(unverified(1024 * kMegabyte));
   EXPECT_EQ(residentBytes(*runtime.heap), 0U);

@@ -56,6 +56,7 @@ class TestRuntime final : public Client {
   void collectionFinished(const CollectionReport& report) override;
   Object*& pendingReferences() override { return pending; }
   int64_t softReferenceClock() override { return clock; }
+  Object* highestPinned() override { return pinned; }
   bool mayTakeMemory() override { return hasMemory; }
   void badReference(const BadReference& bad) override { onBadReference(bad); }
 
@@ -73,6 +74,7 @@ class TestRuntime final : public Client {
   std::deque<Loader> loaders;
   Object* pending = nullptr;
   int64_t clock = 0;
+  Object* pinned = nullptr;
   bool hasMemory = true;
   size_t groupVisits = 0;
   std::vector<CollectionReport> reports;
