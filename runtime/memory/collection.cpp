@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/memory/container.h"
@@ -190,7 +191,10 @@ class StatisticsPrinter final : public Observer {
 constinit StatisticsPrinter statisticsPrinter;
 
 size_t defaultMaxHeapBytes() {
-  size_t bytes = std::min(largestHeapFromMemory(), gc::largestHeapBytes(gc::kUsualShift));
+  // As in HotSpot, only a share that the user has chosen is worth giving up the usual references for.
+  const bool isChosen = flags::MaxRAM != 0 || flags::find("MaxRAMPercentage")->isSetByUser();
+  size_t bytes =
+      std::min(largestHeapFromMemory(), gc::largestHeapBytes(isChosen ? gc::kLargeHeapShift : gc::kUsualShift));
   // Under `ulimit -v`, Metaspace, code and stacks need the rest.
   if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0) bytes = std::min(bytes, addresses.rlim_cur / 4);
   constexpr size_t kSmallestDefault = size_t{8} << 20;

@@ -51,6 +51,11 @@ class LimitsTest(unittest.TestCase):
         self.assertEqual(status, 1, output)
         self.assertIn("counters of -XX:CountsFile", output)
 
+    def test_a_chosen_share_of_memory_may_be_a_large_heap(self) -> None:
+        for memory, heap in ((200, 50), (400, 62)):
+            self.assertRegex(limited("-c 0", f"-XX:MaxRAM={memory}g -XX:+PrintFlagsFinal")[1],
+                             rf" MaxHeapSize +:?= {heap * GIGABYTE} ")
+
     def test_large_heaps_do_without_the_snapshot(self) -> None:
         for size, expected in (("30g", "shared\n"), ("31g", "booted\n"), ("62g", "booted\n")):
             self.assertEqual(limited("-c 0", f"-Xmx{size}"), (0, expected))
