@@ -93,6 +93,14 @@ final class Choices {
 
     double anyDouble() { return oneIn(2) ? Kit.DOUBLES[below(Kit.DOUBLES.length)] : anyInt() / 8.0; }
 
+    /** A float or a double, as Java source. */
+    String realLiteral(boolean isFloat) {
+        double value = isFloat ? (float) anyDouble() : anyDouble();
+        String suffix = isFloat ? "f" : "";
+        if (Double.isFinite(value)) return "(" + value + suffix + ")";
+        return "(" + (Double.isNaN(value) ? 0 : Math.signum(value)) + suffix + " / 0)";
+    }
+
     /** Most programs stay short. Some run long enough to be compiled at the default threshold. */
     int warmUpRounds() { return oneIn(16) ? 2600 : oneIn(2) ? 260 : 70; }
 }

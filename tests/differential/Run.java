@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongSupplier;
 
-/** Run FOLDER NAME...: prints the checksum of each program, which it runs in a class loader of its own. */
+/**
+ * Run FOLDER NAME...: prints the checksum of each program, which it runs in a class loader of its own. Probes are too
+ * small for that to pay, and come from the class path.
+ */
 public class Run extends ClassLoader {
     private final String folder;
 
@@ -35,7 +38,8 @@ public class Run extends ClassLoader {
 
     public static void main(String[] arguments) throws ReflectiveOperationException {
         for (int k = 1; k < arguments.length; k++) {
-            Object program = new Run(arguments[0]).loadClass(arguments[k]).getConstructor().newInstance();
+            ClassLoader loader = arguments[k].startsWith("Probe") ? getSystemClassLoader() : new Run(arguments[0]);
+            Object program = loader.loadClass(arguments[k]).getDeclaredConstructor().newInstance();
             System.out.println(arguments[k].concat(" ").concat(Long.toHexString(((LongSupplier) program).getAsLong())));
         }
     }

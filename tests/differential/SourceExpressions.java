@@ -217,15 +217,12 @@ final class SourceExpressions {
     }
 
     private String constant(char type) {
-        double real = choose.anyDouble();
         int integer = choose.anyInt();
         return switch (type) {
             case 'I' -> "(" + integer + ")";
             case 'N' -> "(" + (integer == 0 ? 10 : integer) + ")";
             case 'J' -> "(" + choose.anyLong() + "L)";
-            case 'F' ->
-                Float.isFinite((float) real) ? "(" + (float) real + "f)" : "(" + Math.signum(integer) + "f / 0)";
-            default -> Double.isFinite(real) ? "(" + real + ")" : "(" + Math.signum(integer) + " / 0)";
+            default -> choose.realLiteral(type == 'F');
         };
     }
 }

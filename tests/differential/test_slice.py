@@ -1,16 +1,28 @@
-"""The first few generated programs, in every mode."""
+"""The first few generated programs in every mode, and the first probes in the modes that compile."""
 
 import os
 import unittest
 from pathlib import Path
 
-from differential import MODE_OPTIONS, Bench, run
+from differential import MODE_OPTIONS, PROBES, PROGRAMS, Bench, Kind, run
+
+
+def bench_for(kind: Kind) -> Bench:
+    build = Path(os.environ["TOSCA_BUILD"])
+    return Bench(build / "image/bin/tosca", build / "differential", kind, [])
 
 
 class SliceTest(unittest.TestCase):
-    def test_every_mode_agrees_with_hotspot(self) -> None:
-        bench = Bench(Path(os.environ["TOSCA_BUILD"]), [])
-        self.assertEqual(run(bench, range(60), list(MODE_OPTIONS), failure_limit=5), 0)
+    def test_programs_agree_with_hotspot(self) -> None:
+        for mode, tally in run(bench_for(PROGRAMS), range(60), list(MODE_OPTIONS), failure_limit=5).items():
+            self.assertEqual((tally.runs, tally.failures), (60, 0), mode)
+
+    def test_probes_are_compiled_and_agree_with_hotspot(self) -> None:
+        for seeds, modes in (range(2000), ["batch"]), (range(200), ["deopt", "comp", "regtuned"]):
+            for mode, tally in run(bench_for(PROBES), seeds, modes, failure_limit=5).items():
+                self.assertEqual((tally.runs, tally.failures), (len(seeds), 0), mode)
+                self.assertGreaterEqual(tally.methods, len(seeds), mode)
+                self.assertGreater(tally.compiled, 0.9 * tally.methods, mode)
 
 
 if __name__ == "__main__":
