@@ -19,6 +19,7 @@ tosca_part(classfile SOURCES runtime/classfile SEES gc runtime LINKS tosca_base)
 tosca_part(runtime SOURCES runtime SEES gc runtime LINKS tosca_classfile tosca_gc tosca_jni)
 tosca_part(interp SOURCES interp SEES gc runtime interp LINKS tosca_runtime tosca_asmjit Zydis::Zydis)
 tosca_part(jit SOURCES jit SEES gc runtime interp jit LINKS tosca_interp)
+target_compile_options(tosca_jit PRIVATE -Werror=switch) # a stage must handle every op of jit/graph/ops.def
 
 include(cmake/image.cmake)
 include(cmake/snapshot.cmake)

@@ -3,7 +3,7 @@ find_program(TOSCA_PYTHON python3 HINTS /usr/bin)
 set(folder ${PROJECT_BINARY_DIR}/java_tests)
 
 # The JDK's own javac compiles the programs, so that a fault of the VM cannot spoil its tests.
-file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS tests/java/*.java tests/launcher/*.java)
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS tests/java/*.java tests/jit/*.java tests/launcher/*.java)
 add_custom_command(
   OUTPUT ${folder}/compiled
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/classes

@@ -17,15 +17,15 @@ namespace {
 
 Compiler* installedCompiler = nullptr;
 
-// Gives the newest `count` lock records of one frame to another.
-void moveNewestLocks(Thread* thread, FrameLink* from, FrameLink* to, uint32_t count) {
+// Gives the newest `count` lock records of one frame to another, from `record` down. Returns where to go on.
+LockRecord* moveNewestLocks(LockRecord* record, FrameLink* from, FrameLink* to, uint32_t count) {
   auto old = reinterpret_cast<uintptr_t>(from);
-  for (LockRecord* record = thread->lockTop - 1; count != 0 && record->object != nullptr; record--) {
-    if (record->frame > old + LockRecord::kRecursive) break;
+  for (; count != 0 && record->object != nullptr && record->frame <= old + LockRecord::kRecursive; record--) {
     if ((record->frame & ~LockRecord::kRecursive) != old) continue;
     record->frame += reinterpret_cast<uintptr_t>(to) - old;
     count--;
   }
+  return record;
 }
 
 // A frame that cannot be deoptimised is lost with its `finally` blocks, so this may overdraw the limit.
@@ -42,8 +42,9 @@ bool makePlainTranslation(Method* method) {
 // addresses that they will have, and Transitions::installFrames copies that and frees it.
 class FrameBuilder {
  public:
-  FrameBuilder(FrameLink* compiled, std::span<const ResumedFrame> frames)
-      : top_(reinterpret_cast<char*>(compiled)), sp_(top_), nextLink_{compiled, transitions().returnToCompiled} {
+  // The frames go below `top`, and the first gets `link`.
+  FrameBuilder(void* top, FrameLink link, std::span<const ResumedFrame> frames)
+      : top_(static_cast<char*>(top)), sp_(top_), nextLink_(link) {
     for (const ResumedFrame& frame : frames) capacity_ += interpretedFrameBytes(frame.method);
     buffer_ = static_cast<char*>(std::calloc(1, capacity_));
     if (buffer_ == nullptr) fatal("out of native memory");
@@ -136,16 +137,22 @@ const void* reportHotLoop(Thread* thread) {
   return entry;
 }
 
-void moveLocks(Thread* thread, FrameLink* from, FrameLink* to) { moveNewestLocks(thread, from, to, UINT32_MAX); }
+void moveLocks(Thread* thread, FrameLink* from, FrameLink* to) {
+  moveNewestLocks(thread->lockTop - 1, from, to, UINT32_MAX);
+}
 
 bool prepareToResume(Thread* thread, Method* method) {
   return makePlainTranslation(method) || reclaimRoom(thread, [&] { return makePlainTranslation(method); });
 }
 
-// The compiled frame's link stays, as that of an adapter, and a last link under the innermost frame says where it goes
-// on.
-void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedFrame> frames) {
-  FrameBuilder builder(fp, frames);
+// A compiled frame's link stays, as that of an adapter. But one that was entered at a loop has its method's old frame
+// above it, arguments and link, and the new one takes that place. A last link under the innermost frame says where it
+// goes on.
+void resumeInInterpreter(Thread* thread, FrameLink* fp, bool isLoopEntry, std::span<const ResumedFrame> frames) {
+  FrameLink* old = fp->caller;
+  FrameBuilder builder =
+      isLoopEntry ? FrameBuilder(reinterpret_cast<Value*>(old + 1) + frames[0].method->argumentCount, *old, frames)
+                  : FrameBuilder(fp, {fp, transitions().returnToCompiled}, frames);
   std::vector<FrameLink*> built;
   for (const ResumedFrame& frame : frames) {
     Stop progress = thread->hasException() ? Stop::kThrowing : Stop::kBefore;
@@ -153,7 +160,8 @@ void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedF
   }
   FrameLink* last = builder.pushLink();
 
-  for (size_t i = frames.size(); i-- > 0;) moveNewestLocks(thread, fp, built[i], frames[i].lockCount);
+  LockRecord* record = thread->lockTop - 1;
+  for (size_t i = frames.size(); i-- > 0;) record = moveNewestLocks(record, fp, built[i], frames[i].lockCount);
   if (thread->reservedFrame == reinterpret_cast<uintptr_t>(fp)) {
     thread->reservedFrame = reinterpret_cast<uintptr_t>(built.back());
   }

@@ -63,7 +63,8 @@ bool prepareToResume(Thread* thread, Method* method);
 
 // Deoptimisation: sets thread->continuation so that Stubs::resume replaces the compiled frame at `fp`, the top Java
 // frame, with these, outermost first. Never collects, and nothing may collect before the jump. A pending exception
-// stays pending.
-void resumeInInterpreter(Thread* thread, FrameLink* fp, std::span<const ResumedFrame> frames);
+// stays pending. If the compiled frame was entered at a loop, they replace the interpreted one that it came from too,
+// so that a loop can pass between the tiers for ever without growing the stack.
+void resumeInInterpreter(Thread* thread, FrameLink* fp, bool isLoopEntry, std::span<const ResumedFrame> frames);
 
 }  // namespace tosca::interp

@@ -6,23 +6,25 @@
 
 namespace tosca::jit {
 
-namespace {
-
-// A method whose behaviour keeps changing is compiled whole in the end.
-constexpr uint32_t kMostWrongGuesses = 12;
-
-}  // namespace
-
-bool Compilation::mayGuess(const MethodRecord& record, uint32_t bci, Reason reason) const {
-  if (record.hasTrapped(bci, reason)) return false;
+Compilation::Compilation(Thread* compilerThread, const Job& request, uint32_t number)
+    : thread(compilerThread), job(request), id(number), stress(number) {
+  if (job.record == nullptr || !flags::UseInterpreter) return;
   const interp::Profile* profile = interp::Profile::of(method());
-  bool hasRun =
+  if (profile != nullptr) entries = std::clamp<float>(profile->calls, 1, flags::CompileThreshold + 1);
+  hasProfile_ =
       job.listing == nullptr || (profile != nullptr && profile->calls + profile->backEdges >= flags::CompileThreshold);
-  bool isPatient = flags::UseInterpreter && hasRun && job.record->wrongGuesses < kMostWrongGuesses;
+  hasFailedOften_ = job.record->failedSpeculations >= kMostFailures;
+  hasRelinkedOften_ = job.record->relinkings >= kMostFailures;
+  if (stress.oneIn(3)) refusalOdds_ = 1 + stress.below(8);
+}
+
+bool Compilation::maySpeculate(const MethodRecord& record, uint32_t bci, Reason reason) {
+  if (record.hasTrapped(bci, reason) || (refusalOdds_ != 0 && stress.oneIn(refusalOdds_))) return false;
+  const bool trustsProfile = hasProfile_ && !hasFailedOften_;
   switch (reason) {
-    case Reason::kUnresolved: return isPatient;
-    case Reason::kUnreached: return isPatient && flags::PruneUnreachedCode;
-    case Reason::kClass: return isPatient && flags::UseTypeProfile;
+    case Reason::kUnresolved: return trustsProfile;
+    case Reason::kUnreached: return trustsProfile && flags::PruneUnreachedCode;
+    case Reason::kClass: return trustsProfile && flags::UseTypeProfile;
     default: return true;
   }
 }
@@ -41,16 +43,10 @@ Node* Compilation::objectConstant(Object* object) {
   return objectNodes[index];
 }
 
-Object* Compilation::objectOf(const Node* constant, std::string_view className) const {
-  const Class* type = Loader::boot()->findClass(className);
-  Object* object = objectOf(constant);
-  return type != nullptr && isInstance(object, type) ? object : nullptr;
-}
-
 void Compilation::dependOn(const Class* type) {
   if (type->loader->isBuiltIn()) return;
   auto index = static_cast<uint32_t>(objectConstant(type->loader->keeper())->bits);
-  if (!watchedObjects.contains(index)) watchedObjects.add(index);
+  watchedObjects.addOnce(index);
 }
 
 void Compilation::assume(const Assumption& assumption) {

@@ -4,6 +4,7 @@
 #include "jit/graph/graph.h"
 #include "jit/listing.h"
 #include "jit/method_record.h"
+#include "jit/stress.h"
 
 namespace tosca {
 class Thread;
@@ -33,35 +34,39 @@ struct Assumption {
   bool operator==(const Assumption&) const = default;
 };
 
-// Thrown to abandon a compilation.
-struct Bailout {
-  const char* reason;
-  MethodRecord* culprit;  // the inlined method that cannot be compiled, or else the compiled one or null
-};
+// So many of a method's speculations, or of the call sites that it has trusted, may fail before it is compiled without
+// any for a while. Otherwise a large method whose behaviour keeps changing would be compiled all the time.
+constexpr uint32_t kMostFailures = 12;
 
 class Compilation {
  public:
-  Compilation(Thread* compilerThread, const Job& request) : thread(compilerThread), job(request) {}
+  Compilation(Thread* compilerThread, const Job& request, uint32_t number);
 
   Method* method() const { return job.record->method; }
   bool isLoopEntry() const { return job.entryBci != kMethodEntry; }
-  bool mayGuess(const MethodRecord& record, uint32_t bci, Reason reason) const;
+  // Whether it does without something that has failed too often. Such code is on probation: see code/code_cache.h.
+  bool isCautious() const { return hasFailedOften_ || hasRelinkedOften_; }
+  bool maySpeculate(const MethodRecord& record, uint32_t bci, Reason reason);
+  bool trustsCallSites() const { return hasProfile_ && !hasRelinkedOften_; }
 
   // ---- Only while the compiler's thread is running, not safe ----
 
   Node* objectConstant(Object* object);
-  Object* objectOf(const Node* constant) const {
-    return constant->op == Op::kObject ? objects[constant->bits] : nullptr;
+  // Null unless the node is a constant instance of `type`. Code that can never run is compiled too, and there a
+  // constant may be of any class, whatever the verifier has said. So nothing reads an object but through this.
+  Object* objectOf(const Node* node, const Class* type) const {
+    return node->op == Op::kObject && type != nullptr && node->knownClass->isSubtypeOf(type) ? objects[node->bits]
+                                                                                             : nullptr;
   }
-  // Null unless it is an instance of that boot class. In code that never runs, a constant may be of any class.
-  Object* objectOf(const Node* constant, std::string_view className) const;
   // The class stays loaded until the compilation ends, and the code goes when the class does.
   void dependOn(const Class* type);
   void assume(const Assumption& assumption);
 
   Thread* const thread;
   const Job job;
+  const uint32_t id;
   Graph graph;
+  Stress stress;
 
   List<Object*> objects;  // roots
   List<Node*> objectNodes;
@@ -71,7 +76,15 @@ class Compilation {
   size_t interpretedBytes = 0;  // the most stack that deoptimising a frame can take
   uint32_t inlinedBytes = 0;
   uint32_t parsedBytes = 0;
+  uint32_t parsedInlinedBytes = 0;
+  float entries = 1;           // how often the method has been entered, as far as it matters
   Listing* listing = nullptr;  // if anyone wants one
+
+ private:
+  bool hasProfile_ = false;
+  bool hasFailedOften_ = false;
+  bool hasRelinkedOften_ = false;
+  uint32_t refusalOdds_ = 0;  // under stress, one in so many speculations is not made
 };
 
 }  // namespace tosca::jit

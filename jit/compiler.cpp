@@ -5,10 +5,10 @@
 
 #include "interp/profile.h"
 #include "interp/tiering.h"
+#include "jit/builder/final_fields.h"
 #include "jit/code/code_cache.h"
 #include "jit/compile_commands.h"
 #include "jit/frontend/builtins.h"
-#include "jit/frontend/final_fields.h"
 #include "jit/pipeline.h"
 #include "runtime/base/flags.h"
 #include "runtime/objects/loader.h"
@@ -28,19 +28,19 @@ using interp::Profile;
 constexpr uint32_t kBackEdgesPerCall = 8;
 // A frame that is still interpreted after so many times the threshold moves to compiled code in its loop.
 constexpr uint32_t kLoopThresholdFactor = 3;
-constexpr uint32_t kHopelessGuesses = 400;
 constexpr int kMostAttempts = 8;
 constexpr size_t kCompilerStackBytes = size_t{2} << 20;
 
 class Policy final : public interp::Compiler, public Observer {
  public:
-  Policy() { firstNotification = flags::UseInterpreter && !flags::CITime ? threshold() : 1; }
+  Policy() { firstNotification = flags::UseInterpreter && !flags::CITime && !Stress::isOn() ? threshold() : 1; }
 
   void methodIsHot(Thread* thread, Method* method) override {
     Profile& profile = *Profile::of(method);
     bool isFirst = profile.notifyAtCalls == 1;
-    bool isHot = !flags::UseInterpreter || profile.calls >= threshold() || !isFirst;
-    profile.notifyAtCalls = isHot ? profile.calls + 16 * threshold() : threshold();
+    const uint32_t calls = thresholdOf(method);
+    bool isHot = !flags::UseInterpreter || profile.calls >= calls || !isFirst;
+    profile.notifyAtCalls = isHot ? profile.calls + 16 * threshold() : calls;
     if (method->kind != MethodKind::kBytecode) return;
     if (isFirst) calledMethods_++;
     if (isHot) request(thread, {&MethodRecord::of(method)});
@@ -55,7 +55,7 @@ class Policy final : public interp::Compiler, public Observer {
       uint32_t heat =
           flags::UseInterpreter ? (profile.backEdges - record.backEdgesBefore) / kBackEdgesPerCall : UINT32_MAX;
       if (profile.calls > 1 && heat >= threshold() - std::min(threshold(), profile.calls)) request(thread, {&record});
-      if (!flags::UseOnStackReplacement || heat / kLoopThresholdFactor < threshold()) return nullptr;
+      if (!flags::UseOnStackReplacement || heat / kLoopThresholdFactor < thresholdOf(method)) return nullptr;
       request(thread, job);
       code = findLoopEntry(job);
     }
@@ -104,6 +104,10 @@ class Policy final : public interp::Compiler, public Observer {
 
  private:
   static uint32_t threshold() { return std::max<int64_t>(flags::CompileThreshold, 1); }
+  // Under stress, each method has its own, up to twice the usual one.
+  static uint32_t thresholdOf(const Method* method) {
+    return Stress::isOn() ? 1 + Stress(method->selector).below(2 * threshold()) : threshold();
+  }
   static bool& queuedFlagOf(const Job& job) {
     return job.entryBci == kMethodEntry ? job.record->isQueued : job.record->isLoopQueued;
   }
@@ -119,8 +123,8 @@ class Policy final : public interp::Compiler, public Observer {
   // Compiled callers do the work of Object's constructor themselves.
   static bool isCompilable(MethodRecord& record) {
     if (record.whyNotCompilable != nullptr || record.builtin == Builtin::kObjectInit) return false;
-    if (!record.isExcluded && record.wrongGuesses < kHopelessGuesses) return true;
-    record.whyNotCompilable = record.isExcluded ? "excluded by CompileCommand" : "deoptimised too often";
+    if (!record.isExcluded) return true;
+    record.whyNotCompilable = "excluded by CompileCommand";
     if (flags::PrintCompilation) {
       printOutput(fmt::format("made not compilable on all levels  {} ({} bytes)   {}\n", logNameOf(record.method),
                               record.method->code().size(), record.whyNotCompilable.load()));
@@ -174,10 +178,11 @@ class Policy final : public interp::Compiler, public Observer {
 
   [[noreturn]] void serve(Thread* thread) {
     while (true) {
+      const int64_t idleNanos = endProbations(thread);
       Job job = takeHottest();
       if (job.record == nullptr) {
         SafeScope safe(thread);
-        work_.wait();
+        work_.wait(idleNanos == INT64_MAX ? Deadline::never() : Deadline::afterNanos(idleNanos));
         continue;
       }
       Handle<> keeper(thread, job.record->method->holder->loader->keeper());

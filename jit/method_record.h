@@ -37,6 +37,9 @@ class MethodRecord {
     return traps != nullptr && (traps[bci] >> static_cast<int>(reason) & 1) != 0;
   }
   void noteTrap(uint32_t bci, Reason reason);
+  Trap trapAt(uint32_t bci, Reason reason) const {
+    return {method, static_cast<uint16_t>(bci), reason, hasTrapped(bci, reason)};
+  }
 
   Method* const method;
   const Builtin builtin;
@@ -47,13 +50,16 @@ class MethodRecord {
   const bool isPrinted;
 
   std::atomic<const char*> whyNotCompilable = nullptr;
-  std::atomic<uint32_t> wrongGuesses = 0;   // how often its code has been thrown away for one
+  // How often its code has been thrown away of late, for a trap and for a call site that changed.
+  std::atomic<uint32_t> failedSpeculations = 0;
+  std::atomic<uint32_t> relinkings = 0;
   std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code
 
   // Under compilerLock.
   bool isQueued = false;
   bool isLoopQueued = false;
   bool hasRunCompiled = false;
+  uint8_t probations = 0;        // how often cautious code has been given up for another try
   uint32_t backEdgesBefore = 0;  // those from before its code was last thrown away
   std::vector<CompiledCode*> loopEntries;
   struct Caller {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "jit/backend/machine_code.h"
+#include "jit/checks/checks.h"
 #include "jit/code/code_cache.h"
 #include "jit/frontend/parser.h"
 #include "jit/passes/passes.h"
@@ -57,34 +58,54 @@ void printGraph(const Compilation& compilation, const char* stage) {
 // This part reads objects and classes.
 void buildGraph(Compilation& compilation, PhaseClock& clock) {
   Graph& graph = compilation.graph;
-  Parser(compilation).parseMethod();
-  clock.end(kParse);
-  printGraph(compilation, "as parsed");
-  auto tidy = [&] {
+  auto tidy = [&](const char* stage) {
     cleanUp(graph);
     findLoops(graph);
     clock.end(kCleanUp);
+    if (isChecking()) verifyGraph(compilation, stage);
   };
-  tidy();
+  Builder builder(compilation);
+  Parser(builder).parseMethod();
+  clock.end(kParse);
+  tidy("parsing");
+  printGraph(compilation, "as parsed");
+
+  bool hasChanged = false;
   for (size_t i = 0; i < std::size(kPasses); i++) {
-    bool hasChanged = *kPasses[i].isOn && kPasses[i].run(compilation);
+    const Pass& pass = kPasses[i];
+    hasChanged = *pass.isOn && (hasChanged || !pass.needsChange) && pass.run(compilation);
     clock.end(kFirstPass + i);
-    if (hasChanged) tidy();
+    if (hasChanged) tidy(pass.name);
   }
+
+  lower(graph);
+  if (isChecking()) verifyGraph(compilation, "lowering");
+  printGraph(compilation, "optimised");
+  dropMarkers(graph);
+  clock.end(kLower);
+}
+
+// Under stress, as few as the greediest instruction needs.
+RegisterSet usableRegisters(Stress& stress) {
+  constexpr int kFewestOfAKind = 7;
+  RegisterSet usable = kAllRegisters;
+  for (uint32_t tries = stress.oneIn(2) ? stress.below(4 * kRegisterCount) : 0; tries > 0; tries--) {
+    const auto reg = static_cast<Register>(stress.below(kRegisterCount));
+    const RegisterSet kind = reg < kFirstVector ? kIntegerRegisters : kVectorRegisters;
+    if (std::popcount(usable & kind) > kFewestOfAKind) usable &= ~setOf(reg);
+  }
+  return usable;
 }
 
 // This part does not, so collections need not wait for it.
 bool generateCode(Compilation& compilation, CompiledCode& code, BitSet usedObjects, PhaseClock& clock) {
   SafeScope safe(compilation.thread);
-  Graph& graph = compilation.graph;
-  lower(graph);
-  printGraph(compilation, "optimised");
-  clock.end(kLower);
-  Plan plan(graph);
+  Plan plan(compilation.graph);
   findLifetimes(plan);
   clock.end(kLifetimes);
-  allocateRegisters(plan);
+  allocateRegisters(plan, usableRegisters(compilation.stress));
   assignSlots(plan);
+  if (isChecking()) verifyAllocation(compilation, plan);
   clock.end(kRegisters);
   bool fits = emitMachineCode(compilation, plan, code, usedObjects);
   clock.end(kEmit);
@@ -116,38 +137,46 @@ void print(const Listing& listing, const CompiledCode& code) {
   printOutput(text);
 }
 
-Outcome run(Compilation& compilation, uint32_t id, PhaseClock& clock) {
+Outcome giveUp(const Job& job, uint32_t id, const Bailout& bailout) {
+  MethodRecord* culprit = bailout.culprit != nullptr ? bailout.culprit : job.record;
+  culprit->whyNotCompilable = bailout.reason;
+  if (job.listing != nullptr) job.listing->failure = bailout.reason;
+  if (flags::PrintCompilation) {
+    printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(job, id), bailout.reason));
+  }
+  return culprit == job.record ? Outcome::kFailed : Outcome::kTryAgain;
+}
+
+// Throws Bailout.
+Outcome run(Compilation& compilation, PhaseClock& clock) {
   Listing ownListing;
   Listing* wanted = compilation.job.listing;
   if (wanted != nullptr) *wanted = {};
   bool isPrinted = flags::PrintInlining || flags::PrintAssembly || compilation.job.record->isPrinted;
   compilation.listing = wanted == nullptr && isPrinted ? &ownListing : wanted;
-  try {
-    buildGraph(compilation, clock);
-  } catch (const Bailout& bailout) {
-    MethodRecord* culprit = bailout.culprit != nullptr ? bailout.culprit : compilation.job.record;
-    culprit->whyNotCompilable = bailout.reason;
-    if (wanted != nullptr) wanted->failure = bailout.reason;
-    if (flags::PrintCompilation) {
-      printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(compilation.job, id), bailout.reason));
-    }
-    return culprit == compilation.job.record ? Outcome::kFailed : Outcome::kTryAgain;
-  }
+  compilation.dependOn(compilation.method()->holder);
+  buildGraph(compilation, clock);
 
-  CompiledCode* code = CompiledCode::create(compilation.job, id, compilation.objects.size());
-  BitSet usedObjects(compilation.objects.size());
-  bool fits = code != nullptr && generateCode(compilation, *code, usedObjects, clock);
-  if (!fits || wanted != nullptr) {
-    if (code != nullptr) code->destroy();
-    if (!fits && wanted != nullptr) wanted->failure = "the code cache is full";
-    return fits ? Outcome::kListed : Outcome::kNoRoom;
+  auto destroy = [](CompiledCode* code) { code->destroy(); };
+  std::unique_ptr<CompiledCode, decltype(destroy)> code(
+      CompiledCode::create(compilation.job, compilation.id, compilation.objects.size()));
+  if (code != nullptr) {
+    code->isCautious = compilation.isCautious();
+    code->isStressed = Stress::isOn() && !compilation.stress.oneIn(4);
+    if (code->isStressed) code->exitsUntilFailure = 1 + compilation.stress.below(64);
   }
+  BitSet usedObjects(compilation.objects.size());
+  if (code == nullptr || !generateCode(compilation, *code, usedObjects, clock)) {
+    if (wanted != nullptr) wanted->failure = "the code cache is full";
+    return Outcome::kNoRoom;
+  }
+  if (wanted != nullptr) return Outcome::kListed;
   if (isPrinted) print(ownListing, *code);
   for (uint32_t index : compilation.watchedObjects) usedObjects.add(index);
   usedObjects.forEach([&](uint32_t index) { code->objects()[index] = compilation.objects[index]; });
   code->assumptions.assign(compilation.assumptions.begin(), compilation.assumptions.end());
   count(compilation, *code);
-  return installCode(code) ? Outcome::kInstalled : Outcome::kTryAgain;
+  return installCode(code.release()) ? Outcome::kInstalled : Outcome::kTryAgain;
 }
 
 }  // namespace
@@ -160,10 +189,13 @@ Outcome compile(Thread* thread, const Job& job) {
   Outcome outcome{};
   {
     WorkArena arena;
-    Compilation compilation(thread, job);
+    Compilation compilation(thread, job, id);
     underWay = &compilation;
-    compilation.dependOn(compilation.method()->holder);
-    outcome = run(compilation, id, clock);
+    try {
+      outcome = run(compilation, clock);
+    } catch (const Bailout& bailout) {
+      outcome = giveUp(job, id, bailout);
+    }
     underWay = nullptr;
   }
   clock.end(kInstall);

@@ -11,7 +11,8 @@ constexpr RegisterSet kQuietRegisters = kKeptByC | setOf(kR10, kR11) | kVectorRe
 
 class Allocator {
  public:
-  explicit Allocator(Plan& plan) : plan_(plan), live_(plan.values.size()) {}
+  Allocator(Plan& plan, RegisterSet usable)
+      : plan_(plan), usable_(usable), live_(plan.values.size()), listedReferences_(plan.values.size()) {}
 
   void run() {
     for (const Block* block : plan_.graph.blocks) {
@@ -70,6 +71,8 @@ class Allocator {
   }
 
   // ---- Choices ----
+
+  RegisterSet usableFor(Type type) const { return registersFor(type) & usable_; }
 
   const Use* nextUse(NodePlan& value) const {
     while (value.uses != nullptr && value.uses->position <= position_) value.uses = value.uses->next;
@@ -138,7 +141,7 @@ class Allocator {
     return set;
   }
 
-  void bury(uint32_t first, uint32_t end) {
+  void releaseDying(uint32_t first, uint32_t end) {
     for (uint32_t i = first; i < end; i++) {
       if (!diesHere(step_->dying[i])) continue;
       NodePlan& value = plan_.of(step_->dying[i]);
@@ -147,10 +150,10 @@ class Allocator {
     }
   }
 
-  void vacate(RegisterSet registers, RegisterSet refuges) {
+  void evict(RegisterSet registers, RegisterSet refuges) {
     forEachBit(registers & state_.occupied, [&](Register reg) {
       Node* value = state_.values[reg];
-      RegisterSet free = registersFor(value->type) & refuges & ~state_.occupied;
+      RegisterSet free = usableFor(value->type) & refuges & ~state_.occupied;
       if (free == 0) return spill(reg);
       Register other = pickFree(free, kInMemory);
       step_->moves.add({value, value, reg, other});
@@ -171,14 +174,14 @@ class Allocator {
         step_->inputs[i] = node->inputs[i]->isConstant() ? kInMemory : plan_.of(node->inputs[i]).current;
         if (step_->inputs[i] != kInMemory) sources |= setOf(step_->inputs[i]);
       }
-      bury(step_->dyingInState, step_->dying.size());
-      vacate(needs.clobbered, ~needs.clobbered & ~sources);
+      releaseDying(step_->dyingInState, step_->dying.size());
+      evict(needs.clobbered, ~needs.clobbered & ~sources);
       step_->result = needs.result;
     } else {
       placeOperands(node, needs);
     }
     if (node->state != nullptr || node->faultGuard != nullptr) recordSite(node);
-    bury(0, step_->dying.size());
+    releaseDying(0, step_->dying.size());
     if (node->type != Type::kVoid && !step_->isUnused) define(node, step_->result);
   }
 
@@ -188,7 +191,7 @@ class Allocator {
       bool divides = isDivision(node->op) && !node->inputs[0]->isConstant() && node->inputs[0] != node->inputs[1];
       Register dividend = divides ? plan_.of(node->inputs[0]).current : kInMemory;
       RegisterSet staying = has(registersOfDying(0), dividend) ? setOf(dividend) : 0;
-      vacate(needs.clobbered & ~staying, ~needs.clobbered);
+      evict(needs.clobbered & ~staying, ~needs.clobbered);
     }
     RegisterSet busy = needs.clobbered;
     for (const Node* input : node->inputs) {
@@ -202,7 +205,7 @@ class Allocator {
       if (node->inputs[i]->isConstant()) constants |= setOf(reg);
     }
     for (uint32_t i = 0; i < needs.temporaries; i++) {
-      step_->temporaries[i] = take(kIntegerRegisters & ~busy, kRax);
+      step_->temporaries[i] = take(usableFor(Type::kInt) & ~busy, kRax);
       busy |= setOf(step_->temporaries[i]);
     }
     if (node->type == Type::kVoid) return;
@@ -210,7 +213,7 @@ class Allocator {
     if (needs.result != kInMemory) return;
 
     // A load that faults has written nothing, so even its state's registers can take the result.
-    RegisterSet allowed = registersFor(node->type);
+    RegisterSet allowed = usableFor(node->type);
     RegisterSet reusable = 0;
     if (needs.resultMayBeInput) {
       reusable = allowed & (constants | registersOfDying(node->op == Op::kLoad ? 0 : step_->dyingInState));
@@ -229,7 +232,7 @@ class Allocator {
 
   // `user` is given if the result would best be in the same register.
   Register placeInput(Node* input, Accepts accepts, RegisterSet busy, const Node* user) {
-    RegisterSet allowed = registersFor(input->type) & ~busy;
+    RegisterSet allowed = usableFor(input->type) & ~busy;
     if (input->isConstant()) {
       bool isInMemory = input->op == Op::kObject || isFloating(input->type);
       if (accepts == kAnything || ((accepts & kImmediate) != 0 && fitsImmediate(input)) ||
@@ -255,7 +258,7 @@ class Allocator {
   }
 
   void recordSite(const Node* node) {
-    bool isSafepoint = node->isSafepoint();
+    bool isSafepoint = node->has(Traits::kSafepoint);
     step_->held.reserve(std::popcount(state_.occupied));
     forEachBit(state_.occupied, [&](Register reg) {
       Node* value = state_.values[reg];
@@ -264,9 +267,14 @@ class Allocator {
       }
     });
     if (!isSafepoint) return;
-    live_.forEachShared(plan_.references, [&](uint32_t index) {
-      if (plan_.of(plan_.values[index]).current == kInMemory) step_->references.add(plan_.values[index]);
+
+    // From one safepoint to the next, few references come and go, so their lists share nearly everything.
+    for (const Held& held : step_->held) live_.remove(plan_.of(held.value).index);
+    listedReferences_.assignShared(live_, plan_.references, [&](uint32_t index) {
+      references_.set(index, references_[index] == nullptr ? plan_.values[index] : nullptr);
     });
+    for (const Held& held : step_->held) live_.add(plan_.of(held.value).index);
+    step_->references = references_;
   }
 
   void define(Node* node, Register reg) {
@@ -319,7 +327,7 @@ class Allocator {
       for (uint32_t i = 0; i < block_->phis.size(); i++) {
         Node* phi = block_->phis[i];
         if (live_.contains(plan_.of(phi).index)) continue;
-        RegisterSet free = wantsRegister(i) ? registersFor(phi->type) & ~state_.occupied : 0;
+        RegisterSet free = wantsRegister(i) ? usableFor(phi->type) & ~state_.occupied : 0;
         if (has(free, inputs[i])) {
           define(phi, inputs[i]);
         } else if (!isFirstChoice) {
@@ -383,7 +391,7 @@ class Allocator {
 
     for (int kind = 0; kind < 2; kind++) {
       size_t room =
-          std::popcount(kind == 0 ? kIntegerRegisters : kVectorRegisters) - temporariesOfLoop(kind, liveHere[kind]);
+          std::popcount(usableFor(kind == 0 ? Type::kInt : Type::kDouble)) - temporariesOfLoop(kind, liveHere[kind]);
       if (wanted[kind].size() <= room) continue;
       std::ranges::sort(wanted[kind], std::greater(), [&](const Node* value) { return plan_.of(value).share; });
       for (size_t i = room; i < wanted[kind].size(); i++) plan_.of(wanted[kind][i]).share = 0;
@@ -397,7 +405,7 @@ class Allocator {
         NodePlan& value = plan_.of(node);
         if (value.share == 0) continue;
         if (value.current == kInMemory) {
-          assign(node, pickFree(registersFor(node->type) & ~state_.occupied, kInMemory), false);
+          assign(node, pickFree(usableFor(node->type) & ~state_.occupied, kInMemory), false);
         }
         value.hint = value.current;
       }
@@ -450,8 +458,11 @@ class Allocator {
   }
 
   Plan& plan_;
+  const RegisterSet usable_;
   RegisterState state_{};
   BitSet live_;
+  ValueList references_;     // as of the last safepoint
+  BitSet listedReferences_;  // the same, by index
   const Block* block_ = nullptr;
   NodePlan* step_ = nullptr;
   uint32_t position_ = 0;
@@ -459,6 +470,6 @@ class Allocator {
 
 }  // namespace
 
-void allocateRegisters(Plan& plan) { Allocator(plan).run(); }
+void allocateRegisters(Plan& plan, RegisterSet usable) { Allocator(plan, usable).run(); }
 
 }  // namespace tosca::jit

@@ -3,6 +3,7 @@
 #include "interp/templates/calls.h"
 #include "interp/templates/objects.h"
 #include "jit/backend/emitter.h"
+#include "jit/code/patching.h"
 #include "runtime/threads/thread.h"
 
 namespace tosca::jit {
@@ -45,7 +46,7 @@ void Emitter::passArguments(const Node* node, uint32_t firstRegister, bool hasTa
 
 // The first probe nearly always hits, so only that is in line.
 void Emitter::probeInterface(const Node* call) {
-  Detour missed = addDetour(call);
+  const SlowPathEntry missed = addSlowPath(call);
   as_.mov(kCallee.r32(), MEMBER(kReceiverClass, Class, itable.mask));
   as_.mov(kTarget.r32(), MEMBER(kReceiverClass, Class, itable.entries));
   as_.and_(kCallee.r32(), call->method->selector);
@@ -57,11 +58,8 @@ void Emitter::probeInterface(const Node* call) {
 
 // The Method goes along for the sake of the interpreter's entry.
 void Emitter::callDirectly(const Node* call) {
-  constexpr uint32_t kDisplacementBytes = 4;
   as_.mov(kCallee.r32(), lowAddress(call->method));
-  if ((as_.offset() + 1) % kFetchBytes > kFetchBytes - kDisplacementBytes) {
-    as_.align(asmjit::AlignMode::kCode, kFetchBytes);
-  }
+  if (as_.offset() % kPatchBytes + kCallBytes > kPatchBytes) as_.align(asmjit::AlignMode::kCode, kPatchBytes);
   as_.callAddress(lowAddress(call->method->compiledEntry.load()));
   code_.directCalls.push_back({call->method, static_cast<uint32_t>(as_.offset())});
   addSite(call, SiteKind::kContinues);
@@ -84,7 +82,7 @@ void Emitter::emitCall(const Node* node) {
     case Dispatch::kHandle: templates::loadHandleTarget(as_, kCallee, kTarget); break;
     case Dispatch::kMember: templates::loadMemberTarget(as_, kCallee, kTarget); break;
     case Dispatch::kSelectedMember: {
-      Detour inInterface = addDetour(node);
+      const SlowPathEntry inInterface = addSlowPath(node);
       templates::loadMemberTarget(as_, kTarget, kTarget);
       as_.mov(kReceiverClass.r32(), templates::classField(interp::kArguments[0]));
       as_.mov(kCallee.r32(), MEMBER(kTarget, Method, vtableIndex));
@@ -105,9 +103,14 @@ void Emitter::padForPatch() {
   while (as_.offset() < lastReturnAddress_ + kCallBytes) as_.int3();
 }
 
-Emitter::Detour& Emitter::addDetour(const Node* node) {
-  detours_.add({node, as_.newLabel(), node->op != Op::kGuard ? as_.newLabel() : Label()});
-  return detours_.back();
+Label Emitter::addExit(const Node* node, SiteKind kind) {
+  exits_.add({node, as_.newLabel(), kind});
+  return exits_.back().entry;
+}
+
+Emitter::SlowPathEntry Emitter::addSlowPath(const Node* node) {
+  slowPaths_.add({node, as_.newLabel(), as_.newLabel()});
+  return slowPaths_.back();
 }
 
 void Emitter::callSlowPath(const Node* node, SlowPath path, const Operand& first, const Operand& second) {
@@ -122,11 +125,10 @@ void Emitter::callSlowPath(const Node* node, SlowPath path, const Operand& first
   if (node->type != Type::kVoid) as_.mov(result(node).as<Gp>(), extraArgument(0));
 }
 
-void Emitter::emitDetour(const Detour& detour) {
-  const Node* node = detour.node;
-  as_.bind(detour.entry);
+void Emitter::emitSlowPath(const SlowPathEntry& slowPath) {
+  const Node* node = slowPath.node;
+  as_.bind(slowPath.entry);
   switch (node->op) {
-    case Op::kGuard: as_.callAddress(stubs_.deoptimize); return addSite(node, SiteKind::kGuard);
     case Op::kNew:
     case Op::kBox: callSlowPath(node, SlowPath::kNew, classOperand(node)); break;
     case Op::kNewArray: callSlowPath(node, SlowPath::kNewArray, classOperand(node), input(node, 0)); break;
@@ -138,7 +140,7 @@ void Emitter::emitDetour(const Detour& detour) {
       if (node->dispatch == Dispatch::kInterface) as_.mov(kTarget.r32(), lowAddress(node->method));
       as_.callAddress(stubs_.searchItable);
   }
-  as_.jmp(detour.resume);
+  as_.jmp(slowPath.resume);
 }
 
 void Emitter::addSite(const Node* node, SiteKind kind) {

@@ -57,12 +57,6 @@ Operand Emitter::operandAt(int32_t place, Type type) const {
   return slotAt(place - kRegisterCount, type);
 }
 
-bool Emitter::isNeeded(const Move& move) const {
-  if (move.to != kInMemory || move.source->isConstant()) return true;
-  bool isInSlot = move.from == kInMemory || plan_.of(move.source).isStoredAtOnce;
-  return !isInSlot || plan_.slotOf(move.source) != plan_.slotOf(move.destination);
-}
-
 void Emitter::storeIfWanted(const Node* value) {
   const NodePlan& planned = plan_.of(value);
   if (planned.isStoredAtOnce && planned.result != kInMemory) transfer(value, planned.result, memoryOf(value));

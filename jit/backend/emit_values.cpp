@@ -12,40 +12,8 @@ namespace templates = interp::templates;
 using classfile::Opcode;
 using templates::Operation;
 
-void Emitter::emitValue(const Node* node) {
-  if (node->op >= Op::kAdd && node->op <= Op::kXor) return emitArithmetic(node);
-  switch (node->op) {
-    case Op::kConvert: return templates::convert(as_, node->opcode, result(node), input(node, 0).as<x86::Reg>());
-    case Op::kCompare:
-      return templates::compareThreeWay(as_, node->opcode, result(node).as<Gp>(), input(node, 0).as<x86::Reg>(),
-                                        input(node, 1));
-    case Op::kMoveBits: return as_.move(result(node), input(node, 0));
-    case Op::kSelect: return emitSelect(node);
-    case Op::kMirror: return templates::loadMirror(as_, result(node).as<Gp>(), inputRegister(node, 0));
-    case Op::kIntrinsic: return emitIntrinsic(node);
-    case Op::kLoad:
-      templates::load(as_, node->access.type, result(node), addressOf(node, 0, node->inputs.size()));
-      return addSite(node, SiteKind::kFault);
-    case Op::kStore: return emitStore(node);
-    case Op::kAtomic: {
-      Gp values[] = {inputRegister(node, 2), inputRegister(node, node->inputs.size() - 1)};
-      templates::unsafeAccess(as_, *node->intrinsic, x86::ptr(inputRegister(node, 0), inputRegister(node, 1)), values,
-                              temporary(node, 0));
-      return addSite(node, SiteKind::kFault);
-    }
-    case Op::kGuard: return jumpIf(node, false, addDetour(node).entry);
-    case Op::kNew:
-    case Op::kNewArray:
-    case Op::kBox: return emitAllocation(node);
-    case Op::kCall:
-    case Op::kLeafCall: return emitCall(node);
-    case Op::kLock:
-    case Op::kUnlock:
-    case Op::kPoll:
-    case Op::kCheckReservedZone: break;
-    default: return;
-  }
-  Detour& slow = addDetour(node);
+void Emitter::emitWithSlowPath(const Node* node) {
+  const SlowPathEntry slow = addSlowPath(node);
   if (node->op == Op::kLock) {
     templates::lock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
   } else if (node->op == Op::kUnlock) {
@@ -144,6 +112,18 @@ void Emitter::emitIntrinsic(const Node* node) {
   if (intrinsic.mayDecline()) as_.bind(declined);
 }
 
+void Emitter::emitLoad(const Node* node) {
+  templates::load(as_, node->access.type, result(node), addressOf(node, 0, node->inputs.size()));
+  addSite(node, SiteKind::kFault);
+}
+
+void Emitter::emitAtomic(const Node* node) {
+  Gp values[] = {inputRegister(node, 2), inputRegister(node, node->inputs.size() - 1)};
+  templates::unsafeAccess(as_, *node->intrinsic, x86::ptr(inputRegister(node, 0), inputRegister(node, 1)), values,
+                          temporary(node, 0));
+  addSite(node, SiteKind::kFault);
+}
+
 void Emitter::emitStore(const Node* node) {
   uint32_t last = node->inputs.size() - 1;
   Mem place = addressOf(node, 0, last);
@@ -168,7 +148,7 @@ void Emitter::emitAllocation(const Node* node) {
   Gp object = result(node).as<Gp>();
   Gp scratch = temporary(node, 0);
   Operand type = classOperand(node);
-  const Detour slow = addDetour(node);
+  const SlowPathEntry slow = addSlowPath(node);
   Label done;
   if (node->op == Op::kBox) {
     Label isLarge = as_.newLabel();

@@ -4,10 +4,12 @@
 
 #include "interp/disassembler.h"
 #include "interp/stubs.h"
+#include "interp/templates/arithmetic.h"
 #include "interp/templates/calls.h"
 #include "interp/templates/objects.h"
 #include "interp/tiering.h"
 #include "jit/backend/machine_code.h"
+#include "runtime/base/fatal.h"
 #include "runtime/classfile/instruction.h"
 
 namespace tosca::jit {
@@ -52,7 +54,12 @@ bool Emitter::run() {
     if (!block->isCold) code_.hotBytes = as_.offset();
   }
   if (compilation_.listing != nullptr) comments_.add({static_cast<uint32_t>(as_.offset()), nullptr});
-  for (const Detour& detour : detours_) emitDetour(detour);
+  for (const SlowPathEntry& slowPath : slowPaths_) emitSlowPath(slowPath);
+  for (const Exit& exit : exits_) {
+    as_.bind(exit.entry);
+    as_.callAddress(stubs_.deoptimize);
+    addSite(exit.node, exit.kind);
+  }
   padForPatch();
   as_.int3();
   uint32_t instructionBytes = as_.offset();
@@ -86,7 +93,7 @@ void Emitter::skipEmptyBlocks() {
     if (id == 0 || block->nodes.size() != 1 || block->last()->op != Op::kGoto) continue;
     auto isStored = [&](const Node* phi) { return plan_.of(phi).isStoredAtOnce; };
     if (std::ranges::any_of(block->phis, isStored) ||
-        std::ranges::any_of(plan_.of(block).exitMoves, [&](const Move& move) { return isNeeded(move); })) {
+        std::ranges::any_of(plan_.of(block).exitMoves, [&](const Move& move) { return plan_.isNeeded(move); })) {
       continue;
     }
     const Block* next = block->successors[0];
@@ -120,59 +127,130 @@ void Emitter::emitBlock(const Block* block) {
   for (const Node* node : block->nodes) {
     if (compilation_.listing != nullptr) comments_.add({static_cast<uint32_t>(as_.offset()), node});
     for (const Move& move : plan_.of(node).moves) {
-      if (!isNeeded(move)) continue;
+      if (!plan_.isNeeded(move)) continue;
       transfer(move.source, placeOf(move.source, move.from),
                operandAt(placeOf(move.source, move.to), move.source->type));
     }
-    if (node->op >= Op::kGoto) return emitControl(node);
-    emitValue(node);
+    if (code_.isStressed) failNowAndThen(node);
+    emitNode(node);
     if (node->type != Type::kVoid) storeIfWanted(node);
   }
 }
 
-void Emitter::emitControl(const Node* node) {
-  const List<Block*>& successors = node->block->successors;
-  auto moveToRax = [&] {
-    const Node* value = node->inputs[0];
-    transfer(value, placeOf(value, plan_.of(node).inputs[0]), interp::sized(x86::rax, value->type));
-  };
+void Emitter::emitNode(const Node* node) {
   switch (node->op) {
-    case Op::kGoto: {
-      List<Transfer> transfers;
-      for (const Move& move : plan_.of(node->block).exitMoves) {
-        if (isNeeded(move)) {
-          transfers.add({move.source, placeOf(move.source, move.from), placeOf(move.destination, move.to)});
-        }
-      }
-      transferAll(transfers);
-      return jumpTo(successors[0]);
-    }
-    case Op::kMayThrow: return jumpTo(successors[0]);
-    case Op::kBranch: {
-      bool firstFollows = destinations_[successors[0]->id] == next_;
-      bool secondFollows = destinations_[successors[1]->id] == next_;
-      // If neither follows, one side takes two jumps: not the one that stays in the loop, nor else the likelier.
-      bool prefersFirst = successors[0]->loop != successors[1]->loop
-                              ? successors[0]->loop == node->block->loop
-                              : successors[0]->frequency > successors[1]->frequency;
-      bool outcome = !firstFollows && (secondFollows || prefersFirst);
-      jumpIf(node, outcome, labelOf(successors[outcome ? 0 : 1]));
-      return jumpTo(successors[outcome ? 1 : 0]);
-    }
+    case Op::kConstant:
+    case Op::kUnallocated:
+    case Op::kObject:
+    case Op::kPhi:
+    case Op::kAnchor:
+    case Op::kPin:
+    case Op::kNarrow:
+    case Op::kCheckpoint:
+    case Op::kLoopEntry: fatal("the emitter has met " + describe(*node));
+    // The allocator has done all that these need.
+    case Op::kParameter:
+    case Op::kCaught:
+    case Op::kDeclined:
+    case Op::kKeepAlive: return;
+
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kDiv:
+    case Op::kRem:
+    case Op::kNeg:
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUshr:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor: return emitArithmetic(node);
+    case Op::kConvert: return templates::convert(as_, node->opcode, result(node), input(node, 0).as<x86::Reg>());
+    case Op::kCompare:
+      return templates::compareThreeWay(as_, node->opcode, result(node).as<Gp>(), input(node, 0).as<x86::Reg>(),
+                                        input(node, 1));
+    case Op::kMoveBits: return as_.move(result(node), input(node, 0));
+    case Op::kSelect: return emitSelect(node);
+    case Op::kMirror: return templates::loadMirror(as_, result(node).as<Gp>(), inputRegister(node, 0));
+    case Op::kIntrinsic:
+    case Op::kIdentityHash:
+    case Op::kFence: return emitIntrinsic(node);
+
+    case Op::kGuard: return jumpIf(node, false, addExit(node, SiteKind::kGuard));
+    case Op::kLoad: return emitLoad(node);
+    case Op::kStore: return emitStore(node);
+    case Op::kAtomic: return emitAtomic(node);
+    case Op::kNew:
+    case Op::kNewArray:
+    case Op::kBox: return emitAllocation(node);
+    case Op::kLock:
+    case Op::kUnlock:
+    case Op::kPoll:
+    case Op::kCheckReservedZone: return emitWithSlowPath(node);
+    case Op::kCall:
+    case Op::kLeafCall: return emitCall(node);
+
+    case Op::kGoto: return emitGoto(node->block);
+    case Op::kMayThrow: return jumpTo(node->block->successors[0]);
+    case Op::kBranch: return emitBranch(node);
     case Op::kSwitch: return emitSwitch(node, {node->cases->begin(), node->cases->size()}, true);
     case Op::kReturn:
-      if (!node->inputs.empty()) moveToRax();
-      if (hasFrame_) code_.frameBytes != 0 ? as_.leave() : as_.pop(kFrame);
-      as_.ret();
-      return;
-    case Op::kThrow:
-      moveToRax();
-      as_.mov(x86::rsp, kFrame);
-      return as_.jumpAddress(interp::stubs().throwException);
+    case Op::kThrow: return emitLeaving(node);
     case Op::kDeoptimize:
       as_.callAddress(stubs_.deoptimize);
       return addSite(node, node->is(Node::kRethrows) ? SiteKind::kRethrow : SiteKind::kGuard);
-    default: as_.ud2();
+    case Op::kUnreachable: as_.ud2();
+  }
+}
+
+void Emitter::emitGoto(const Block* block) {
+  List<Transfer> transfers;
+  for (const Move& move : plan_.of(block).exitMoves) {
+    if (plan_.isNeeded(move)) {
+      transfers.add({move.source, placeOf(move.source, move.from), placeOf(move.destination, move.to)});
+    }
+  }
+  transferAll(transfers);
+  jumpTo(block->successors[0]);
+}
+
+void Emitter::emitBranch(const Node* node) {
+  const List<Block*>& successors = node->block->successors;
+  bool firstFollows = destinations_[successors[0]->id] == next_;
+  bool secondFollows = destinations_[successors[1]->id] == next_;
+  // If neither follows, one side takes two jumps: not the one that stays in the loop, nor else the likelier.
+  bool prefersFirst = successors[0]->loop != successors[1]->loop ? successors[0]->loop == node->block->loop
+                                                                 : successors[0]->frequency > successors[1]->frequency;
+  bool outcome = !firstFollows && (secondFollows || prefersFirst);
+  jumpIf(node, outcome, labelOf(successors[outcome ? 0 : 1]));
+  jumpTo(successors[outcome ? 1 : 0]);
+}
+
+// With the result or the exception in rax.
+void Emitter::emitLeaving(const Node* node) {
+  if (!node->inputs.empty()) {
+    const Node* value = node->inputs[0];
+    transfer(value, placeOf(value, plan_.of(node).inputs[0]), interp::sized(x86::rax, value->type));
+  }
+  if (node->op == Op::kThrow) {
+    as_.mov(x86::rsp, kFrame);
+    return as_.jumpAddress(interp::stubs().throwException);
+  }
+  if (hasFrame_) code_.frameBytes != 0 ? as_.leave() : as_.pop(kFrame);
+  as_.ret();
+}
+
+// For -XX:StressSeed: an exit is taken although its check holds, whenever the code's countdown runs out.
+void Emitter::failNowAndThen(const Node* node) {
+  auto countDown = [&](SiteKind kind) {
+    as_.sub(interp::absolute(&code_.exitsUntilFailure, sizeof(int32_t)), 1);
+    as_.jle(addExit(node, kind));
+  };
+  if (node->faultGuard != nullptr) {
+    countDown(SiteKind::kFault);
+  } else if (node->op == Op::kGuard) {
+    countDown(SiteKind::kGuard);
   }
 }
 

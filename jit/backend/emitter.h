@@ -27,11 +27,16 @@ class Emitter {
   bool run();
 
  private:
-  // Code that comes after the blocks: it starts at `entry`, and goes back to `resume` unless it is an exit.
-  struct Detour {
+  // These two come after the blocks.
+  struct SlowPathEntry {
     const Node* node;
     Label entry;
     Label resume;
+  };
+  struct Exit {
+    const Node* node;
+    Label entry;
+    SiteKind kind;
   };
   struct PendingSite {
     uint32_t pcOffset;
@@ -56,7 +61,11 @@ class Emitter {
   void skipEmptyBlocks();
   void alignLoop(const Block* first, const Block* previous);
   void emitBlock(const Block* block);
-  void emitControl(const Node* node);
+  void emitNode(const Node* node);
+  void emitGoto(const Block* block);
+  void emitBranch(const Node* node);
+  void emitLeaving(const Node* node);
+  void failNowAndThen(const Node* node);
   Label labelOf(const Block* block);
   void jumpTo(const Block* block);
   // Goes to `target` if the node's comparison comes out as `outcome`.
@@ -74,8 +83,9 @@ class Emitter {
   void passArguments(const Node* node, uint32_t firstRegister, bool hasTarget);
   void callDirectly(const Node* call);
   void probeInterface(const Node* call);
-  Detour& addDetour(const Node* node);
-  void emitDetour(const Detour& detour);
+  Label addExit(const Node* node, SiteKind kind);
+  SlowPathEntry addSlowPath(const Node* node);
+  void emitSlowPath(const SlowPathEntry& slowPath);
   void callSlowPath(const Node* node, SlowPath path, const Operand& first = {}, const Operand& second = {});
   void addSite(const Node* node, SiteKind kind);
   void padForPatch();
@@ -83,13 +93,15 @@ class Emitter {
 
   // ---- Values (emit_values.cpp) ----
 
-  void emitValue(const Node* node);
   void emitArithmetic(const Node* node);
   // Sets the flags, and returns the condition under which the comparison holds.
   CondCode emitComparison(const Node* node);
   void emitSelect(const Node* node);
   void emitIntrinsic(const Node* node);
+  void emitLoad(const Node* node);
   void emitStore(const Node* node);
+  void emitAtomic(const Node* node);
+  void emitWithSlowPath(const Node* node);
   Operand classOperand(const Node* allocation);
   void emitAllocation(const Node* node);
 
@@ -105,7 +117,6 @@ class Emitter {
   Mem memoryOf(const Node* value);
   int32_t placeOf(const Node* value, Register reg) const;
   Operand operandAt(int32_t place, Type type) const;
-  bool isNeeded(const Move& move) const;
   void transfer(const Node* value, int32_t from, const Operand& to, bool mayUseScratch = true);
   void transferAll(List<Transfer> transfers);
   void storeIfWanted(const Node* value);
@@ -122,7 +133,8 @@ class Emitter {
   const Block** destinations_;   // by block: itself, or where it leads if it is empty
   const Block* next_ = nullptr;  // the block that follows the current one
   Place* places_ = makeArray<Place>(kRegisterCount + plan_.slotCount);
-  List<Detour> detours_;
+  List<SlowPathEntry> slowPaths_;
+  List<Exit> exits_;
   List<PendingSite> sites_;
   uint32_t lastReturnAddress_ = 0;
   struct Table {

@@ -166,6 +166,12 @@ Plan::Plan(Graph& planned)
   }
 }
 
+bool Plan::isNeeded(const Move& move) const {
+  if (move.to != kInMemory || move.source->isConstant()) return true;
+  bool isInSlot = move.from == kInMemory || of(move.source).isStoredAtOnce;
+  return !isInSlot || slotOf(move.source) != slotOf(move.destination);
+}
+
 void findLifetimes(Plan& plan) { LifetimeFinder(plan).run(); }
 
 void assignSlots(Plan& plan) {
@@ -180,13 +186,18 @@ void assignSlots(Plan& plan) {
     value.web->start = std::min(value.web->start, value.start);
     value.web->end = std::max(value.web->end, value.end);
   }
-  List<uint32_t> busyUntil;
+  List<Web*> owners;  // the last one of each slot, as a heap with the first to end on top
+  auto endsLater = [](const Web* first, const Web* second) { return first->end > second->end; };
   for (Web* web : webs) {
-    web->slot = std::ranges::find_if(busyUntil, [&](uint32_t end) { return end < web->start; }) - busyUntil.begin();
-    if (web->slot == static_cast<int32_t>(busyUntil.size())) busyUntil.add(0);
-    busyUntil[web->slot] = web->end;
+    if (!owners.empty() && owners[0]->end < web->start) {
+      std::ranges::pop_heap(owners, endsLater);
+      web->slot = owners.pop()->slot;
+    } else {
+      web->slot = plan.slotCount++;
+    }
+    owners.add(web);
+    std::ranges::push_heap(owners, endsLater);
   }
-  plan.slotCount = busyUntil.size();
 }
 
 }  // namespace tosca::jit

@@ -4,12 +4,13 @@ namespace tosca::jit {
 
 void MetadataWriter::grow() {
   capacity_ = std::max(4 * capacity_, 1024U);
+  if (capacity_ > kMostStreamBytes) throw Bailout{"too large"};
   stream_ = std::copy_n(stream_, size_, makeArray<uint8_t>(capacity_)) - size_;
 }
 
 void MetadataWriter::writeValue(const Node* value) {
   auto writeTag = [&](ValueKind kind, uint64_t payload) { write(payload << kValueKindBits | static_cast<int>(kind)); };
-  if (value == nullptr || value->isConstant(0)) return writeTag(ValueKind::kDead, 0);
+  if (value == nullptr) return writeTag(ValueKind::kDead, 0);
   if (value->is(Node::kVirtual)) return writeTag(ValueKind::kVirtual, value->id);
   if (value->op == Op::kUnallocated) {
     writeTag(ValueKind::kUnallocated, value->id);
@@ -28,19 +29,58 @@ void MetadataWriter::writeValue(const Node* value) {
   write(plan_.slotOf(value) + 1);
 }
 
-uint32_t MetadataWriter::addState(FrameState* state) {
+uint32_t MetadataWriter::addValues(const ValueList::Part* part) {
+  if (part == nullptr) return 0;
+  if (uint32_t known = written_[part]) return known;
+  uint32_t lower[ValueList::kWidth];
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < ValueList::kWidth; i++) {
+    if (part->height != 0) lower[i] = addValues(part->parts[i]);
+    if (part->height != 0 ? lower[i] != 0 : part->values[i] != nullptr) count = i + 1;
+  }
+  if (count == 0) return 0;
+  const uint32_t offset = size_;
+  write(part->shift() << kListCountBits | count);
+  for (uint32_t i = 0; i < count; i++) part->height != 0 ? write(lower[i]) : writeValue(part->values[i]);
+  return written_[part] = offset;
+}
+
+uint32_t MetadataWriter::addSlots(const ValueList::Part* part) {
+  if (part == nullptr) return 0;
+  if (uint32_t known = written_[part]) return known;
+  uint32_t entries[ValueList::kWidth];
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < ValueList::kWidth; i++) {
+    if (part->height == 0) {
+      if (part->values[i] != nullptr) entries[count++] = slotEntry(plan_.slotOf(part->values[i]));
+    } else if (uint32_t lower = addSlots(part->parts[i])) {
+      entries[count++] = listEntry(lower);
+    }
+  }
+  if (count == 0) return 0;
+  if (count == 1 && part->height != 0) return written_[part] = entries[0] >> 1;
+  const uint32_t offset = size_;
+  for (uint32_t i = 0; i < count; i++) write(entries[i]);
+  write(0);
+  return written_[part] = offset;
+}
+
+uint32_t MetadataWriter::addState(const FrameState* state) {
   if (state == nullptr) return 0;
-  if (std::exchange(state->mark, mark_) == mark_) return state->scratch;
-  uint32_t caller = addState(state->caller);
+  if (uint32_t known = written_[state]) return known;
+  const uint32_t caller = addState(state->caller);
+  const AbstractFrame& frame = state->frame;
+  const uint32_t lists[] = {addValues(frame.locals.root()), addValues(frame.stack.root()),
+                            addValues(frame.locks.root())};
+
   auto covers = [&](const classfile::ExceptionHandler& handler) { return handler.covers(state->bci); };
   bool hasHandlers =
       (caller != 0 && states_[caller - 1].hasHandlers) || std::ranges::any_of(state->method->code().handlers, covers);
-  auto isReal = [](const Node* object) { return !object->is(Node::kVirtual); };
-  auto realLocks = static_cast<uint16_t>(std::ranges::count_if(state->ownValues().last(state->lockCount), isReal));
+  uint16_t realLocks = 0;
+  for (uint32_t i = 0; i < frame.lockCount; i++) realLocks += frame.locks[i]->is(Node::kVirtual) ? 0 : 1;
   states_.add({state->method, caller, size_, state->bci, realLocks, hasHandlers});
 
-  for (uint32_t count : {state->localCount, state->stackCount, state->lockCount}) write(count);
-  for (const Node* value : state->ownValues()) writeValue(value);
+  for (uint32_t list : lists) write(list);
   write(state->objects.size());
   for (const VirtualObject& object : state->objects) {
     const Node* allocation = object.allocation;
@@ -55,7 +95,7 @@ uint32_t MetadataWriter::addState(FrameState* state) {
       writeValue(object.values[i]);
     }
   }
-  return state->scratch = states_.size();
+  return written_[state] = states_.size();
 }
 
 void MetadataWriter::writeRegisters(const Node* node) {
@@ -67,25 +107,23 @@ void MetadataWriter::writeRegisters(const Node* node) {
 }
 
 void MetadataWriter::addSafepoint(uint32_t pcOffset, const Node* node, uint32_t landingPad) {
-  uint32_t state = addState(node->state);
+  const NodePlan& step = plan_.of(node);
+  const uint32_t state = addState(node->state);
+  const uint32_t inSlots = addSlots(step.references.root());
   SiteKind kind = node->is(Node::kResumesAfter) ? SiteKind::kContinues : SiteKind::kRepeats;
   sites_.add(Site{pcOffset, state, size_, kind, node->op == Op::kCall});
   write(static_cast<int>(node->type));
   write(landingPad);
 
-  // A reference may be in a register and in its slot at once, and then the collector must update both.
-  const NodePlan& step = plan_.of(node);
   RegisterSet registers = 0;
-  List<Node*> inSlots = step.references;
-  for (const Held& held : step.held) {
-    if (held.value->type != Type::kReference) continue;
-    registers |= setOf(held.reg);
-    const NodePlan& value = plan_.of(held.value);
-    if (!held.isDirty || value.isStoredAtOnce) inSlots.add(held.value);
-  }
+  for (const Held& held : step.held) registers |= held.value->type == Type::kReference ? setOf(held.reg) : 0;
   write(registers);
-  write(inSlots.size());
-  for (const Node* value : inSlots) write(plan_.slotOf(value));
+  // A reference may be in a register and in its slot at once, and then the collector must update both.
+  for (const Held& held : step.held) {
+    if (held.value->type == Type::kReference && plan_.isInSlotToo(held)) write(slotEntry(plan_.slotOf(held.value)));
+  }
+  if (inSlots != 0) write(listEntry(inSlots));
+  write(0);
   writeRegisters(node);
 }
 
@@ -95,6 +133,7 @@ void MetadataWriter::addTrap(uint32_t pcOffset, SiteKind kind, const Node* guard
   write(lowAddress(guard->trap.method));
   write(guard->trap.bci);
   write(static_cast<int>(guard->trap.reason));
+  write(guard->trap.isExpected ? 1 : 0);
   writeRegisters(node);
 }
 

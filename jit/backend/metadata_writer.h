@@ -9,8 +9,9 @@ namespace tosca::jit {
 class MetadataWriter {
  public:
   // `usedObjects` gets the constants that states mention.
-  MetadataWriter(const Plan& plan, BitSet usedObjects)
-      : plan_(plan), usedObjects_(usedObjects), mark_(plan.graph.newMark()) {}
+  MetadataWriter(const Plan& plan, BitSet usedObjects) : plan_(plan), usedObjects_(usedObjects) {
+    write(0);  // so that no list is at offset zero
+  }
 
   // In the order of the code. `landingPad` is an offset, or zero.
   void addSafepoint(uint32_t pcOffset, const Node* node, uint32_t landingPad);
@@ -26,13 +27,16 @@ class MetadataWriter {
     size_ = writeNumber(stream_ + size_, number) - stream_;
   }
   void grow();
-  uint32_t addState(FrameState* state);
+  // These write what they have not written before, and return where it is; zero for nothing.
+  uint32_t addState(const FrameState* state);
+  uint32_t addValues(const ValueList::Part* part);
+  uint32_t addSlots(const ValueList::Part* part);
   void writeValue(const Node* value);
   void writeRegisters(const Node* node);
 
   const Plan& plan_;
   BitSet usedObjects_;
-  const uint32_t mark_;
+  AddressMap<uint32_t> written_;
   List<Site> sites_;
   List<State> states_;
   uint8_t* stream_ = nullptr;

@@ -41,7 +41,8 @@ Needs needsOf(const Node* node) {
       return {.clobbered = kRaxAndRdx, .result = node->op == Op::kDiv ? kRax : kRdx};
     case Op::kIntrinsic:
       if (node->intrinsic->kind == IntrinsicKind::kMultiplyHigh) return {.clobbered = kRaxAndRdx, .result = kRdx};
-      return {.resultMayBeInput = !node->intrinsic->mayDecline()};
+      return {};
+    case Op::kIdentityHash: return {.resultMayBeInput = false};
     case Op::kStore:
       return {.temporaries = node->access.type == Type::kReference && !node->storedValue()->isConstant(0)};
     case Op::kAtomic: return {.clobbered = setOf(kRax), .temporaries = 1, .result = kRax};
@@ -57,8 +58,43 @@ Needs needsOf(const Node* node) {
     case Op::kBranch:
       if (node->test == Test::kStorable) return {.temporaries = 3};
       return {.temporaries = node->test == Test::kSubtype};
-    default: return {};
+    case Op::kConstant:
+    case Op::kUnallocated:
+    case Op::kObject:
+    case Op::kPhi:
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kNeg:
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUshr:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kConvert:
+    case Op::kCompare:
+    case Op::kMoveBits:
+    case Op::kSelect:
+    case Op::kMirror:
+    case Op::kAnchor:
+    case Op::kPin:
+    case Op::kNarrow:
+    case Op::kCheckpoint:
+    case Op::kLoopEntry:
+    case Op::kLoad:
+    case Op::kFence:
+    case Op::kKeepAlive:
+    case Op::kPoll:
+    case Op::kCheckReservedZone:
+    case Op::kGoto:
+    case Op::kMayThrow:
+    case Op::kReturn:
+    case Op::kThrow:
+    case Op::kDeoptimize:
+    case Op::kUnreachable: break;
   }
+  return {};
 }
 
 Accepts acceptsOf(const Node* node, uint32_t input) {

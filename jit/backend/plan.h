@@ -80,9 +80,9 @@ struct NodePlan {
   uint32_t dyingInState;  // the first so many of `dying` must outlast it
   Register* inputs;
   List<Node*> dying;
-  List<Move> moves;        // before it, one after the other
-  List<Held> held;         // if it has a state: the registers that matter
-  List<Node*> references;  // if it is a safepoint: the live ones that are in no register
+  List<Move> moves;      // before it, one after the other
+  List<Held> held;       // if it has a state: the registers that matter
+  ValueList references;  // if it is a safepoint: the live ones that are in no register, each at its index
 };
 
 struct RegisterState {
@@ -115,6 +115,9 @@ struct Plan {
   LoopPlan& of(const Loop* loop) const { return loops[loop->index]; }
   // -1 if it never goes there.
   int32_t slotOf(const Node* value) const { return of(value).needsSlot ? of(value).web->slot : -1; }
+  // Not if the slot has the value already.
+  bool isNeeded(const Move& move) const;
+  bool isInSlotToo(const Held& held) const { return !held.isDirty || of(held.value).isStoredAtOnce; }
 
   Graph& graph;
   NodePlan** nodes;  // null for constants
@@ -127,7 +130,8 @@ struct Plan {
 };
 
 void findLifetimes(Plan& plan);
-void allocateRegisters(Plan& plan);
+// It chooses only among `usable`, though an instruction may ask for another.
+void allocateRegisters(Plan& plan, RegisterSet usable = kAllRegisters);
 void assignSlots(Plan& plan);
 
 // The order of the blocks in the machine code.

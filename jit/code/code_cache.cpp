@@ -4,11 +4,14 @@
 
 #include "interp/profile.h"
 #include "interp/tiering.h"
+#include "jit/code/patching.h"
 #include "jit/code/stubs.h"
 #include "runtime/base/flags.h"
 #include "runtime/memory/allocation.h"
+#include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/loader.h"
+#include "runtime/threads/clock.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walk.h"
@@ -22,14 +25,28 @@ using Status = CompiledCode::Status;
 // Searching all stacks is worth it for this much.
 constexpr size_t kRetiredBytesToFree = size_t{256} << 10;
 
+constexpr int64_t kFirstProbationNanos = 250 * kNanosPerMilli;
+constexpr uint8_t kMostProbationDoublings = 6;
+
 constinit KnownField<Object*> callSiteTarget{"java/lang/invoke/CallSite", "target"};
+
+// What an assumption is about: a class by its address, or a call site, which moves, by its hash code.
+using Subject = int64_t;
+Subject subjectOf(const Class* type) { return lowAddress(type); }
+Subject subjectOf(Object* callSite) { return -1 - int64_t{identityHash(callSite)}; }
+
+struct Probation {
+  CompiledCode* code;
+  int64_t endNanos;
+};
 
 // Changes under compilerLock, or with the world stopped.
 struct Cache {
   std::vector<CompiledCode*> all;
   std::vector<CompiledCode*> withYoungObjects;
-  // By the class that an assumption is about; null for call sites.
-  std::unordered_map<const Class*, std::vector<CompiledCode*>> dependents;
+  std::unordered_map<Subject, std::vector<CompiledCode*>> dependents;
+  std::vector<Probation> probations;
+  uintptr_t highestEnd = 0;  // below this, memory has held code that has run
   size_t retiredBytes = 0;
   uint32_t searches = 0;
 };
@@ -39,14 +56,16 @@ Cache& cache() {
   return *instance;
 }
 
+bool holds(CompiledCode& code, const Assumption& assumption) {
+  switch (assumption.kind) {
+    case Assumption::Kind::kNoSubclass: return !assumption.type->hasSubclass;
+    case Assumption::Kind::kNotOverridden: return !assumption.method->isOverridden;
+    default: return callSiteTarget.get(code.objects()[assumption.callSite]) == code.objects()[assumption.target];
+  }
+}
+
 bool holdsAssumptions(CompiledCode& code) {
-  return std::ranges::all_of(code.assumptions, [&](const Assumption& assumption) {
-    switch (assumption.kind) {
-      case Assumption::Kind::kNoSubclass: return !assumption.type->hasSubclass;
-      case Assumption::Kind::kNotOverridden: return !assumption.method->isOverridden;
-      default: return callSiteTarget.get(code.objects()[assumption.callSite]) == code.objects()[assumption.target];
-    }
-  });
+  return std::ranges::all_of(code.assumptions, [&](const Assumption& assumption) { return holds(code, assumption); });
 }
 
 bool hasYoungObjects(CompiledCode* code) {
@@ -69,7 +88,8 @@ void retire(CompiledCode& code) {
     std::erase(record.loopEntries, &code);
     return;
   }
-  uint32_t wait = flags::UseInterpreter ? flags::CompileThreshold * std::min(record.wrongGuesses + 1, 8U) / 4 : 0;
+  const uint32_t failures = std::min(record.failedSpeculations + record.relinkings + 1, 8U);
+  const uint32_t wait = flags::UseInterpreter ? flags::CompileThreshold * failures / 4 : 0;
   profile.notifyAtCalls = profile.calls + 1 + wait;
   record.method->compiledCode = nullptr;
   interp::useInterpreter(record.method);
@@ -94,12 +114,10 @@ void patchInvalidFrames() {
   forEachThread([](Thread* thread) {
     forEachCompiledFrame(thread, [](const CompiledCode& code, const Frame& frame) {
       if (code.status != Status::kInvalid || !code.siteOf(frame).resumes()) return;
-      auto* call = reinterpret_cast<uint8_t*>(frame.pc());
-      auto displacement = static_cast<int32_t>(compilerStubs().deoptimizeOnReturn - (frame.pc() + kCallBytes));
-      call[0] = 0xE8;
-      std::memcpy(call + 1, &displacement, sizeof displacement);
+      writeCall(frame.pc(), compilerStubs().deoptimizeOnReturn);
     });
   });
+  serializeProcessors();
 }
 
 // Calls action(code) once for each that has a frame.
@@ -121,6 +139,7 @@ void freeCodeIf(Predicate isDead) {
   std::ranges::sort(dead);
   auto isGoing = [&](CompiledCode* code) { return std::ranges::binary_search(dead, code); };
   std::erase_if(all.withYoungObjects, isGoing);
+  std::erase_if(all.probations, [&](const Probation& probation) { return isGoing(probation.code); });
   unlinkDirectCalls(dead);
   for (auto entry = all.dependents.begin(); entry != all.dependents.end();) {
     std::erase_if(entry->second, isGoing);
@@ -136,11 +155,12 @@ void freeCodeIf(Predicate isDead) {
 class CacheObserver final : public Observer {
  public:
   void classAdded(Thread* thread, Class* added) override {
-    recheck(thread, [&](auto visit) { added->forEachSupertype(visit); });
+    recheck(thread, [&](auto visit) { added->forEachSupertype([&](const Class* type) { visit(subjectOf(type)); }); });
   }
 
-  void callSiteChanged(Thread* thread, Object* /*callSite*/) override {
-    recheck(thread, [](auto visit) { visit(nullptr); });
+  void callSiteChanged(Thread* thread, Object* callSite) override {
+    const Subject subject = subjectOf(callSite);
+    recheck(thread, [&](auto visit) { visit(subject); });
   }
 
   void deoptimizeTopFrames() override {
@@ -184,12 +204,12 @@ class CacheObserver final : public Observer {
   }
 
   // Nearly always nothing has failed, and the world need not stop.
-  template <typename ForEachKey>
-  static void recheck(Thread* thread, ForEachKey forEachKey) {
+  template <typename ForEachSubject>
+  static void recheck(Thread* thread, ForEachSubject forEachSubject) {
     auto forEachBroken = [&](auto action) {
       Locked locked(compilerLock);
-      forEachKey([&](const Class* key) {
-        auto entry = cache().dependents.find(key);
+      forEachSubject([&](Subject subject) {
+        auto entry = cache().dependents.find(subject);
         if (entry == cache().dependents.end()) return;
         for (CompiledCode* code : entry->second) {
           if (code->status != Status::kInvalid && !holdsAssumptions(*code)) action(*code);
@@ -202,8 +222,9 @@ class CacheObserver final : public Observer {
     StoppedWorld stopped(thread);
     forEachBroken([](CompiledCode& code) {
       // Code that trusts a call site which keeps changing would be compiled over and over.
-      if (code.status == Status::kInUse && std::ranges::count(code.assumptions, nullptr, &Assumption::type) != 0) {
-        code.job.record->wrongGuesses++;
+      auto isRelinked = [&](const Assumption& each) { return each.type == nullptr && !holds(code, each); };
+      if (code.status == Status::kInUse && std::ranges::any_of(code.assumptions, isRelinked)) {
+        code.job.record->relinkings++;
       }
       markInvalid(code);
     });
@@ -222,12 +243,18 @@ bool installCode(CompiledCode* code) {
   }
   cache().all.push_back(code);
   linkDirectCalls(*code);
+  if (code->begin < cache().highestEnd) serializeProcessors();
+  cache().highestEnd = std::max<uintptr_t>(cache().highestEnd, code->end);
   if (hasYoungObjects(code)) cache().withYoungObjects.push_back(code);
   for (const Assumption& assumption : code->assumptions) {
-    std::vector<CompiledCode*>& dependents = cache().dependents[assumption.type];
+    const Subject subject =
+        assumption.type != nullptr ? subjectOf(assumption.type) : subjectOf(code->objects()[assumption.callSite]);
+    std::vector<CompiledCode*>& dependents = cache().dependents[subject];
     if (dependents.empty() || dependents.back() != code) dependents.push_back(code);
   }
   MethodRecord& record = *code->job.record;
+  if (code->isCautious)
+    cache().probations.push_back({code, monotonicNanos() + (kFirstProbationNanos << record.probations)});
   if (code->job.entryBci != kMethodEntry) {
     record.loopEntries.push_back(code);
   } else {
@@ -239,11 +266,47 @@ bool installCode(CompiledCode* code) {
   return true;
 }
 
-void noteWrongGuess(CompiledCode& code, Trap trap) {
+void noteTrap(CompiledCode& code, Trap trap) {
+  if (code.isStressed && code.exitsUntilFailure <= 0) {
+    // The gaps grow, so that programs still finish. Mostly the code stays, so that its other exits get their turn.
+    constexpr uint32_t kMostDoublings = 28;
+    Stress stress(uint64_t{code.id} << 20 | ++code.forcedFailures);
+    code.exitsUntilFailure = 1 + stress.below(8U << std::min(code.forcedFailures / 2, kMostDoublings - 1));
+    if (!stress.oneIn(32)) return;
+  }
+  if (trap.isExpected) return;
   MethodRecord::of(trap.method).noteTrap(trap.bci, trap.reason);
   Locked locked(compilerLock);
-  if (code.status == Status::kInUse) code.job.record->wrongGuesses++;
+  if (code.status == Status::kInUse) code.job.record->failedSpeculations++;
   retire(code);
+}
+
+int64_t endProbations(Thread* thread) {
+  std::vector<Probation>& probations = cache().probations;
+  auto timeLeft = [&] {
+    Locked locked(compilerLock);
+    return probations.empty() ? INT64_MAX
+                              : std::ranges::min(probations, {}, &Probation::endNanos).endNanos - monotonicNanos();
+  };
+  if (const int64_t left = timeLeft(); left > 0) return left;
+  {
+    StoppedWorld stopped(thread);
+    const int64_t now = monotonicNanos();
+    std::erase_if(probations, [&](const Probation& probation) {
+      if (probation.endNanos > now) return false;
+      MethodRecord& record = *probation.code->job.record;
+      if (probation.code->status == Status::kInUse) {
+        record.probations = std::min<uint8_t>(record.probations + 1, kMostProbationDoublings);
+        for (std::atomic<uint32_t>* failures : {&record.failedSpeculations, &record.relinkings}) {
+          *failures = std::min<uint32_t>(*failures, kMostFailures / 2);
+        }
+      }
+      markInvalid(*probation.code);
+      return true;
+    });
+    patchInvalidFrames();
+  }
+  return std::max<int64_t>(timeLeft(), 0);
 }
 
 void invalidate(CompiledCode& code) {

@@ -1,5 +1,8 @@
-// The life of compiled code: it is installed, retired when a guess fails, invalidated when an assumption does, and
-// freed once no frame runs it.
+// The life of compiled code: it is installed, retired when a speculation fails, invalidated when an assumption does,
+// and freed once no frame runs it.
+//
+// Cautious code is on probation. Its method may have settled since, so after a while it is invalidated, and the method
+// may speculate again. Each probation lasts twice as long as the one before, up to a limit.
 //
 // Its object constants, and the loaders of the classes that it mentions, are weak while no frame runs it: if one of
 // them dies, so does the code.
@@ -13,8 +16,11 @@ namespace tosca::jit {
 // Makes calls go to the code, unless an assumption has failed meanwhile; then it is destroyed.
 bool installCode(CompiledCode* code);
 
-// Retires the code, and sees to it that the guess is not made again.
-void noteWrongGuess(CompiledCode& code, Trap trap);
+// Unless the trap was expected, retires the code, and sees to it that the speculation is not made again.
+void noteTrap(CompiledCode& code, Trap trap);
+
+// Ends the probations that are over, and returns the nanoseconds until the next one is; INT64_MAX if there is none.
+int64_t endProbations(Thread* thread);
 
 // These need the world stopped.
 void invalidate(CompiledCode& code);

@@ -53,9 +53,7 @@ void CompiledCode::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
   details.next();  // the result's type
   details.next();  // the landing pad
   forEachBit(details.next(), [&](int reg) { visitor.visit(referenceAt(frame.callee, offsetOfSavedRegister(reg))); });
-  for (uint64_t count = details.next(); count > 0; count--) {
-    visitor.visit(referenceAt(frame.fp(), offsetOfSlot(details.next())));
-  }
+  forEachSlot(metadata, details, [&](int32_t slot) { visitor.visit(referenceAt(frame.fp(), offsetOfSlot(slot))); });
 }
 
 uint32_t CompiledCode::activationAt(const Frame& frame, uint32_t cursor, Activation& result) {
@@ -94,7 +92,7 @@ bool CompiledCode::catchException(Thread* thread, const Frame& frame) {
     int handler = findHandler(thread, state.method, state.bci);
     if (handler < 0) continue;
     if (site.isCall && status != Status::kInvalid) {
-      noteWrongGuess(*this, {state.method, state.method->code().handlers[handler].handler, Reason::kUnreached});
+      noteTrap(*this, {state.method, state.method->code().handlers[handler].handler, Reason::kUnreached});
     }
     return deoptimizeToThrow(thread, frame);
   }

@@ -55,6 +55,12 @@ class CompiledCode final : public Code {
   std::vector<Assumption> assumptions;
   std::vector<DirectCall> directCalls;
   std::atomic<uint32_t> unlinkedRuns = 0;  // of instructions that have been linked since it was compiled
+  bool isCautious = false;                 // see Compilation::isCautious()
+
+  // Under -XX:StressSeed. Each exit that is passed counts down, and the one that reaches zero is taken.
+  bool isStressed = false;
+  int32_t exitsUntilFailure = 1;
+  uint32_t forcedFailures = 0;
 
   // The code cache's.
   Status status = Status::kInUse;

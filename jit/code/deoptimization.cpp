@@ -7,6 +7,7 @@
 #include "interp/tiering.h"
 #include "jit/code/code_cache.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/memory/allocation.h"
@@ -37,11 +38,12 @@ class FrameReader {
       resultType = static_cast<Type>(details.next());
       details.next();  // the landing pad
       details.next();  // the references
-      for (uint64_t slots = details.next(); slots > 0; slots--) details.next();
+      while (details.next() != 0) continue;
     } else {
       trap.method = fromLowAddress<Method>(details.next());
       trap.bci = details.next();
       trap.reason = static_cast<Reason>(details.next());
+      trap.isExpected = details.next() != 0;
     }
     std::ranges::fill(held_, UINT64_MAX);
     forEachBit(details.next(), [&](int reg) { held_[reg] = details.next(); });
@@ -64,6 +66,21 @@ class FrameReader {
     const uint64_t* reg = std::ranges::find(held_, payload);
     return at(kind, reg != std::end(held_) ? frame_.callee : frame_.fp(),
               reg != std::end(held_) ? offsetOfSavedRegister(reg - held_) : offsetOfSlot(slot));
+  }
+
+  // Calls visit(index, reading) for each value of the list at that offset, but for the dead ones.
+  void readList(uint32_t offset, FunctionRef<void(uint32_t, const Reading&)> visit, uint32_t first = 0) const {
+    if (offset == 0) return;
+    StreamReader stream = code_.streamAt(offset);
+    const uint32_t header = stream.next();
+    const uint32_t shift = header >> kListCountBits;
+    for (uint32_t i = 0; i < header % (1U << kListCountBits); i++) {
+      if (shift != 0) {
+        readList(stream.next(), visit, first + (i << shift));
+      } else if (Reading reading = read(stream); reading.kind != ValueKind::kDead) {
+        visit(first + i, reading);
+      }
+    }
   }
 
   Reading result() const {
@@ -110,7 +127,7 @@ class Deoptimizer {
       innermost.bci = classfile::Instruction(innermost.method->code(), innermost.bci).nextBci();
       if (reader_.resultType != Type::kVoid) innermost.stack.push_back(keep(reader_.result()));
     }
-    if (!site.resumes()) noteWrongGuess(code_, reader_.trap);
+    if (!site.resumes()) noteTrap(code_, reader_.trap);
     if (flags::TraceDeoptimization) trace();
     for (const Activation& activation : activations_) {
       if (!interp::prepareToResume(thread_, activation.method)) return false;
@@ -163,12 +180,16 @@ class Deoptimizer {
   }
 
   void readState(const State& state) {
+    const NoCollection noCollection;  // a frame at a trap has no reference map
     StreamReader stream = code_.streamAt(state.values);
     Activation& activation = activations_.emplace_front(Activation{state.method, state.bci, {}, {}, {}});
-    const auto parts = {&activation.locals, &activation.stack, &activation.locks};
-    for (std::vector<Slot>* part : parts) part->resize(stream.next());
-    for (std::vector<Slot>* part : parts) {
-      for (Slot& slot : *part) slot = keep(reader_.read(stream));
+    reader_.readList(stream.next(), [&](uint32_t local, const Reading& reading) {
+      activation.locals.resize(local);
+      activation.locals.push_back(keep(reading));
+    });
+    for (std::vector<Slot>* list : {&activation.stack, &activation.locks}) {
+      reader_.readList(stream.next(),
+                       [&](uint32_t /*index*/, const Reading& reading) { list->push_back(keep(reading)); });
     }
     for (uint64_t count = stream.next(); count > 0; count--) {
       // The elements of a braced list are evaluated in order.
@@ -230,6 +251,7 @@ class Deoptimizer {
   }
 
   void resume() {
+    const NoCollection noCollection;  // the values are raw from here on
     std::deque<std::vector<Value>> storage;
     auto valuesOf = [&](const std::vector<Slot>& slots) {
       std::vector<Value>& values = storage.emplace_back();
@@ -242,7 +264,7 @@ class Deoptimizer {
       frames.push_back({activation.method, activation.bci, valuesOf(activation.locals), valuesOf(activation.stack),
                         static_cast<uint32_t>(activation.locks.size())});
     }
-    interp::resumeInInterpreter(thread_, frame_.fp(), frames);
+    interp::resumeInInterpreter(thread_, frame_.fp(), code_.job.entryBci != kMethodEntry, frames);
   }
 
   void trace() const {
@@ -286,13 +308,11 @@ void deoptimizeNowAndThen(Thread* thread) {
 
 Object* readReferenceLocal(CompiledCode& code, const Frame& frame, const State& state, uint32_t index) {
   FrameReader reader(code, frame);
-  StreamReader stream = code.streamAt(state.values);
-  if (index >= stream.next()) return nullptr;
-  stream.next();  // the size of the stack
-  stream.next();  // the number of locks
-  for (; index > 0; index--) reader.read(stream);
-  Reading reading = reader.read(stream);
-  return reading.isReference() ? reading.value.asObject() : nullptr;
+  Object* object = nullptr;
+  reader.readList(code.streamAt(state.values).next(), [&](uint32_t local, const Reading& reading) {
+    if (local == index && reading.isReference()) object = reading.value.asObject();
+  });
+  return object;
 }
 
 }  // namespace tosca::jit

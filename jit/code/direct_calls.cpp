@@ -3,15 +3,14 @@
 #include <unordered_set>
 
 #include "jit/code/compiled_code.h"
+#include "jit/code/patching.h"
 
 namespace tosca::jit {
 
 namespace {
 
 void aim(const MethodRecord::Caller& call, const MethodRecord& callee) {
-  uint32_t returnAddress = call.code->begin + call.returnOffset;
-  uint32_t displacement = lowAddress(callee.method->compiledEntry.load()) - returnAddress;
-  std::memcpy(fromLowAddress<char>(returnAddress) - sizeof displacement, &displacement, sizeof displacement);
+  redirectCall(call.code->begin + call.returnOffset, lowAddress(callee.method->compiledEntry.load()));
 }
 
 }  // namespace

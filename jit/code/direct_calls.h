@@ -17,11 +17,8 @@ class MethodRecord;
 
 struct DirectCall {
   const Method* callee;
-  uint32_t returnOffset;  // the four bytes before it are the displacement
+  uint32_t returnOffset;
 };
-
-// Other threads run the code while a displacement is rewritten, so it must not cross a boundary of this many bytes.
-constexpr uint32_t kFetchBytes = 16;
 
 // For code that is being installed.
 void linkDirectCalls(CompiledCode& caller);

@@ -2,12 +2,16 @@
 //
 // A site is such a place. It names a state, which lists what the interpreter's frame would hold and names its caller's
 // state. Sites share states: a state gives each value's number and stack slot, and a site says only which numbers are
-// in registers instead. Whatever a stack walk does not need is packed into a stream of variable-length integers.
+// in registers instead. Lists are trees whose parts are shared too, as in graph/value_list.h, so the size of it all
+// grows with the method, and not with its live values times its calls. Whatever a stack walk does not need is packed
+// into a stream of variable-length integers, in which a list is named by its offset, or by zero if it is empty.
 //
-//   a site's details:   if it can resume:  result type, landing pad, registers with references, count, slots with them
-//                       if it traps:       method, bci, reason
+//   a site's details:   if it can resume:  result type, landing pad, registers with references, slots with them
+//                       if it traps:       method, bci, reason, whether that is expected
 //                       then:              a set of registers, and the number of the value in each
-//   a state's values:   locals, stack, locks, the values, count, virtual objects
+//   slots:              entries, each a slot or another such list, then zero
+//   a state's values:   the lists of locals, stack and locks, count, virtual objects
+//   a list of values:   shift << 4 | count, then that many values, or with a shift, lists of 1 << shift values each
 //   a value:            payload << 3 | kind; then a constant's bits, an unallocated object's class, or a slot plus one
 //   a virtual object:   number, class, length, the cache if it is a box, count, (offset, type, value)...
 #pragma once
@@ -33,6 +37,8 @@ enum class SiteKind : uint8_t {
   kRethrow,
 };
 
+constexpr uint32_t kMostStreamBytes = 1U << 28;
+
 struct Site {
   uint32_t pcOffset;  // of the return address
   uint32_t state;     // an index, plus one
@@ -54,6 +60,11 @@ struct State {
 
 enum class ValueKind : uint8_t { kDead, kConstant, kObject, kVirtual, kUnallocated, kNarrow, kWide, kReference };
 constexpr int kValueKindBits = 3;
+
+constexpr int kListCountBits = 4;
+
+constexpr uint32_t slotEntry(int32_t slot) { return slot << 1 | 1; }
+constexpr uint32_t listEntry(uint32_t offset) { return offset << 1; }
 
 struct Metadata {
   std::vector<Site> sites;  // in the order of the code
@@ -83,6 +94,19 @@ class StreamReader {
  private:
   const uint8_t* at_;
 };
+
+// Reads a list of slots to its end, and calls visit(slot) for each.
+template <typename Visitor>
+void forEachSlot(const Metadata& metadata, StreamReader& list, const Visitor& visit) {
+  while (const uint64_t entry = list.next()) {
+    if ((entry & 1) != 0) {
+      visit(static_cast<int32_t>(entry >> 1));
+    } else {
+      StreamReader other(&metadata.stream[entry >> 1]);
+      forEachSlot(metadata, other, visit);
+    }
+  }
+}
 
 // Stack slot 0 is the one below the frame pointer.
 constexpr int32_t offsetOfSlot(int32_t slot) { return -8 * (slot + 1); }

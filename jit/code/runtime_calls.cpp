@@ -116,20 +116,14 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
   return appendix != nullptr ? *appendix : nullptr;
 }
 
+void throwAgain(Thread* thread, Object* exception) { thread->pendingException = exception; }
+
 Value identityHashOf(Object* object) { return object != nullptr ? identityHash(object) : 0; }
 
 const void* uncheckedCopyFor(int elementShift) {
   constexpr std::array kCopies = {copyUnchecked<int8_t>, copyUnchecked<int16_t>, copyUnchecked<int32_t>,
                                   copyUnchecked<int64_t>};
   return reinterpret_cast<const void*>(kCopies[elementShift]);
-}
-
-uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex) {
-  std::string_view name = from->file->pool.className(classIndex);
-  for (const Class* type = classOf(exception); type != nullptr; type = type->super) {
-    if (type->name == name) return 1;
-  }
-  return 0;
 }
 
 }  // namespace tosca::jit

@@ -18,13 +18,13 @@ Method* linkCallSite(Thread* thread, Method* method, uint32_t bci, Object* recei
 // Of a call that is linked; null if it has none.
 Object* appendixAt(Thread* thread, Method* method, uint32_t bci);
 
+// For an exception that leaves a method which was inlined late.
+void throwAgain(Thread* thread, Object* exception);
+
 // A leaf: System.identityHashCode.
 Value identityHashOf(Object* object);
 
 // A leaf with the arguments of System.arraycopy, for primitive elements of that size and ranges that exist.
 const void* uncheckedCopyFor(int elementShift);
-
-// A leaf: whether the exception has a superclass with the name of that unresolved class.
-uint64_t mayBeCaughtAs(Object* exception, Class* from, uint32_t classIndex);
 
 }  // namespace tosca::jit

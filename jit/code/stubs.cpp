@@ -5,6 +5,7 @@
 #include "interp/templates/intrinsics.h"
 #include "interp/templates/objects.h"
 #include "jit/code/deoptimization.h"
+#include "jit/code/patching.h"
 #include "jit/code/registers.h"
 #include "jit/code/runtime_calls.h"
 #include "jit/graph/work_arena.h"

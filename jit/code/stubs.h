@@ -9,8 +9,6 @@ namespace tosca::jit {
 // no register: all of them survive.
 enum class SlowPath : uint8_t { kNew, kNewArray, kLock, kUnlock, kPoll, kReservedZone, kCount };
 
-constexpr int kCallBytes = 5;
-
 struct CompilerStubs {
   uintptr_t slowPaths[static_cast<int>(SlowPath::kCount)];
   // Called from a site that traps.

@@ -35,6 +35,19 @@ bool Scope::leavesLoop(uint32_t target) const {
   return next < loopHeader || next >= flow.blocks()[loopHeader].loopEnd;
 }
 
+// A guard needs a resume point. One that is made only for that chance is not offered to later guards, as it would keep
+// the comparison's operands alive.
+Path* Parser::branchOff(const Comparison& comparison, float probability) {
+  const bool borrows = build_.here().resumePoint == nullptr && !build_.here().isPastEffect &&
+                       !build_.decide(build_.simplify(comparison)).has_value();
+  if (!borrows) return build_.branchOff(comparison, probability);
+  ensureResumePoint();
+  Path* taken = build_.branchOff(comparison, probability);
+  taken->resumePoint = nullptr;
+  build_.forgetResumePoint();
+  return taken;
+}
+
 void Parser::branch(const Instruction& instruction, Comparison comparison) {
   Scope& scope = *scope_;
   uint32_t target = instruction.target();
@@ -48,29 +61,30 @@ void Parser::branch(const Instruction& instruction, Comparison comparison) {
     comparison = !comparison;
   }
 
-  Trap trap{scope.method, static_cast<uint16_t>(instruction.bci()), Reason::kUnreached};
-  bool prunes = count == 0 && total >= kLeastRunsToPrune && compilation_.mayGuess(scope.record, trap.bci, trap.reason);
+  const Trap trap = scope.record.trapAt(instruction.bci(), Reason::kUnreached);
+  bool seemsUnreached = (count == 0 && total >= kLeastRunsToPrune) || compilation_.stress.oneIn(64);
+  bool prunes = seemsUnreached && compilation_.maySpeculate(scope.record, trap.bci, trap.reason);
   // The test that ends a loop tells the range of its counter, so it remains a branch.
   bool endsLoop = static_cast<int32_t>(scope.position) == scope.loopHeader && scope.leavesLoop(target);
   if (prunes && !endsLoop) {
-    if (decide(simplify(comparison)) == true) return deoptimize(trap);
-    guess(!comparison, trap);
-    return jumpTo(other, scope.frame);
+    if (build_.decide(build_.simplify(comparison)) == true) return deoptimize(trap);
+    speculate(!comparison, trap);
+    return jumpTo(other);
   }
 
-  bool guessesLoop = total == 0 && scope.profile == nullptr && scope.leavesLoop(target);
-  Path* unlikely = branchOff(comparison, guessesLoop ? 1 / kRoundsWithoutProfile : shareOf(count, total));
+  bool endsUnprofiledLoop = total == 0 && scope.profile == nullptr && scope.leavesLoop(target);
+  Path* unlikely = branchOff(comparison, endsUnprofiledLoop ? 1 / kRoundsWithoutProfile : shareOf(count, total));
   if (unlikely != nullptr) {
-    Path likely = path_;
-    resume(*unlikely);
+    const Position likely = build_.here();
+    build_.resume(*unlikely);
     if (prunes) {
       deoptimize(trap, false);
     } else {
-      jumpTo(target, scope.copyFrame());
+      jumpTo(target);
     }
-    resume(likely);
+    build_.resume(likely);
   }
-  jumpTo(other, scope.frame);
+  jumpTo(other);
 }
 
 void Parser::parseSwitch(const Instruction& instruction) {
@@ -83,31 +97,32 @@ void Parser::parseSwitch(const Instruction& instruction) {
   if (key->op == Op::kConstant) {
     uint32_t chosen = 0;
     while (chosen < caseCount && instruction.caseAt(chosen).key != key->bits) chosen++;
-    return jumpTo(targetOf(chosen), scope.frame);
+    return jumpTo(targetOf(chosen));
   }
 
   const uint32_t* profile = scope.profile != nullptr ? scope.profile->casesAt(instruction.bci()) : nullptr;
   const uint32_t* counts = profile != nullptr ? copyArray(profile, caseCount + 1) : makeArray<uint32_t>(caseCount + 1);
-  auto* runsAt = makeArray<float>(scope.flow.blocks().size());
+  AddressMap<float> runs;
+  auto runsTo = [&](uint32_t target) -> float& { return runs[&scope.flow.blocks()[scope.flow.positionAt(target)]]; };
   float total = 0;
   for (uint32_t i = 0; i <= caseCount; i++) {
-    runsAt[scope.flow.positionAt(targetOf(i))] += counts[i];
+    runsTo(targetOf(i)) += counts[i];
     total += counts[i];
   }
-  bool prunes = total >= kLeastRunsToPrune && mayGuess(Reason::kUnreached);
+  bool prunes = total >= kLeastRunsToPrune && maySpeculate(Reason::kUnreached);
 
   // A case that takes most of the runs is tested first.
   uint32_t hottest = std::max_element(counts, counts + caseCount) - counts;
   if (hottest < caseCount && counts[hottest] > 0.6F * total) {
-    Comparison isHottest{key, Condition::kEqual, intConstant(instruction.caseAt(hottest).key)};
+    Comparison isHottest{key, Condition::kEqual, build_.intConstant(instruction.caseAt(hottest).key)};
     if (Path* taken = branchOff(isHottest, shareOf(counts[hottest], total))) {
-      Path rest = path_;
-      resume(*taken);
-      jumpTo(targetOf(hottest), scope.copyFrame());
-      resume(rest);
+      const Position rest = build_.here();
+      build_.resume(*taken);
+      jumpTo(targetOf(hottest));
+      build_.resume(rest);
     }
-    if (!isAlive()) return;
-    runsAt[scope.flow.positionAt(targetOf(hottest))] -= counts[hottest];
+    if (!build_.isAlive()) return;
+    runsTo(targetOf(hottest)) -= counts[hottest];
     total -= counts[hottest];
     if (prunes && total < 1) return deoptimize(trapHere(Reason::kUnreached));
   }
@@ -115,23 +130,22 @@ void Parser::parseSwitch(const Instruction& instruction) {
   constexpr uint32_t kPruned = UINT32_MAX;
   List<uint32_t> targets;
   auto successorFor = [&](uint32_t i) {
-    uint32_t target = prunes && runsAt[scope.flow.positionAt(targetOf(i))] < 1 ? kPruned : targetOf(i);
+    uint32_t target = prunes && runsTo(targetOf(i)) < 1 ? kPruned : targetOf(i);
     uint32_t successor = targets.indexOf(target);
     if (successor == targets.size()) targets.add(target);
     return successor;
   };
-  Block* from = path_.block;
+  const Position before = build_.here();
   Node* node = graph_.newNode(Op::kSwitch, Type::kVoid, {key});
   node->cases = rangesOf(instruction, successorFor);
-  finish(node);
-  const Path before = path_;
+  build_.finish(node);
   for (uint32_t target : targets) {
-    float runs = target != kPruned ? runsAt[scope.flow.positionAt(target)] : 0;
-    resume(*newSuccessor(from, before, total >= 1 ? shareOf(runs, total) : 1.0F / targets.size()));
+    float taken = target != kPruned ? runsTo(target) : 0;
+    build_.resume(*build_.newSuccessor(before, total >= 1 ? shareOf(taken, total) : 1.0F / targets.size()));
     if (target == kPruned) {
       deoptimize(trapHere(Reason::kUnreached));
     } else {
-      jumpTo(target, scope.copyFrame());
+      jumpTo(target);
     }
   }
 }
@@ -144,15 +158,14 @@ void Parser::finishInstruction(Path* outcomes, Type result) {
   if (mayDivide) {
     Instruction next = Instruction(scope.code, scope.bci).next();
     Opcode opcode = next.opcode();
-    bool passesOn = opcode == Opcode::kIreturn && scope.caller != nullptr && scope.frame.locks == 0;
+    bool passesOn = opcode == Opcode::kIreturn && scope.isInlined() && scope.frame.lockCount == 0;
     if (passesOn || opcode == Opcode::kIfeq || opcode == Opcode::kIfne || opcode >= Opcode::kIfnull) {
       const AbstractFrame frame = scope.frame;
       Path* others = nullptr;
       for (Path* path = outcomes; path != nullptr;) {
         Path* following = std::exchange(path->next, nullptr);
         if (path->value->op == Op::kConstant) {
-          resume(*path);
-          scope.frame = scope.copyFrame();
+          build_.resume(*path);
           push(path->value);
           parseInstruction(next);
           scope.frame = frame;
@@ -164,8 +177,8 @@ void Parser::finishInstruction(Path* outcomes, Type result) {
       outcomes = others;
     }
   }
-  Node* value = merge(outcomes);
-  if (isAlive() && result != Type::kVoid) push(value);
+  Node* value = build_.merge(outcomes);
+  if (build_.isAlive() && result != Type::kVoid) push(value);
 }
 
 }  // namespace tosca::jit

@@ -1,6 +1,7 @@
 #include "jit/frontend/builtins.h"
 
 #include "interp/intrinsics/leaves.h"
+#include "jit/builder/final_fields.h"
 #include "jit/frontend/parser.h"
 #include "runtime/linking/operations.h"
 #include "runtime/objects/known.h"
@@ -62,6 +63,12 @@ bool mayBeSkippedAsCaller(const Method* method) {
          (holder->super != nullptr && isReflective(holder->super));
 }
 
+// A loader's copy must not share the VM's half of it, which only the runtime sees to.
+bool isClassLoader(const Class* type) {
+  while (type != nullptr && !isBootClass(type, "java/lang/ClassLoader")) type = type->super;
+  return type != nullptr;
+}
+
 }  // namespace
 
 Builtin builtinOf(const Method* method) {
@@ -80,123 +87,121 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
   Node* result = nullptr;
   switch (builtin) {
     case Builtin::kObjectInit: registerIfFinalizable(first, outcomes); break;
-    case Builtin::kGetClass:
-      if (KnownType known = typeOf(first); known.isExact) {
-        result = mirrorOf(known.type);
-      } else {
-        result = graph_.newNode(Op::kMirror, Type::kReference, {classOf(first)});
-        result->knownClass = core.mirror;
-        result->flags = Node::kNonNull;
-        result = number(result);
-      }
-      break;
+    case Builtin::kGetClass: result = build_.mirrorOf(build_.classOf(first)); break;
     case Builtin::kClone: result = cloneObject(first); break;
     case Builtin::kMinimum:
     case Builtin::kMaximum:
-      result = select({first, builtin == Builtin::kMinimum ? Condition::kLess : Condition::kGreater, arguments[1]},
-                      first, arguments[1]);
+      result =
+          build_.select({first, builtin == Builtin::kMinimum ? Condition::kLess : Condition::kGreater, arguments[1]},
+                        first, arguments[1]);
       break;
     case Builtin::kAbsolute:
-      result = select({first, Condition::kLess, graph_.constant(first->type, 0)}, negate(first), first);
+      result = build_.select({first, Condition::kLess, graph_.constant(first->type, 0)}, build_.negate(first), first);
       break;
     case Builtin::kCheckIndex:
-      if (!mayGuess(Reason::kIntrinsic)) return false;
-      guess({arguments[1], Condition::kGreaterOrEqual, graph_.constant(first->type, 0)}, Reason::kIntrinsic);
-      guess({first, Condition::kBelow, arguments[1]}, Reason::kIntrinsic);
+      if (!maySpeculate(Reason::kIntrinsic)) return false;
+      speculate({arguments[1], Condition::kGreaterOrEqual, graph_.constant(first->type, 0)}, Reason::kIntrinsic);
+      speculate({first, Condition::kBelow, arguments[1]}, Reason::kIntrinsic);
       result = first;
       break;
     case Builtin::kBox:
       result = box(method->holder, first);
       if (result == nullptr) return false;
       break;
-    case Builtin::kReachabilityFence: append(Op::kKeepAlive, Type::kVoid, {first}); break;
-    case Builtin::kIsCompileConstant: result = intConstant(first->isConstant() ? 1 : 0); break;
+    case Builtin::kReachabilityFence: build_.append(Op::kKeepAlive, Type::kVoid, {first}); break;
+    case Builtin::kIsCompileConstant: result = build_.intConstant(first->isConstant() ? 1 : 0); break;
     case Builtin::kProfileBoolean: result = first; break;
     // StringUTF16's callers check the index; its own assertion says so. Their checks are not ours, so these stay put.
     case Builtin::kGetChar:
       checkNotNull(first);
-      result = load(first, arguments[1], kCharInBytes, Node::kUnique);
+      result = build_.load(first, arguments[1], kCharInBytes, Node::kUnique);
       break;
     case Builtin::kPutChar:
       checkNotNull(first);
-      store(first, arguments[1], kCharInBytes, arguments[2], Node::kUnique);
+      build_.store(first, arguments[1], kCharInBytes, arguments[2], Node::kUnique);
       break;
     case Builtin::kGetCallerClass:
-      if (scope_->caller == nullptr || !scope_->method->has(classfile::VmAnnotation::kCallerSensitive) ||
+      if (!scope_->isInlined() || !scope_->method->has(classfile::VmAnnotation::kCallerSensitive) ||
           mayBeSkippedAsCaller(scope_->caller->method)) {
         return false;
       }
-      result = mirrorOf(scope_->caller->method->holder);
+      result = build_.mirrorOf(scope_->caller->method->holder);
       break;
     default: return callClassBuiltin(builtin, arguments, outcomes);
   }
-  suspend(outcomes, result);
+  build_.suspend(outcomes, result);
   return true;
 }
 
 // Null unless it is a constant.
 Class* Parser::classOfMirror(const Node* mirror) const {
-  if (mirror->op != Op::kObject || mirror->knownClass != core.mirror) return nullptr;
-  Class* type = classFromMirror(compilation_.objectOf(mirror));
+  Object* constant = compilation_.objectOf(mirror, core.mirror);
+  if (constant == nullptr) return nullptr;
+  Class* type = classFromMirror(constant);
   compilation_.dependOn(type);
   return type;
 }
 
 Node* Parser::classNamedBy(Node* mirror) {
-  if (Class* constant = classOfMirror(mirror)) return classConstant(constant);
-  return mirror->op == Op::kMirror ? mirror->inputs[0] : loadMetadata(mirror, mirrorClassOffset, Type::kInt);
+  if (Class* constant = classOfMirror(mirror)) return build_.classConstant(constant);
+  return mirror->op == Op::kMirror ? mirror->inputs[0] : build_.loadMetadata(mirror, mirrorClassOffset, Type::kInt);
 }
 
 bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outcomes) {
   Node* mirror = arguments[builtin == Builtin::kAllocateInstance ? 1 : 0];
   Class* type = classOfMirror(mirror);
-  auto answer = [&](const Comparison& comparison) { return select(comparison, intConstant(1), intConstant(0)); };
-  auto answerByBranch = [&](Path* path, int value) { addPath(outcomes, path, intConstant(value)); };
+  auto answer = [&](const Comparison& comparison) {
+    return build_.select(comparison, build_.intConstant(1), build_.intConstant(0));
+  };
+  auto answerByBranch = [&](Path* path, int value) { addPath(outcomes, path, build_.intConstant(value)); };
   auto isInstanceOfMirror = [&](Node* object) {
-    return type != nullptr ? isInstance(object, type)
-                           : Comparison{classOf(object), Condition::kEqual, classNamedBy(mirror), Test::kSubtype};
+    return type != nullptr
+               ? build_.isInstance(object, type)
+               : Comparison{build_.classOf(object), Condition::kEqual, classNamedBy(mirror), Test::kSubtype};
   };
   Node* result = nullptr;
   switch (builtin) {
     case Builtin::kIsInstance:
-      answerByBranch(branchOff(isNull(arguments[1]), 0.01F), 0);
-      if (isAlive()) answerByBranch(branchOff(isInstanceOfMirror(arguments[1]), 0.7F), 1);
-      result = intConstant(0);
+      answerByBranch(branchOff(build_.isNull(arguments[1]), 0.01F), 0);
+      if (build_.isAlive()) answerByBranch(branchOff(isInstanceOfMirror(arguments[1]), 0.7F), 1);
+      result = build_.intConstant(0);
       break;
     case Builtin::kCast: {
       result = arguments[1];
-      if (type != nullptr && isKnownInstance(result, type)) break;
-      if (!mayGuess(Reason::kIntrinsic)) return false;
-      Path* passed = branchOff(isNull(result), 0.01F);
-      if (isAlive()) guess(isInstanceOfMirror(result), Reason::kIntrinsic);
-      suspend(passed);
-      merge(passed);
-      if (type != nullptr) learnType(result, type, false);
+      if (type != nullptr && build_.isKnownInstance(result, type)) break;
+      if (!maySpeculate(Reason::kIntrinsic)) return false;
+      Path* passed = branchOff(build_.isNull(result), 0.01F);
+      if (build_.isAlive()) speculate(isInstanceOfMirror(result), Reason::kIntrinsic);
+      build_.suspend(passed);
+      build_.merge(passed);
+      build_.pinType(result, type);
       break;
     }
     case Builtin::kIsAssignableFrom:
-      if (!mayGuess(Reason::kIntrinsic)) return false;
-      guess(!isNull(arguments[1]), Reason::kIntrinsic);
+      if (!maySpeculate(Reason::kIntrinsic)) return false;
+      speculate(!build_.isNull(arguments[1]), Reason::kIntrinsic);
       answerByBranch(
           branchOff({classNamedBy(arguments[1]), Condition::kEqual, classNamedBy(mirror), Test::kSubtype}, 0.5F), 1);
-      result = intConstant(0);
+      result = build_.intConstant(0);
       break;
     case Builtin::kIsArray:
-      result = type != nullptr ? intConstant(type->isArray() ? 1 : 0)
-                               : answer({loadMetadata(classNamedBy(mirror), offsetof(Class, component), Type::kInt),
-                                         Condition::kNotEqual, intConstant(0)});
+      result = type != nullptr
+                   ? build_.intConstant(type->isArray() ? 1 : 0)
+                   : answer({build_.loadMetadata(classNamedBy(mirror), offsetof(Class, component), Type::kInt),
+                             Condition::kNotEqual, build_.intConstant(0)});
       break;
     case Builtin::kIsPrimitive:
       result = type != nullptr
-                   ? intConstant(type->isPrimitive() ? 1 : 0)
-                   : answer({loadMetadata(classNamedBy(mirror), offsetof(Class, primitiveType), Type::kByte),
-                             Condition::kNotEqual, intConstant(static_cast<int>(Type::kReference))});
+                   ? build_.intConstant(type->isPrimitive() ? 1 : 0)
+                   : answer({build_.loadMetadata(classNamedBy(mirror), offsetof(Class, primitiveType), Type::kByte),
+                             Condition::kNotEqual, build_.intConstant(static_cast<int>(Type::kReference))});
       break;
     case Builtin::kIsInterface: {
-      Node* modifiers = type != nullptr ? intConstant(type->flags)
-                                        : loadMetadata(classNamedBy(mirror), offsetof(Class, flags), Type::kChar);
-      result =
-          answer({arithmetic(Op::kAnd, modifiers, classfile::kAccInterface), Condition::kNotEqual, intConstant(0)});
+      Node* modifiers = type != nullptr
+                            ? build_.intConstant(type->flags)
+                            : build_.loadMetadata(classNamedBy(mirror), offsetof(Class, flags), Type::kChar);
+      result = answer({build_.arithmetic(Op::kAnd, modifiers, classfile::kAccInterface), Condition::kNotEqual,
+                       build_.intConstant(0)});
       break;
     }
     case Builtin::kNewArray: return newArrayOf(mirror, arguments[1], outcomes);
@@ -209,28 +214,28 @@ bool Parser::callClassBuiltin(Builtin builtin, Arguments arguments, Path*& outco
       break;
     default: return false;
   }
-  suspend(outcomes, result);
+  build_.suspend(outcomes, result);
   return true;
 }
 
 bool Parser::newArrayOf(Node* mirror, Node* length, Path*& outcomes) {
-  if (!mayGuess(Reason::kIntrinsic)) return false;
-  guess({length, Condition::kGreaterOrEqual, intConstant(0)}, Reason::kIntrinsic);
+  if (!maySpeculate(Reason::kIntrinsic)) return false;
+  speculate({length, Condition::kGreaterOrEqual, build_.intConstant(0)}, Reason::kIntrinsic);
   Class* type = classOfMirror(mirror);
   if (Class* arrayClass = type != nullptr ? type->arrayClass.load(std::memory_order_acquire) : nullptr) {
-    suspend(outcomes, allocate(Op::kNewArray, arrayClass, {length}));
+    build_.suspend(outcomes, allocate(Op::kNewArray, arrayClass, {length}));
     return true;
   }
   // The first array of a class, and arrays of primitives, are left to the real method.
-  guess(!isNull(mirror), Reason::kIntrinsic);
+  speculate(!build_.isNull(mirror), Reason::kIntrinsic);
   Node* component = classNamedBy(mirror);
-  Node* known = load(component, nullptr, {kAnywhere, offsetof(Class, arrayClass), Type::kInt}, Node::kUnique);
-  Node* primitive = loadMetadata(component, offsetof(Class, primitiveType), Type::kByte);
-  Node* usable =
-      select({primitive, Condition::kEqual, intConstant(static_cast<int>(Type::kReference))}, known, intConstant(0));
-  Path* isUnusual = forceBranch({usable, Condition::kEqual, intConstant(0)}, 0.005F);
-  suspend(outcomes, allocateLike(core.objectArray, usable, length));
-  resume(*isUnusual);
+  Node* known = build_.load(component, nullptr, {kAnywhere, offsetof(Class, arrayClass), Type::kInt}, Node::kUnique);
+  Node* primitive = build_.loadMetadata(component, offsetof(Class, primitiveType), Type::kByte);
+  Node* usable = build_.select({primitive, Condition::kEqual, build_.intConstant(static_cast<int>(Type::kReference))},
+                               known, build_.intConstant(0));
+  Path* isUnusual = build_.forceBranch({usable, Condition::kEqual, build_.intConstant(0)}, 0.005F);
+  build_.suspend(outcomes, allocateLike(core.objectArray, usable, length));
+  build_.resume(*isUnusual);
   return false;
 }
 
@@ -239,9 +244,9 @@ Node* Parser::box(Class* type, Node* value) {
   Class* holder = Loader::boot()->findClass(value->type == Type::kInt ? "java/lang/Integer$IntegerCache"
                                                                       : "java/lang/Long$LongCache");
   if (holder == nullptr || !holder->isInitialized()) return nullptr;
-  Node* cache = readField(mirrorOf(holder), holder->findDeclaredField("cache"));
+  Node* cache = build_.load(build_.mirrorOf(holder), nullptr, accessOf(holder->findDeclaredField("cache")));
   const Field* field = type->findDeclaredField("value");
-  Node* node = allocate(Op::kBox, type, {value, cache, lengthOf(cache)});
+  Node* node = allocate(Op::kBox, type, {value, cache, build_.lengthOf(cache)});
   node->access = accessOf(field);
   return node;
 }
@@ -256,41 +261,44 @@ Node* Parser::allocateLike(Class* supertype, Node* arrayClass, Node* length) {
 }
 
 Node* Parser::cloneObject(Node* original) {
-  KnownType known = typeOf(original);
+  KnownType known = build_.typeOf(original);
   Class* type = known.type;
   if (type != nullptr && type->kind == gc::Shape::Kind::kInstance && type->isSubtypeOf(core.cloneable) &&
-      !type->hasFinalizer && type->instanceBytes <= kLargestClonedBytes && (known.isExact || isLeaf(type))) {
+      !type->hasFinalizer && !isClassLoader(type) && type->instanceBytes <= kLargestClonedBytes &&
+      (known.isExact || build_.isLeaf(type))) {
     Node* copy = allocate(Op::kNew, type);
     for (; type != nullptr; type = type->super) {
       for (const Field& field : type->fields) {
-        if (!field.isStatic()) store(copy, nullptr, accessOf(&field), load(original, nullptr, accessOf(&field)));
+        if (!field.isStatic())
+          build_.store(copy, nullptr, accessOf(&field), build_.load(original, nullptr, accessOf(&field)));
       }
     }
     return copy;
   }
-  if (known.type == nullptr || !known.type->isArray() || !mayGuess(Reason::kIntrinsic)) {
+  if (known.type == nullptr || !known.type->isArray() || !maySpeculate(Reason::kIntrinsic)) {
     Node* copy = callRuntime(addressOf(operations::clone), Type::kReference, {original});
     copy->knownClass = known.type;
     copy->flags |= Node::kNonNull | (known.isExact ? Node::kExact : 0);
     return copy;
   }
-  Node* length = lengthOf(original);
-  Node* copy = allocateLike(known.type, classOf(original), length);
-  Node* arguments[] = {original, intConstant(0), copy, intConstant(0), length};
-  appendLeafCall(addressOf(interp::leaves::arrayCopy), Type::kVoid, arguments);
-  guess({path_.block->nodes.back(), Condition::kEqual, graph_.constant(Type::kLong, 0)}, Reason::kIntrinsic);
+  Node* length = build_.lengthOf(original);
+  Node* copy = allocateLike(known.type, build_.classOf(original), length);
+  Node* arguments[] = {original, build_.intConstant(0), copy, build_.intConstant(0), length};
+  // It writes only to the new array, so it has no effect that anything could see twice.
+  speculate(appendLeafCall(addressOf(interp::leaves::arrayCopy), Type::kVoid, arguments).hasAnswered,
+            Reason::kIntrinsic);
   return copy;
 }
 
 void Parser::registerIfFinalizable(Node* object, Path*& outcomes) {
-  auto [type, isExact] = typeOf(object);
-  if (type != nullptr && !type->hasFinalizer && (isExact || isLeaf(type))) return;
-  Node* hasFinalizer = loadMetadata(classOf(object), offsetof(Class, hasFinalizer), Type::kBoolean);
-  Comparison isPlain{hasFinalizer, Condition::kEqual, intConstant(0)};
-  if ((type == nullptr || !type->hasFinalizer) && mayGuess(Reason::kIntrinsic)) {
-    return guess(isPlain, Reason::kIntrinsic);
+  auto [type, isExact] = build_.typeOf(object);
+  if (type != nullptr && !type->hasFinalizer && (isExact || build_.isLeaf(type))) return;
+  Node* hasFinalizer = build_.loadMetadata(build_.classOf(object), offsetof(Class, hasFinalizer), Type::kBoolean);
+  Comparison isPlain{hasFinalizer, Condition::kEqual, build_.intConstant(0)};
+  if ((type == nullptr || !type->hasFinalizer) && maySpeculate(Reason::kIntrinsic)) {
+    return speculate(isPlain, Reason::kIntrinsic);
   }
-  addPath(outcomes, forceBranch(isPlain, 0.9F));
+  addPath(outcomes, build_.forceBranch(isPlain, 0.9F));
   callRuntime(addressOf(operations::registerFinalizer), Type::kVoid, {object});
 }
 

@@ -16,23 +16,26 @@ Condition conditionOf(Opcode opcode) { return static_cast<Condition>(templates::
 }  // namespace
 
 void Parser::push(Node* value) {
-  scope_->stack(scope_->frame.depth++) = value;
-  if (isWide(value->type)) scope_->stack(scope_->frame.depth++) = nullptr;
+  AbstractFrame& frame = scope_->frame;
+  frame.stack.set(frame.depth++, value);
+  if (isWide(value->type)) frame.stack.set(frame.depth++, nullptr);
 }
 
 Node* Parser::pop() {
-  Node* top = scope_->stack(--scope_->frame.depth);
-  return top != nullptr ? top : scope_->stack(--scope_->frame.depth);
+  AbstractFrame& frame = scope_->frame;
+  Node* top = frame.stack[--frame.depth];
+  return top != nullptr ? top : frame.stack[--frame.depth];
 }
 
 void Parser::beginInstruction(uint32_t bci) {
   Scope& scope = *scope_;
   scope.bci = bci;
-  origin_.method = scope.method;
-  origin_.bci = bci;
-  if (scope.caller == nullptr) origin_.outermostBci = bci;
+  build_.origin.method = scope.method;
+  build_.origin.bci = bci;
+  if (!scope.isInlined()) build_.origin.outermostBci = bci;
   scope.depthBefore = scope.frame.depth;
   scope.stateBefore = scope.stateDuring = nullptr;
+  build_.allowRepeating();
 }
 
 void Parser::parseInstruction(const Instruction& instruction) {
@@ -40,18 +43,7 @@ void Parser::parseInstruction(const Instruction& instruction) {
   beginInstruction(instruction.bci());
   const classfile::OpcodeInfo& info = instruction.info();
   const Opcode opcode = info.normalForm;
-  if (info.loadsLocal() || info.storesLocal()) {
-    Node*& local = scope.local(instruction.local());
-    if (info.storesLocal()) {
-      local = opcode == Opcode::kIinc ? arithmetic(Op::kAdd, local, instruction.increment()) : pop();
-      // Going back to an older state would keep the old value in a register beside the new one.
-      if (path_.checkpoint != nullptr && path_.checkpoint->method == scope.method) path_.checkpoint = nullptr;
-    } else {
-      push(local);
-    }
-    if (scope.flow.isLastUse(instruction.bci())) local = nullptr;
-    return;
-  }
+  if (info.loadsLocal() || info.storesLocal()) return accessLocal(instruction);
   if (classfile::isInvoke(opcode)) return parseInvoke(instruction);
   if (classfile::isFieldAccess(opcode)) return accessField(instruction);
   if (classfile::isReturn(opcode)) return returnValue(opcode != Opcode::kReturn ? pop() : nullptr);
@@ -59,7 +51,7 @@ void Parser::parseInstruction(const Instruction& instruction) {
   if (classfile::isArrayLoad(opcode)) return loadElement(info.type);
   if (classfile::isArrayStore(opcode)) return storeElement(info.type);
   if (opcode >= Opcode::kIadd && opcode <= Opcode::kLxor) return parseArithmetic(instruction);
-  if (opcode >= Opcode::kI2l && opcode <= Opcode::kI2s) return push(convert(opcode, pop()));
+  if (opcode >= Opcode::kI2l && opcode <= Opcode::kI2s) return push(build_.convert(opcode, pop()));
   if (opcode >= Opcode::kLcmp && opcode <= Opcode::kDcmpg) return parseComparison(instruction);
   if (info.isSwitch()) return parseSwitch(instruction);
   if (info.isBranch() && opcode != Opcode::kGoto) return parseCondition(instruction);
@@ -67,17 +59,17 @@ void Parser::parseInstruction(const Instruction& instruction) {
   switch (opcode) {
     case Opcode::kNop: return;
     case Opcode::kAconstNull: return push(graph_.null());
-    case Opcode::kSipush: return push(intConstant(instruction.constant()));
+    case Opcode::kSipush: return push(build_.intConstant(instruction.constant()));
     case Opcode::kLconst0:
     case Opcode::kLconst1: return push(graph_.constant(Type::kLong, instruction.constant()));
     case Opcode::kFconst0:
     case Opcode::kFconst1:
-    case Opcode::kFconst2: return push(convert(Opcode::kI2f, intConstant(instruction.constant())));
+    case Opcode::kFconst2: return push(build_.convert(Opcode::kI2f, build_.intConstant(instruction.constant())));
     case Opcode::kDconst0:
-    case Opcode::kDconst1: return push(convert(Opcode::kI2d, intConstant(instruction.constant())));
+    case Opcode::kDconst1: return push(build_.convert(Opcode::kI2d, build_.intConstant(instruction.constant())));
     case Opcode::kLdc:
     case Opcode::kLdc2W: return loadConstant(instruction);
-    case Opcode::kGoto: return jumpTo(instruction.target(), scope.frame);
+    case Opcode::kGoto: return jumpTo(instruction.target());
     case Opcode::kNew:
     case Opcode::kNewarray:
     case Opcode::kAnewarray:
@@ -89,37 +81,52 @@ void Parser::parseInstruction(const Instruction& instruction) {
     case Opcode::kMonitorenter: {
       Node* object = pop();
       checkNotNull(object);
-      if (opcode == Opcode::kArraylength) return push(lengthOf(object));
+      if (opcode == Opcode::kArraylength) return push(build_.lengthOf(object));
       return opcode == Opcode::kAthrow ? throwException(object) : lock(object, true);
     }
     case Opcode::kMonitorexit: {
-      if (scope.frame.locks <= (scope.method->isSynchronized() ? 1 : 0) || !mayGuess(Reason::kCheck)) {
+      if (scope.frame.lockCount <= (scope.method->isSynchronized() ? 1 : 0) || trapHere(Reason::kCheck).isExpected) {
         bailOut("unbalanced monitors");
       }
-      Node* newest = scope.lockedObject(scope.frame.locks - 1);
-      guess({pop(), Condition::kEqual, newest}, Reason::kCheck);
+      Node* newest = scope.frame.locks[scope.frame.lockCount - 1];
+      speculate({pop(), Condition::kEqual, newest}, Reason::kCheck);
       return unlock(newest);
     }
     default: bailOut("unexpected bytecode");
   }
 }
 
+void Parser::accessLocal(const Instruction& instruction) {
+  Scope& scope = *scope_;
+  Node* value = scope.frame.locals[instruction.local()];
+  if (instruction.info().storesLocal()) {
+    bool increments = instruction.info().normalForm == Opcode::kIinc;
+    value = increments ? build_.arithmetic(Op::kAdd, value, instruction.increment()) : pop();
+    // Going back to an older state would keep the old value in a register beside the new one.
+    const Node* resumePoint = build_.here().resumePoint;
+    if (resumePoint != nullptr && resumePoint->state->method == scope.method) build_.forgetResumePoint();
+  } else {
+    push(value);
+  }
+  scope.frame.locals.set(instruction.local(), scope.flow.isLastUse(instruction.bci()) ? nullptr : value);
+}
+
 void Parser::parseArithmetic(const Instruction& instruction) {
   auto op =
       static_cast<Op>(static_cast<int>(Op::kAdd) + static_cast<int>(templates::operationOf(instruction.opcode())));
   Node* right = pop();
-  if (op == Op::kNeg) return push(negate(right));
+  if (op == Op::kNeg) return push(build_.negate(right));
   Node* left = pop();
   if (isFloating(left->type) && op == Op::kRem) {
     Node* operands[] = {left, right};
     auto* function = left->type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder;
-    return push(appendLeafCall(addressOf(function), left->type, operands));
+    return push(appendLeafCall(addressOf(function), left->type, operands).value);
   }
   if (!isFloating(left->type) && isDivision(op)) {
     check({right, Condition::kNotEqual, graph_.constant(right->type, 0)}, Reason::kCheck,
           addressOf(operations::throwDivisionByZero), {});
   }
-  push(arithmetic(op, left, right));
+  push(build_.arithmetic(op, left, right));
 }
 
 // With the branch that nearly always follows, it is one instruction, so that no state needs the -1, 0 or 1.
@@ -133,10 +140,7 @@ void Parser::parseComparison(const Instruction& instruction) {
     Test test = opcode == Opcode::kFcmpl || opcode == Opcode::kDcmpl ? Test::kFloatNanLess : Test::kFloatNanGreater;
     return branch(next, {left, conditionOf(next.opcode()), right, opcode == Opcode::kLcmp ? Test::kInteger : test});
   }
-  Node* node = graph_.newNode(Op::kCompare, Type::kInt, {left, right});
-  node->opcode = opcode;
-  node->range = {-1, 1};
-  push(number(node));
+  push(build_.compare(opcode, left, right));
 }
 
 void Parser::parseCondition(const Instruction& instruction) {
@@ -148,17 +152,21 @@ void Parser::parseCondition(const Instruction& instruction) {
 
 void Parser::shuffleStack(Opcode opcode) {
   auto [moved, skipped] = classfile::shuffleOf(opcode);
-  uint32_t& depth = scope_->frame.depth;
-  Node** top = &scope_->stack(depth);
+  AbstractFrame& frame = scope_->frame;
   if (opcode == Opcode::kPop || opcode == Opcode::kPop2) {
-    depth -= moved;
-  } else if (opcode == Opcode::kSwap) {
-    std::swap(top[-1], top[-2]);
-  } else {
-    std::copy_backward(top - moved - skipped, top, top + moved);
-    std::copy_n(top, moved, top - moved - skipped);
-    depth += moved;
+    frame.depth -= moved;
+    return;
   }
+  // The places that take part, bottom first.
+  const uint32_t count = moved + skipped;
+  Node* old[4];
+  frame.depth -= count;
+  for (uint32_t i = 0; i < count; i++) old[i] = frame.stack[frame.depth + i];
+  auto pushPlaces = [&](uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) frame.stack.set(frame.depth++, old[i]);
+  };
+  pushPlaces(skipped, count);
+  pushPlaces(0, opcode == Opcode::kSwap ? skipped : count);
 }
 
 void Parser::loadConstant(const Instruction& instruction) {

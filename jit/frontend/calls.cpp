@@ -2,12 +2,14 @@
 // hierarchy, from the profile, or from a constant method handle.
 #include "jit/code/runtime_calls.h"
 #include "jit/frontend/builtins.h"
+#include "jit/frontend/inlining_policy.h"
 #include "jit/frontend/parser.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/method_handles.h"
 #include "runtime/linking/operations.h"
 #include "runtime/objects/known.h"
+#include "runtime/objects/loader.h"
 
 namespace tosca::jit {
 
@@ -15,6 +17,17 @@ namespace {
 
 // A class with a smaller share of a call's receivers is not worth a test of its own.
 constexpr float kLeastShare = 0.25F;
+
+// A constant method handle may reach a call of another type, on a path that its type check keeps from running.
+bool fitsCall(const Method* target, Arguments arguments, Type result) {
+  if (target == nullptr || target->argumentCount != arguments.size()) return false;
+  uint32_t index = 0;
+  bool fits = target->isStatic() || arguments[index++]->type == Type::kReference;
+  for (classfile::Parameter each : classfile::MethodDescriptor(target->descriptor())) {
+    fits &= arguments[index++]->type == computationalType(each.type);
+  }
+  return fits && (result == Type::kVoid || computationalType(result) == computationalType(target->returnType));
+}
 
 }  // namespace
 
@@ -39,7 +52,8 @@ void Parser::parseInvoke(const Instruction& instruction) {
   // The verifier has checked the receiver against the class that the call names, which a loop's phi may have forgotten.
   if (opcode == Opcode::kInvokevirtual && target.dispatch >= CallTarget::Dispatch::kVirtual) {
     Class* from = scope_->method->holder;
-    learnVerifiedType(arguments[0], peekClass(from, from->file->pool.member(instruction.poolIndex()).classIndex));
+    Class* named = peekClass(from, from->file->pool.member(instruction.poolIndex()).classIndex);
+    build_.pinType(arguments[0], trustedPartOf(named));
   }
 
   Path* outcomes = nullptr;
@@ -55,7 +69,7 @@ void Parser::parseInvoke(const Instruction& instruction) {
 }
 
 void Parser::invokeUnlinked(const Instruction& instruction) {
-  if (mayGuess(Reason::kUnresolved)) return deoptimize(trapHere(Reason::kUnresolved));
+  if (maySpeculate(Reason::kUnresolved)) return deoptimize(trapHere(Reason::kUnresolved));
   const classfile::ConstantPool& pool = scope_->method->holder->file->pool;
   classfile::MethodDescriptor descriptor(pool.descriptor(instruction.poolIndex()));
   Opcode opcode = instruction.opcode();
@@ -67,8 +81,8 @@ void Parser::invokeUnlinked(const Instruction& instruction) {
       (hasReceiver && pool.member(instruction.poolIndex()).className.starts_with("java/lang/invoke/"));
   Arguments arguments = popArguments(count + (mayTakeAppendix ? 1 : 0), mayTakeAppendix ? graph_.null() : nullptr);
 
-  Node* caller = intConstant(lowAddress(scope_->method));
-  Node* bci = intConstant(instruction.bci());
+  Node* caller = build_.intConstant(lowAddress(scope_->method));
+  Node* bci = build_.intConstant(instruction.bci());
   Node* target =
       askRuntime(addressOf(linkCallSite), Type::kInt, {caller, bci, hasReceiver ? arguments[0] : graph_.null()});
   if (mayTakeAppendix) arguments.back() = askRuntime(addressOf(appendixAt), Type::kReference, {caller, bci});
@@ -77,44 +91,30 @@ void Parser::invokeUnlinked(const Instruction& instruction) {
 }
 
 void Parser::checkReceiver(Node* receiver, Class* interface) {
-  check(isInstance(receiver, interface), Reason::kCheck, addressOf(operations::throwNotImplementor),
-        {receiver, classConstant(interface)});
+  check(build_.isInstance(receiver, interface), Reason::kCheck, addressOf(operations::throwNotImplementor),
+        {receiver, build_.classConstant(interface)});
 }
 
 void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes) {
   Node* receiver = arguments[0];
-  Method* bound = bindByHierarchy(resolved, receiver);
+  Method* bound = build_.bindByHierarchy(resolved, receiver);
   if (bound == nullptr) {
     callProfiledReceivers(resolved, receiverCheck, arguments, outcomes);
-    if (!isAlive()) return;
+    if (!build_.isAlive()) return;
     // With one implementor, a test for that class is the check that an interface call must make anyway.
     Class* interface = receiverCheck != nullptr ? receiverCheck : static_cast<Class*>(resolved->holder);
     Class* sole = interface->isInterface() && !interface->hasManyImplementors ? interface->soleImplementor : nullptr;
-    if (sole != nullptr && outcomes == nullptr && mayGuess(Reason::kClass)) {
-      guess(isInstance(receiver, sole), Reason::kClass);
-      bound = bindByHierarchy(resolved, receiver);
+    if (sole != nullptr && outcomes == nullptr && maySpeculate(Reason::kClass)) {
+      speculate(build_.isInstance(receiver, sole), Reason::kClass);
+      bound = build_.bindByHierarchy(resolved, receiver);
     }
   }
   if (receiverCheck != nullptr) checkReceiver(receiver, receiverCheck);
   if (bound != nullptr) return callDirect(bound, arguments, outcomes);
-  logInlining(resolved, {false, "virtual call"});
+  logInlining(compilation_, stateDuring(), resolved, {false, "virtual call"});
   bool isInterface = resolved->vtableIndex == Method::kNoVtableIndex;
-  emitCall(isInterface ? Dispatch::kInterface : Dispatch::kVirtual, resolved, arguments, classOf(receiver), outcomes);
-}
-
-Method* Parser::bindByHierarchy(Method* resolved, Node* receiver) {
-  if (resolved->bindsStatically() && !resolved->holder->isInterface()) return resolved;
-  auto [type, isExact] = typeOf(receiver);
-  if (!isExact && (type == nullptr || !type->isSubtypeOf(resolved->holder))) type = resolved->holder;
-  if (type->isInterface() || (!type->isArray() && type->state == ClassState::kLoaded)) return nullptr;
-  Method* selected = peekSelection(type, resolved);
-  if (selected == nullptr || selected->kind > MethodKind::kNative) return nullptr;
-  if (isExact || selected->isFinal() || type->isArray()) return selected;
-  // A subclass in another package could replace it without overriding it.
-  if (resolved->holder->isInterface() && !selected->isPublic()) return nullptr;
-  if (selected->isOverridden) return isLeaf(type) ? selected : nullptr;
-  compilation_.assume({Assumption::Kind::kNotOverridden, selected->holder, selected});
-  return selected;
+  emitCall(isInterface ? Dispatch::kInterface : Dispatch::kVirtual, resolved, arguments, build_.classOf(receiver),
+           outcomes);
 }
 
 // Leaves the path alive if other receivers are to be expected.
@@ -127,10 +127,10 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
     float count;
   };
   Node* receiver = arguments[0];
-  Class* known = typeOf(receiver).type;
+  Class* known = build_.typeOf(receiver).type;
   List<Candidate> candidates;
   float total = profile->others;
-  bool isComplete = profile->others == 0 && mayGuess(Reason::kClass);
+  bool isComplete = profile->others == 0 && maySpeculate(Reason::kClass);
   for (int i = 0; i < 2; i++) {
     Class* type = profile->classes[i];
     if (type == nullptr || (known != nullptr && !type->isSubtypeOf(known))) continue;  // it came from another caller
@@ -154,29 +154,30 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
   float remaining = total;
   for (const Candidate& candidate : candidates) {
     float probability = candidate.count / remaining;
-    Verdict verdict = judgeInlining(MethodRecord::of(candidate.target), path_.block->frequency * probability);
+    Verdict verdict = judgeInlining(compilation_, MethodRecord::of(candidate.target), stateDuring(),
+                                    build_.here().block->frequency * probability);
     bool beatsDispatch = verdict.inlines || interp::intrinsicOf(candidate.target) != nullptr || !isVirtual;
     if (!beatsDispatch || (!isComplete && candidate.count < kLeastShare * total)) return;
 
-    Comparison matches = hasClass(receiver, candidate.type);
+    Comparison matches = build_.hasClass(receiver, candidate.type);
     if (testsMethod) {
       size_t entry = sizeof(Class) + resolved->vtableIndex * sizeof(Low<Method>);
-      matches = {loadMetadata(matches.left, entry, Type::kInt), Condition::kEqual,
-                 intConstant(lowAddress(candidate.target))};
+      matches = {build_.loadMetadata(matches.left, entry, Type::kInt), Condition::kEqual,
+                 build_.intConstant(lowAddress(candidate.target))};
     }
-    Path others;
+    Position others;
     if (isComplete && &candidate == &candidates.back()) {
-      guess(matches, Reason::kClass);
+      speculate(matches, Reason::kClass);
     } else if (Path* taken = branchOff(matches, std::min(probability, 0.99F))) {
-      others = path_;
-      resume(*taken);
+      others = build_.here();
+      build_.resume(*taken);
     } else {
       continue;
     }
-    if (testsMethod) learnType(receiver, candidate.target->holder, false);
+    if (testsMethod) build_.pinType(receiver, candidate.target->holder);
     callDirect(candidate.target, arguments, outcomes);
-    resume(others);
-    if (!isAlive()) return;
+    build_.resume(others);
+    if (!build_.isAlive()) return;
     remaining = std::max(remaining - candidate.count, 1.0F);
   }
 }
@@ -184,21 +185,21 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
 void Parser::callPrimitive(Method* primitive, Arguments arguments, Path*& outcomes) {
   MethodHandleLayout layout = methodHandleLayout();
   if (primitive->kind == MethodKind::kInvokeBasic) {
-    Object* handle = compilation_.objectOf(arguments[0], "java/lang/invoke/MethodHandle");
+    Object* handle = compilation_.objectOf(arguments[0], Loader::boot()->findClass("java/lang/invoke/MethodHandle"));
     Object* entry = handle != nullptr
                         ? gc::loadReference(gc::loadReference(handle, layout.formOffset), layout.vmentryOffset)
                         : nullptr;
     Method* form = entry != nullptr ? targetOf(entry) : nullptr;
-    if (form != nullptr && form->argumentCount == arguments.size()) return callDirect(form, arguments, outcomes);
+    if (fitsCall(form, arguments, primitive->returnType)) return callDirect(form, arguments, outcomes);
     return emitCall(Dispatch::kHandle, primitive, arguments, arguments[0], outcomes);
   }
   Node* member = arguments.back();
   arguments = arguments.first(arguments.size() - 1);
   if (primitive->kind != MethodKind::kLinkToStatic) checkNotNull(arguments[0]);
   bool selects = primitive->kind >= MethodKind::kLinkToVirtual;
-  Object* memberName = compilation_.objectOf(member, "java/lang/invoke/MemberName");
+  Object* memberName = compilation_.objectOf(member, Loader::boot()->findClass("java/lang/invoke/MemberName"));
   Method* target = memberName != nullptr ? targetOf(memberName) : nullptr;
-  if (target == nullptr || target->argumentCount != arguments.size()) {
+  if (!fitsCall(target, arguments, primitive->returnType)) {
     return emitCall(selects ? Dispatch::kSelectedMember : Dispatch::kMember, primitive, arguments, member, outcomes);
   }
   compilation_.dependOn(target->holder);
@@ -208,22 +209,35 @@ void Parser::callPrimitive(Method* primitive, Arguments arguments, Path*& outcom
 }
 
 void Parser::callDirect(Method* method, Arguments arguments, Path*& outcomes) {
+  if (build_.here().isDoomed) return build_.finishIfDoomed();
   if (method->isMethodHandlePrimitive()) return callPrimitive(method, arguments, outcomes);
   compilation_.dependOn(method->holder);
   MethodRecord& callee = MethodRecord::of(method);
   const interp::Intrinsic* intrinsic = interp::intrinsicOf(method);
   if (callee.builtin != Builtin::kNone && callBuiltin(callee.builtin, method, arguments, outcomes)) {
-    return logInlining(method, {true, "(intrinsic)"});
+    return logInlining(compilation_, stateDuring(), method, {true, "(intrinsic)"});
   }
   if (intrinsic != nullptr) {
-    logInlining(method, {true, "(intrinsic)"});
+    logInlining(compilation_, stateDuring(), method, {true, "(intrinsic)"});
     if (callIntrinsic(*intrinsic, method, arguments, outcomes)) return;
   } else {
-    Verdict verdict = judgeInlining(callee, path_.block->frequency);
-    logInlining(method, verdict);
+    Verdict verdict = judgeInlining(compilation_, callee, stateDuring(), build_.here().block->frequency);
+    logInlining(compilation_, stateDuring(), method, verdict);
     if (verdict.inlines) return inlineMethod(callee, arguments, outcomes);
   }
   emitCall(Dispatch::kDirect, method, arguments, nullptr, outcomes);
+}
+
+void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes) {
+  auto [returned, thrown] = parseCallee(callee, arguments, stateDuring(), scope_->catches);
+  while (returned != nullptr) {
+    Path* path = std::exchange(returned, returned->next);
+    addPath(outcomes, path, path->value);
+  }
+  for (; thrown != nullptr; thrown = thrown->next) {
+    build_.resume(*thrown);
+    throwException(thrown->value);
+  }
 }
 
 Node* Parser::newCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target) {
@@ -239,7 +253,7 @@ Node* Parser::newCall(Dispatch dispatch, Method* method, Arguments arguments, No
 
 void Parser::emitCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target, Path*& outcomes) {
   Node* result = appendCall(newCall(dispatch, method, arguments, target), method->returnType, true);
-  suspend(outcomes, result);
+  build_.suspend(outcomes, result);
 }
 
 }  // namespace tosca::jit

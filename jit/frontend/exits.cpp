@@ -1,107 +1,84 @@
-// The ways out of straight code: frame states, guesses that deoptimise, calls to the runtime, and exceptions.
-#include "jit/code/runtime_calls.h"
+// The ways out of straight code: frame states, speculations that deoptimise, and calls to the runtime.
 #include "jit/frontend/parser.h"
 #include "runtime/linking/exceptions.h"
-#include "runtime/objects/known.h"
 
 namespace tosca::jit {
 
-FrameState* Parser::captureState(Scope& scope, uint32_t depth) {
-  uint32_t locals = scope.code.maxLocals;
-  while (locals > 0 && scope.local(locals - 1) == nullptr) locals--;
-  constexpr size_t kMostStateValues = size_t{4} << 20;
-  if ((stateValues_ += locals + depth) > kMostStateValues) throw Bailout{"too large", compilation_.job.record};
-  Node** values = makeArray<Node*>(locals + depth + scope.frame.locks);
-  Node** stack = std::copy_n(scope.frame.slots, locals, values);
-  Node** locks = std::remove_copy(&scope.stack(0), &scope.stack(depth), stack, nullptr);
-  std::copy_n(&scope.lockedObject(0), scope.frame.locks, locks);
-  return make<FrameState>(scope.method, scope.caller != nullptr ? stateDuring(*scope.caller) : nullptr, values,
-                          static_cast<uint16_t>(scope.bci), static_cast<uint16_t>(locals),
-                          static_cast<uint16_t>(locks - stack), static_cast<uint16_t>(scope.frame.locks));
+FrameState* Parser::captureState(const AbstractFrame& frame, uint32_t depth) const {
+  const AbstractFrame captured{frame.locals, frame.stack.prefix(depth), frame.locks, depth, frame.lockCount};
+  return make<FrameState>(scope_->method, scope_->caller, captured, static_cast<uint16_t>(scope_->bci));
 }
 
-// Popping leaves the values in their slots, and an instruction pushes only at its end.
+// This is the parser's half of rule 2 in graph.h: an instruction starts again only if all that it has done so far may
+// be done twice. Where that is so for a reason that no trait tells, the parser says allowRepeating(), and why.
 FrameState* Parser::stateBefore() {
-  if (scope_->stateBefore == nullptr) scope_->stateBefore = captureState(*scope_, scope_->depthBefore);
+  assert(!build_.here().isPastEffect);
+  if (scope_->stateBefore == nullptr) scope_->stateBefore = captureState(scope_->frame, scope_->depthBefore);
   return scope_->stateBefore;
 }
 
-FrameState* Parser::stateDuring(Scope& scope) {
-  if (scope.stateDuring == nullptr) scope.stateDuring = captureState(scope, scope.frame.depth);
-  return scope.stateDuring;
+FrameState* Parser::stateDuring() {
+  if (scope_->stateDuring == nullptr) scope_->stateDuring = captureState(scope_->frame, scope_->frame.depth);
+  return scope_->stateDuring;
 }
 
-FrameState* Parser::checkpoint() {
-  if (path_.checkpoint == nullptr) path_.checkpoint = stateBefore();
-  return path_.checkpoint;
+void Parser::ensureResumePoint() {
+  if (build_.here().resumePoint == nullptr) build_.checkpoint(stateBefore());
 }
 
-void Parser::guess(const Comparison& comparison, Trap trap) {
-  Comparison simple = simplify(comparison);
-  if (decide(simple) != true) guard(simple, checkpoint(), trap);
+void Parser::speculate(const Comparison& comparison, Trap trap) {
+  Comparison simple = build_.simplify(comparison);
+  if (build_.decide(simple) == true) return;
+  ensureResumePoint();
+  build_.guard(simple, trap);
 }
 
 void Parser::deoptimize(Trap trap, bool mayBecomeGuard) {
-  Node* exit = graph_.newNode(Op::kDeoptimize, Type::kVoid);
-  exit->state = checkpoint();
-  exit->trap = trap;
-  Block* block = path_.block;
-  Block* from = block->nodes.empty() && block->predecessors.size() == 1 ? block->predecessors[0] : nullptr;
-  if (!mayBecomeGuard || from == nullptr || from->last()->op != Op::kBranch) return finish(exit);
-
-  // A branch straight to an exit is a guard.
-  Node* test = from->last();
-  if (from->successors[0] == block) test->condition = negated(test->condition);
-  test->op = Op::kGuard;
-  test->state = exit->state;
-  test->trap = trap;
-  from->successors.removeAt(from->successors.indexOf(block));
-  path_.block = from;
-  append(Op::kGoto, Type::kVoid);
-  path_.block = nullptr;
+  if (mayBecomeGuard && build_.exitByGuard(trap)) return;
+  ensureResumePoint();
+  build_.finish(build_.newExit(Op::kDeoptimize, trap));
 }
 
 void Parser::check(const Comparison& comparison, Reason reason, const void* thrower,
                    std::initializer_list<Node*> arguments) {
-  Comparison simple = simplify(comparison);
-  if (decide(simple) == true) return;
-  if (mayGuess(reason)) return guard(simple, checkpoint(), trapHere(reason));
-  Path* failed = forceBranch(!simple, kRarely);
-  Path passed = path_;
-  resume(*failed);
+  Comparison simple = build_.simplify(comparison);
+  std::optional<bool> outcome = build_.decide(simple);
+  if (outcome == true) return;
+  if (maySpeculate(reason)) return speculate(simple, reason);
+  if (outcome == false) {
+    askRuntime(thrower, Type::kVoid, arguments);
+    return build_.markDoomed();
+  }
+  Path* failed = build_.forceBranch(!simple, kRarely);
+  const Position passed = build_.here();
+  build_.resume(*failed);
   askRuntime(thrower, Type::kVoid, arguments);
-  finish(graph_.newNode(Op::kUnreachable, Type::kVoid));
-  resume(passed);
+  build_.finish(Op::kUnreachable);
+  build_.resume(passed);
 }
 
 void Parser::checkNotNull(Node* object) {
-  if (!isNonNull(object)) check(!isNull(object), Reason::kNull, addressOf(throwNullPointer), {});
+  if (!build_.isNonNull(object)) check(!build_.isNull(object), Reason::kNull, addressOf(throwNullPointer), {});
 }
 
 Node* Parser::appendSafepoint(Node* node, bool resumesAfter) {
-  node->state = resumesAfter ? stateDuring(*scope_) : stateBefore();
+  node->state = resumesAfter ? stateDuring() : stateBefore();
   if (resumesAfter) node->flags |= Node::kResumesAfter;
-  return append(node);
+  return build_.append(node);
 }
 
 Node* Parser::appendCall(Node* call, Type result, bool resumesAfter) {
   call->type = carrierOf(result);
   call->range = rangeOfType(isFloating(result) ? call->type : result);
   appendSafepoint(call, resumesAfter);
-  forgetMemory();
-  noteEffect();
   if (scope_->catches) {
-    Block* from = path_.block;
-    finish(graph_.newNode(Op::kMayThrow, Type::kVoid));
-    Path* returns = newSuccessor(from, path_, 1);
-    resume(*newSuccessor(from, path_, kRarely));
-    Node* exception = append(Op::kCaught, Type::kReference);
-    exception->knownClass = core.throwable;
-    exception->flags = Node::kNonNull;
-    throwException(exception);
-    resume(*returns);
+    const Position from = build_.here();
+    build_.finish(Op::kMayThrow);
+    Path* returns = build_.newSuccessor(from, 1);
+    throwException(build_.catchAfter(from));
+    build_.resume(*returns);
   }
-  return result != Type::kVoid ? moveBits(computationalType(result), call) : nullptr;
+  return result != Type::kVoid ? build_.moveBits(computationalType(result), call) : nullptr;
 }
 
 Node* Parser::newRuntimeCall(const void* function, std::initializer_list<Node*> arguments) {
@@ -111,76 +88,10 @@ Node* Parser::newRuntimeCall(const void* function, std::initializer_list<Node*> 
   return call;
 }
 
-bool Parser::isPruned(uint32_t handler) const {
-  const Scope& scope = *scope_;
-  if (scope.profile != nullptr && scope.profile->handlersEntered[handler]) return false;
-  return compilation_.mayGuess(scope.record, scope.code.handlers[handler].handler, Reason::kUnreached);
-}
-
-void Parser::throwException(Node* exception) {
-  AbstractFrame frame = scope_->copyFrame();
-  frame.depth = 0;
-  noteEffect();
-  suspend(scope_->thrown, exception)->frame = frame;
-}
-
-// All the exceptions of one block go through one series of tests, since the same handlers cover all of it.
-void Parser::dispatchThrown() {
-  Scope& scope = *scope_;
-  mergeFrames(std::exchange(scope.thrown, nullptr));
-  Node* exception = path_.value;
-  uint32_t start = scope.flow.blocks()[scope.position].start;
-  beginInstruction(start);
-  for (uint32_t handler = 0; handler < scope.code.handlers.size() && isAlive(); handler++) {
-    const classfile::ExceptionHandler& entry = scope.code.handlers[handler];
-    if (!entry.covers(start)) continue;
-    Class* type = entry.catchTypeIndex == 0 ? core.object : peekClass(scope.method->holder, entry.catchTypeIndex);
-    Path* caught = nullptr;
-    if (type != nullptr) {
-      caught = branchOff(isInstance(exception, type), isPruned(handler) ? kRarely : 0.5F);
-    } else {
-      Node* arguments[] = {exception, classConstant(scope.method->holder), intConstant(entry.catchTypeIndex)};
-      Node* mayMatch = appendLeafCall(addressOf(mayBeCaughtAs), Type::kInt, arguments);
-      caught = branchOff({mayMatch, Condition::kNotEqual, intConstant(0)}, kRarely);
-    }
-    if (caught == nullptr) continue;
-    Path passed = path_;
-    resume(*caught);
-    if (type == nullptr || isPruned(handler)) {
-      rethrowInInterpreter(exception, {scope.method, entry.handler, Reason::kUnreached});
-    } else {
-      AbstractFrame frame = scope.copyFrame();
-      frame.slots[scope.code.maxLocals + frame.depth++] = exception;
-      jumpTo(entry.handler, frame);
-    }
-    resume(passed);
-  }
-  if (!isAlive()) return;
-
-  releaseMethodLock();
-  if (scope.caller == nullptr) return finish(graph_.newNode(Op::kThrow, Type::kVoid, {exception}));
-  scope_ = scope.caller;
-  throwException(exception);
-  scope_ = &scope;
-}
-
-void Parser::rethrowInInterpreter(Node* exception, Trap trap) {
-  Scope& scope = *scope_;
-  // The state names the block's start, where only what the handlers read is sure to have the type that it has now.
-  const AbstractFrame frame = std::exchange(scope.frame, scope.copyFrame());
-  for (uint32_t local = 0; local < scope.code.maxLocals; local++) {
-    auto reads = [&](const classfile::ExceptionHandler& entry) {
-      return entry.covers(scope.bci) && scope.flow.isLive(scope.flow.positionAt(entry.handler), local);
-    };
-    if (scope.local(local) != nullptr && std::ranges::none_of(scope.code.handlers, reads)) scope.local(local) = nullptr;
-  }
-  push(exception);
-  Node* exit = graph_.newNode(Op::kDeoptimize, Type::kVoid);
-  exit->state = captureState(scope, 1);
-  exit->trap = trap;
-  exit->flags = Node::kRethrows;
-  finish(exit);
-  scope.frame = frame;
+Node* Parser::askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
+  Node* answer = appendCall(newRuntimeCall(function, arguments), result, false);
+  build_.allowRepeating();  // linking and initialising happen once, however often they are asked for
+  return answer;
 }
 
 }  // namespace tosca::jit

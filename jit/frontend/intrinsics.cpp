@@ -9,97 +9,99 @@ using interp::Effect;
 using interp::Intrinsic;
 using interp::IntrinsicKind;
 
+namespace {
+
+Traits traitsOf(Effect effect) {
+  switch (effect) {
+    case Effect::kPure:
+    case Effect::kReads: break;
+    case Effect::kWritesArrays: return Traits::kEffect | Traits::kWritesElements;
+    case Effect::kWrites: return Traits::kEffect | Traits::kOrders;
+  }
+  return Traits::kNoTraits;
+}
+
+}  // namespace
+
 bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes) {
   Type type = computationalType(method->returnType);
   Node* result = nullptr;
   if (intrinsic.kind == IntrinsicKind::kLeaf) return callLeaf(intrinsic, method, arguments, outcomes);
   if (intrinsic.kind == IntrinsicKind::kSameBits) {
-    result = moveBits(type, arguments[0]);
+    result = build_.moveBits(type, arguments[0]);
   } else if (intrinsic.isUnsafeAccess()) {
     result = accessUnsafely(intrinsic, method->returnType, arguments.subspan(1));
+  } else if (intrinsic.kind == IntrinsicKind::kIdentityHash) {
+    Node* stored = build_.append(Op::kIdentityHash, type, {arguments[0]});
+    stored->intrinsic = &intrinsic;
+    addPath(outcomes, build_.forceBranch({stored, Condition::kNotEqual, build_.intConstant(0)}, 0.995F), stored);
+    result = appendLeafCall(addressOf(identityHashOf), Type::kInt, arguments).value;
+  } else if (type == Type::kVoid) {
+    build_.append(Op::kFence, type)->intrinsic = &intrinsic;
   } else {
-    Node* node =
-        graph_.newNode(Op::kIntrinsic, type, intrinsic.kind == IntrinsicKind::kUnsafeFence ? Arguments() : arguments);
+    assert(intrinsic.effect == Effect::kPure && intrinsic.kind != IntrinsicKind::kGetClass && "it cannot fault");
+    Node* node = graph_.newNode(Op::kIntrinsic, type, arguments);
     node->intrinsic = &intrinsic;
     if (intrinsic.kind >= IntrinsicKind::kBitCount && intrinsic.kind <= IntrinsicKind::kTrailingZeros) {
       node->range = {0, 64};
     }
     if (intrinsic.kind == IntrinsicKind::kCurrentThread) node->knownClass = method->holder;
-    result = node->isPure() && !intrinsic.mayDecline() && !arguments.empty() ? number(node) : append(node);
-    if (type == Type::kVoid) {
-      node->flags |= Node::kOrdered;
-      forgetMemory();
-    }
-    if (intrinsic.kind == IntrinsicKind::kIdentityHash) {
-      addPath(outcomes, forceBranch({result, Condition::kNotEqual, intConstant(0)}, 0.995F), result);
-      result = appendLeafCall(addressOf(identityHashOf), Type::kInt, arguments);
-    }
+    result = build_.reuseOrAppend(node);
   }
-  suspend(outcomes, type != Type::kVoid ? result : nullptr);
+  build_.suspend(outcomes, type != Type::kVoid ? result : nullptr);
   return true;
 }
 
-Node* Parser::appendLeafCall(const void* function, Type result, Arguments arguments) {
+Parser::LeafOutcome Parser::appendLeafCall(const void* function, Type result, Arguments arguments, Traits traits) {
   Type carrier = carrierOf(result);
-  Node* call = append(graph_.newNode(Op::kLeafCall, carrier, arguments));
+  Node* call = graph_.newNode(Op::kLeafCall, carrier, arguments);
   call->function = function;
   call->range = rangeOfType(isFloating(result) ? carrier : result);
-  append(Op::kDeclined, Type::kLong);
-  return moveBits(computationalType(result), call);
+  call->add(traits);
+  build_.append(call);
+  Node* declined = build_.append(Op::kDeclined, Type::kLong);
+  return {result != Type::kVoid ? build_.moveBits(computationalType(result), call) : nullptr,
+          {declined, Condition::kEqual, graph_.constant(Type::kLong, 0)}};
 }
 
 // Most of a short System.arraycopy is its checks. If the arrays' type is known, those about types fall away, and the
 // rest become guards, many of which are already proven.
 bool Parser::copyPrimitives(Arguments arguments, Path*& outcomes) {
   Node* length = arguments[4];
-  Class* type = typeOf(arguments[0]).type;
-  if (type == nullptr || type->kind != gc::Shape::Kind::kPrimitiveArray || typeOf(arguments[2]).type != type ||
-      !mayGuess(Reason::kIntrinsic)) {
+  Class* type = build_.typeOf(arguments[0]).type;
+  if (type == nullptr || type->kind != gc::Shape::Kind::kPrimitiveArray || build_.typeOf(arguments[2]).type != type ||
+      !maySpeculate(Reason::kIntrinsic)) {
     return false;
   }
   for (auto [array, start] : {std::pair(arguments[0], arguments[1]), std::pair(arguments[2], arguments[3])}) {
-    guess(!isNull(array), Reason::kIntrinsic);
+    speculate(!build_.isNull(array), Reason::kIntrinsic);
     // Taken as unsigned, a negative start or length is too large.
-    guess({start, Condition::kBelowOrEqual, lengthOf(array)}, Reason::kIntrinsic);
-    guess({length, Condition::kBelowOrEqual, arithmetic(Op::kSub, lengthOf(array), start)}, Reason::kIntrinsic);
+    speculate({start, Condition::kBelowOrEqual, build_.lengthOf(array)}, Reason::kIntrinsic);
+    speculate({length, Condition::kBelowOrEqual, build_.arithmetic(Op::kSub, build_.lengthOf(array), start)},
+              Reason::kIntrinsic);
   }
-  Node* call = append(graph_.newNode(Op::kLeafCall, Type::kVoid, arguments));
-  call->function = uncheckedCopyFor(type->elementShift);
-  call->flags = Node::kWritesElements;
-  forgetElements();
-  noteEffect();
-  suspend(outcomes);
+  appendLeafCall(uncheckedCopyFor(type->elementShift), Type::kVoid, arguments, traitsOf(Effect::kWritesArrays));
+  build_.suspend(outcomes);
   return true;
 }
 
 bool Parser::callLeaf(const Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes) {
   if (intrinsic.leaf == addressOf(interp::leaves::arrayCopy) && copyPrimitives(arguments, outcomes)) return true;
-  uint32_t position = path_.block->nodes.size();
-  Node* result = appendLeafCall(intrinsic.leaf, method->returnType, arguments);
-  Node* call = path_.block->nodes[position];
-  Comparison answered{path_.block->nodes[position + 1], Condition::kEqual, graph_.constant(Type::kLong, 0)};
-
-  // It may have written before it declined, so the interpreter may repeat the call but nothing before it.
-  if (intrinsic.effect >= Effect::kWritesArrays) noteEffect();
-  Path declined;
-  if (mayGuess(Reason::kIntrinsic)) {
-    guess(answered, Reason::kIntrinsic);
-  } else {
-    Path* taken = forceBranch(answered, 0.95F);
-    declined = path_;
-    resume(*taken);
+  const bool writes = intrinsic.effect >= Effect::kWritesArrays;
+  const bool speculates = maySpeculate(Reason::kIntrinsic);
+  auto [result, hasAnswered] =
+      appendLeafCall(intrinsic.leaf, method->returnType, arguments, traitsOf(intrinsic.effect));
+  if (speculates && !writes) {
+    speculate(hasAnswered, Reason::kIntrinsic);
+    build_.suspend(outcomes, result);
+    return true;
   }
-  if (intrinsic.effect == Effect::kWrites) {
-    call->flags |= Node::kOrdered;
-    forgetMemory();
-  } else if (intrinsic.effect == Effect::kWritesArrays) {
-    call->flags |= Node::kWritesElements;
-    forgetElements();
-  }
-  if (intrinsic.effect >= Effect::kWritesArrays) noteEffect();
-  suspend(outcomes, method->returnType != Type::kVoid ? result : nullptr);
-  resume(declined);
-  return !isAlive();
+  addPath(outcomes, build_.forceBranch(hasAnswered, speculates ? 1 - kRarely : 0.95F), result);
+  // A leaf that declines has changed only what the real method will change too. So this call may start again, on this
+  // side of the branch, but nothing before it may.
+  build_.allowRepeating();
+  if (speculates) deoptimize(trapHere(Reason::kIntrinsic));
+  return speculates;
 }
 
 // `arguments` are the base, the offset and the values.
@@ -107,20 +109,16 @@ Node* Parser::accessUnsafely(const Intrinsic& intrinsic, Type result, Arguments 
   Node* base = arguments[0];
   // A mapped file may have shrunk. Then the interpreter repeats the access, and throws.
   Node* faultGuard = nullptr;
-  if (!isNonNull(base) && intrinsic.type != Type::kReference) {
-    faultGuard = graph_.newNode(Op::kGuard, Type::kVoid);
-    faultGuard->state = checkpoint();
-    faultGuard->trap = trapHere(Reason::kIntrinsic);
+  if (!build_.isNonNull(base) && intrinsic.type != Type::kReference) {
+    ensureResumePoint();
+    faultGuard = build_.newExit(Op::kGuard, trapHere(Reason::kIntrinsic));
   }
 
   Node* node = nullptr;
   if (intrinsic.kind > IntrinsicKind::kUnsafePut) {
-    node = append(graph_.newNode(Op::kAtomic, computationalType(result), arguments));
+    node = build_.append(graph_.newNode(Op::kAtomic, computationalType(result), arguments));
     node->intrinsic = &intrinsic;
     node->range = rangeOfType(result);
-    node->flags = Node::kOrdered;
-    forgetMemory();
-    noteEffect();
   } else {
     // An offset is often (index << scale) + constant.
     Access access{kAnywhere, 0, intrinsic.type};
@@ -129,21 +127,24 @@ Node* Parser::accessUnsafely(const Intrinsic& intrinsic, Type result, Arguments 
       if (index->op != op || index->inputs[1]->op != Op::kConstant || !index->inputs[1]->range.isWithin(allowed)) {
         return 0;
       }
-      return static_cast<int32_t>(std::exchange(index, index->inputs[0])->inputs[1]->bits);
+      auto constant = static_cast<int32_t>(index->inputs[1]->bits);
+      index = index->inputs[0];
+      return constant;
     };
     access.offset = takeConstant(Op::kAdd, {INT16_MIN, INT16_MAX});
     access.scale = takeConstant(Op::kShl, {1, 3});
     uint16_t ordering = intrinsic.isVolatile ? Node::kOrdered | Node::kFenced : 0;
     if (intrinsic.kind == IntrinsicKind::kUnsafeGet) {
       if (access.type == Type::kBoolean) access.type = Type::kByte;  // any byte may lie there
-      node = load(base, index, access, Node::kUnique | ordering);
+      node = build_.load(base, index, access, Node::kUnique | ordering);
     } else {
-      node = store(base, index, access, arguments[2], ordering);
+      node = build_.store(base, index, access, arguments[2], ordering);
     }
   }
   node->faultGuard = faultGuard;
   if (intrinsic.kind != IntrinsicKind::kUnsafeGet || intrinsic.type != Type::kBoolean) return node;
-  return select({node, Condition::kNotEqual, intConstant(0)}, intConstant(1), intConstant(0));
+  return build_.select({node, Condition::kNotEqual, build_.intConstant(0)}, build_.intConstant(1),
+                       build_.intConstant(0));
 }
 
 }  // namespace tosca::jit

@@ -9,38 +9,70 @@
 
 namespace tosca::jit {
 
-Scope::Scope(MethodRecord& parsed, Scope* callerScope)
+namespace {
+
+constexpr uint32_t kMostNodes = 100'000;
+
+}  // namespace
+
+Scope::Scope(MethodRecord& parsed, FrameState* callingState, bool isCaught)
     : record(parsed),
       method(parsed.method),
-      caller(callerScope),
+      caller(callingState),
+      callerCatches(isCaught),
       flow(parsed.flow()),
       code(method->code()),
       profile(flags::UseInterpreter ? interp::Profile::of(method) : nullptr),
-      slotCount(code.maxLocals + code.maxStack + flow.lockingInstructions + (method->isSynchronized() ? 1 : 0)),
-      waiting(makeArray<Path*>(flow.blocks().size())),
-      frame{makeArray<Node*>(slotCount)} {}
+      waiting(makeArray<Path*>(flow.blocks().size())) {}
 
 void Parser::parseMethod() {
-  Scope root(*compilation_.job.record, nullptr);
+  Scope root(*compilation_.job.record, nullptr, false);
   scope_ = &root;
+  mostNodes_ = kMostNodes;
   if (root.flow.problem != nullptr) bailOut(root.flow.problem);
-  compilation_.interpretedBytes = interpretedBytes_ = interp::interpretedFrameBytes(root.method);
-  if (root.profile != nullptr) entries_ = std::clamp<float>(root.profile->calls, 1, flags::CompileThreshold + 1);
+  compilation_.interpretedBytes = interp::interpretedFrameBytes(root.method);
 
-  auto* entry = make<Block>();
-  resume({entry});
+  build_.resume({make<Block>()});
   Node* poll = nullptr;
   if (compilation_.isLoopEntry()) {
     enterCompiledLoop();
   } else {
     enterCompiledMethod();
     poll = appendSafepoint(graph_.newNode(Op::kPoll, Type::kVoid), false);
-    path_.checkpoint = poll->state;
   }
-  jumpTo(root.bci, root.frame);
+  jumpTo(root.bci);
   parseBlocks(0, root.flow.blocks().size());
   // Loops poll for themselves, so only recursion needs the poll at the entry.
-  if (poll != nullptr && !callsJava_) poll->block->nodes.removeAt(poll->block->nodes.indexOf(poll));
+  if (poll != nullptr && !callsJava_) poll->become(Op::kCheckpoint);
+}
+
+Endings Parser::parseCallee(MethodRecord& callee, Arguments arguments, FrameState* caller, bool callerCatches) {
+  Scope scope(callee, caller, callerCatches);
+  size_t stackBytes = interp::interpretedFrameBytes(callee.method);
+  for (const FrameState* state = caller; state != nullptr; state = state->caller) {
+    stackBytes += interp::interpretedFrameBytes(state->method);
+  }
+  compilation_.interpretedBytes = std::max(compilation_.interpretedBytes, stackBytes);
+  compilation_.inlinedBytes += scope.code.size();
+  if (!callee.method->isStatic() && arguments[0]->op == Op::kPhi) {
+    build_.pinType(arguments[0], trustedPartOf(callee.method->holder));
+  }
+
+  const Node* callersResumePoint = build_.here().resumePoint;
+  const Origin origin = build_.origin;
+  Scope* outer = std::exchange(scope_, &scope);
+  beginMethod(arguments);
+  jumpTo(0);
+  parseBlocks(0, scope.flow.blocks().size());
+  scope_ = outer;
+  build_.origin = origin;
+
+  for (Path* path = scope.endings.returned; path != nullptr; path = path->next) {
+    // A state inside the callee is larger than a new one would be.
+    if (path->resumePoint != callersResumePoint) path->resumePoint = nullptr;
+    path->isPastEffect = true;  // as far as the caller's instruction knows
+  }
+  return scope.endings;
 }
 
 void Parser::enterCompiledMethod() {
@@ -49,7 +81,7 @@ void Parser::enterCompiledMethod() {
   uint32_t count = 0;
   auto receive = [&](Type type, Class* declared) {
     Type carrier = carrierOf(type);
-    Node* argument = append(count < interp::kArgumentRegisters ? Op::kParameter : Op::kLoad, carrier);
+    Node* argument = graph_.newNode(count < interp::kArgumentRegisters ? Op::kParameter : Op::kLoad, carrier);
     if (argument->op == Op::kParameter) {
       argument->bits = count;
     } else {
@@ -58,7 +90,7 @@ void Parser::enterCompiledMethod() {
       argument->flags = Node::kUnique;
     }
     argument->knownClass = declared;
-    arguments[count++] = argument;
+    arguments[count++] = build_.append(argument);
   };
   if (!method->isStatic()) {
     receive(Type::kReference, method->holder->isInterface() ? nullptr : static_cast<Class*>(method->holder));
@@ -68,7 +100,7 @@ void Parser::enterCompiledMethod() {
   for (classfile::Parameter each : parameters) receive(each.type, trustedClassOf(method->holder, each.descriptor));
   count = method->isStatic() ? 0 : 1;
   for (classfile::Parameter each : parameters) {
-    arguments[count] = moveBits(computationalType(each.type), arguments[count]);
+    arguments[count] = build_.moveBits(computationalType(each.type), arguments[count]);
     count++;
   }
   beginMethod(arguments);
@@ -80,25 +112,26 @@ void Parser::enterCompiledLoop() {
   uint32_t position = scope.flow.positionAt(scope.bci);
   auto read = [&](Node* base, int32_t offset, Type type) {
     Node* value =
-        load(base, nullptr, {kAnywhere, offset, type == Type::kReference ? Type::kLong : type}, Node::kUnique);
+        build_.load(base, nullptr, {kAnywhere, offset, type == Type::kReference ? Type::kLong : type}, Node::kUnique);
     value->type = type;  // a frame's references are not compressed
     return value;
   };
-  Node* interpreted = append(Op::kParameter, Type::kLong);
+  Node* interpreted = build_.append(Op::kParameter, Type::kLong);
   for (uint32_t local = 0; local < scope.code.maxLocals; local++) {
     if (!scope.flow.isLive(position, local)) continue;
     Type type = scope.flow.typeOfLocal(scope.code, position, local);
     if (type == Type::kVoid) bailOut("a live local is never read");
-    scope.local(local) = read(interpreted, interp::localOffset(scope.method, local), type);
+    scope.frame.locals.set(local, read(interpreted, interp::localOffset(scope.method, local), type));
   }
 
   uint32_t locks = compilation_.job.heldLocks;
-  if (scope.code.maxLocals + scope.code.maxStack + locks > scope.slotCount) bailOut("unbalanced monitors");
-  Node* lockTop = append(Op::kLoad, Type::kLong);
+  if (locks > scope.flow.lockingInstructions + (scope.method->isSynchronized() ? 1 : 0)) bailOut("unbalanced monitors");
+  Node* lockTop = graph_.newNode(Op::kLoad, Type::kLong);
   lockTop->access = {kAnywhere, offsetof(Thread, lockTop), Type::kLong};
-  for (; scope.frame.locks < locks; scope.frame.locks++) {
-    auto below = static_cast<int32_t>((locks - scope.frame.locks) * sizeof(LockRecord));
-    scope.lockedObject(scope.frame.locks) = read(lockTop, -below, Type::kReference);
+  build_.append(lockTop);
+  for (; scope.frame.lockCount < locks; scope.frame.lockCount++) {
+    auto below = static_cast<int32_t>((locks - scope.frame.lockCount) * sizeof(LockRecord));
+    scope.frame.locks.set(scope.frame.lockCount, read(lockTop, -below, Type::kReference));
   }
   isPeeling_ = true;
 }
@@ -106,12 +139,13 @@ void Parser::enterCompiledLoop() {
 void Parser::beginMethod(Arguments arguments) {
   uint32_t local = 0;
   for (Node* argument : arguments) {
-    if (scope_->flow.isLive(0, local)) scope_->local(local) = argument;
+    if (scope_->flow.isLive(0, local)) scope_->frame.locals.set(local, argument);
     local += classfile::wordsOf(argument->type);
   }
-  if (scope_->method->isSynchronized()) {
-    lock(scope_->method->isStatic() ? mirrorOf(scope_->method->holder) : arguments[0], false);
-  }
+  build_.allowRepeating();
+  if (!scope_->method->isSynchronized()) return;
+  lock(scope_->method->isStatic() ? build_.mirrorOf(scope_->method->holder) : arguments[0], false);
+  build_.allowRepeating();  // the first instruction's state holds the lock
 }
 
 void Parser::returnValue(Node* value) {
@@ -120,17 +154,17 @@ void Parser::returnValue(Node* value) {
     appendSafepoint(graph_.newNode(Op::kCheckReservedZone, Type::kVoid), false);
   }
   releaseMethodLock();
-  if (value != nullptr) value = narrow(scope.method->returnType, value);
-  if (scope.caller != nullptr) {
-    suspend(scope.returned, value);
+  if (value != nullptr) value = build_.truncate(scope.method->returnType, value);
+  if (scope.isInlined()) {
+    build_.suspend(scope.endings.returned, value);
   } else {
-    finish(graph_.newNode(Op::kReturn, Type::kVoid, std::span(&value, value != nullptr ? 1 : 0)));
+    build_.finish(graph_.newNode(Op::kReturn, Type::kVoid, std::span(&value, value != nullptr ? 1 : 0)));
   }
 }
 
 void Parser::releaseMethodLock() {
-  if (scope_->frame.locks != (scope_->method->isSynchronized() ? 1 : 0)) bailOut("unbalanced monitors");
-  if (scope_->frame.locks != 0) unlock(scope_->lockedObject(0));
+  if (scope_->frame.lockCount != (scope_->method->isSynchronized() ? 1 : 0)) bailOut("unbalanced monitors");
+  if (scope_->frame.lockCount != 0) unlock(scope_->frame.locks[0]);
 }
 
 }  // namespace tosca::jit

@@ -1,6 +1,6 @@
 // Fields, arrays, allocation, type tests and monitors.
+#include "jit/builder/final_fields.h"
 #include "jit/code/runtime_calls.h"
-#include "jit/frontend/final_fields.h"
 #include "jit/frontend/parser.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/loading.h"
@@ -27,26 +27,30 @@ Access elementOf(Type type) {
 }  // namespace
 
 void Parser::parseUnlinked(Type result, uint32_t operands) {
-  if (mayGuess(Reason::kUnresolved)) return deoptimize(trapHere(Reason::kUnresolved));
-  Node* last = operands >= 1 ? pop() : intConstant(0);
+  if (maySpeculate(Reason::kUnresolved)) return deoptimize(trapHere(Reason::kUnresolved));
+  Node* last = operands >= 1 ? pop() : build_.intConstant(0);
   Node* first = operands == 2 ? pop() : last;
-  Node* value = callRuntime(addressOf(runUnlinked), result,
-                            {intConstant(lowAddress(scope_->method)), intConstant(scope_->bci), first, last});
+  Node* value =
+      callRuntime(addressOf(runUnlinked), result,
+                  {build_.intConstant(lowAddress(scope_->method)), build_.intConstant(scope_->bci), first, last});
   if (value != nullptr) push(value);
 }
 
 bool Parser::requireInitialized(Class* type) {
   if (type->isInitialized()) return true;
-  if (type->state != ClassState::kInitializing && mayGuess(Reason::kUnresolved)) {
+  if (type->state != ClassState::kInitializing && maySpeculate(Reason::kUnresolved)) {
     deoptimize(trapHere(Reason::kUnresolved));
     return false;
   }
   // Its own static methods run only once initialisation has begun on this thread, or has ended.
   if (scope_->method->holder == type && scope_->method->isStatic()) return true;
-  Node* state = load(classConstant(type), nullptr, {kAnywhere, offsetof(Class, state), Type::kByte}, Node::kOrdered);
-  Path* paths = forceBranch({state, Condition::kEqual, intConstant(static_cast<int>(ClassState::kInitialized))}, 0.99F);
-  askRuntime(addressOf(initializeClassSlowly), Type::kVoid, {classConstant(type)});
-  merge(suspend(paths));
+  Node* state = build_.load(build_.classConstant(type), nullptr, {kAnywhere, offsetof(Class, state), Type::kByte},
+                            Node::kOrdered);
+  build_.allowRepeating();  // it only looked
+  Path* paths = build_.forceBranch(
+      {state, Condition::kEqual, build_.intConstant(static_cast<int>(ClassState::kInitialized))}, 0.99F);
+  askRuntime(addressOf(initializeClassSlowly), Type::kVoid, {build_.classConstant(type)});
+  build_.merge(build_.suspend(paths));
   return true;
 }
 
@@ -61,41 +65,18 @@ void Parser::accessField(const Instruction& instruction) {
   }
   if (isStatic && !requireInitialized(field->holder)) return;
   Node* value = writes ? pop() : nullptr;
-  Node* holder = isStatic ? mirrorOf(field->holder) : pop();
+  Node* holder = isStatic ? build_.mirrorOf(field->holder) : pop();
   checkNotNull(holder);
-  if (!writes) return push(readField(holder, field));
-  store(holder, nullptr, accessOf(field), narrow(field->type, value),
-        flagsOf(field) | (field->isVolatile() ? Node::kFenced : 0));
+  if (!writes) return push(build_.load(holder, nullptr, accessOf(field), flagsOf(field)));
+  build_.store(holder, nullptr, accessOf(field), build_.truncate(field->type, value),
+               flagsOf(field) | (field->isVolatile() ? Node::kFenced : 0));
 }
 
-Node* Parser::readField(Node* holder, const Field* field) {
-  Object* object = compilation_.objectOf(holder);
-  if (object != nullptr &&
-      (field->isStatic() ? field->holder->isInitialized() : tosca::isInstance(object, field->holder))) {
-    bool isStable = field->info->has(classfile::VmAnnotation::kStable);
-    bool isTarget = field->name() == "target" && isBootClass(field->holder, "java/lang/invoke/CallSite") &&
-                    mayGuess(Reason::kUnresolved);  // unless it keeps changing
-    if (isStable || isTarget || isTrustedFinal(field)) {
-      Node* value = constantAt(object, field->offset, field->type);
-      if (value->op == Op::kObject && isStable) value->stableDimensions = field->descriptor().find_first_not_of('[');
-      if (value->op == Op::kObject && isTarget) {
-        compilation_.assume({.kind = Assumption::Kind::kCallSiteTarget,
-                             .callSite = static_cast<uint32_t>(holder->bits),
-                             .target = static_cast<uint32_t>(value->bits)});
-      }
-      if (!value->isConstant(0) || isTrustedFinal(field)) return value;
-    }
-  }
-  return load(holder, nullptr, accessOf(field), flagsOf(field));
-}
-
-Node* Parser::constantAt(Object* object, size_t offset, Type type) {
-  Value value = loadValue(object, offset, type);
-  if (type == Type::kReference) return compilation_.objectConstant(value.asObject());
-  return graph_.constant(computationalType(type), value.asLong());
-}
-
-void Parser::checkBounds(Node* index, Node* length) {
+void Parser::checkElement(Node* array, Node* index, Type type) {
+  if (type != Type::kByte)
+    build_.pinType(array, type == Type::kReference ? core.objectArray : primitiveArrayClass(type));
+  checkNotNull(array);
+  Node* length = build_.lengthOf(array);
   check({index, Condition::kBelow, length}, Reason::kCheck, addressOf(operations::throwIndexOutOfBounds),
         {index, length});
 }
@@ -103,47 +84,34 @@ void Parser::checkBounds(Node* index, Node* length) {
 void Parser::loadElement(Type type) {
   Node* index = pop();
   Node* array = pop();
-  checkNotNull(array);
-  Node* length = lengthOf(array);
-  checkBounds(index, length);
-  if (array->stableDimensions != 0 && index->op == Op::kConstant && index->bits >= 0 && index->bits < length->bits &&
-      locationOf(array->knownClass->elementType()) == locationOf(type)) {
-    Node* value = constantAt(compilation_.objectOf(array), elementOffset(type, index->bits), type);
-    if (value->op == Op::kObject && array->stableDimensions > 1) value->stableDimensions = array->stableDimensions - 1;
-    if (!value->isConstant(0)) return push(value);
-  }
-  uint32_t oldNodes = graph_.nodeCount;
-  Node* value = load(array, index, elementOf(type));
-  if (type == Type::kReference && value->id >= oldNodes) {
-    Class* arrayClass = typeOf(array).type;
-    bool isKnown = arrayClass != nullptr && arrayClass->isArray() && !arrayClass->component->isInterface();
-    if (isKnown) value->knownClass = arrayClass->component;
-  }
-  push(value);
+  checkElement(array, index, type);
+  push(build_.load(array, index, elementOf(type)));
 }
 
 void Parser::storeElement(Type type) {
   Node* value = pop();
   Node* index = pop();
   Node* array = pop();
-  checkNotNull(array);
-  checkBounds(index, lengthOf(array));
+  checkElement(array, index, type);
   if (type == Type::kReference) checkStorable(array, value);
   if (type == Type::kByte && !value->range.isWithin({0, 1})) {
-    Comparison holdsBooleans = hasClass(array, primitiveArrayClass(Type::kBoolean));
-    value = select(holdsBooleans, narrow(Type::kBoolean, value), value);
+    Comparison holdsBooleans = build_.hasClass(array, primitiveArrayClass(Type::kBoolean));
+    value = build_.select(holdsBooleans, build_.truncate(Type::kBoolean, value), value);
   }
-  store(array, index, elementOf(type), narrow(type, value));
+  build_.store(array, index, elementOf(type), build_.truncate(type, value));
 }
 
 void Parser::checkStorable(Node* array, Node* value) {
   bool cameFromIt = value->op == Op::kLoad && isElement(value->access.location) && value->inputs[0] == array;
   if (value->isConstant(0) || cameFromIt) return;
-  auto [arrayClass, isExact] = typeOf(array);
-  // Few arrays are of a subclass of the type that they are declared with.
-  if (arrayClass != nullptr && arrayClass->isArray() && isKnownInstance(value, arrayClass->component) &&
-      (isExact || (array->op != Op::kParameter && mayGuess(Reason::kClass)))) {
-    return guess(hasClass(array, arrayClass), Reason::kClass);
+  Proof proof;
+  auto [arrayClass, isExact] = build_.typeOf(array, &proof);
+  // Few arrays are of a subclass of the type that they are declared with. That one holds references tells nothing.
+  bool isDeclared =
+      array->op != Op::kParameter && (arrayClass != core.objectArray || proof.empty() || proof[0]->op != Op::kPin);
+  if (arrayClass != nullptr && arrayClass->isArray() && build_.isKnownInstance(value, arrayClass->component) &&
+      (isExact || (isDeclared && maySpeculate(Reason::kClass)))) {
+    return speculate(build_.hasClass(array, arrayClass), Reason::kClass);
   }
   check({array, Condition::kEqual, value, Test::kStorable}, Reason::kCheck, addressOf(operations::throwArrayStore),
         {value});
@@ -155,11 +123,13 @@ void Parser::parseAllocation(const Instruction& instruction) {
     return push(allocate(Op::kNewArray, primitiveArrayClass(instruction.arrayType()), {pop()}));
   }
   if (opcode == Opcode::kMultianewarray) {
-    Node* lengths = allocate(Op::kNewArray, primitiveArrayClass(Type::kInt), {intConstant(instruction.dimensions())});
-    for (uint32_t i = instruction.dimensions(); i-- > 0;) store(lengths, intConstant(i), elementOf(Type::kInt), pop());
-    Node* method = intConstant(lowAddress(scope_->method));
-    return push(
-        callRuntime(addressOf(runUnlinked), Type::kReference, {method, intConstant(scope_->bci), lengths, lengths}));
+    Node* lengths =
+        allocate(Op::kNewArray, primitiveArrayClass(Type::kInt), {build_.intConstant(instruction.dimensions())});
+    for (uint32_t i = instruction.dimensions(); i-- > 0;)
+      build_.store(lengths, build_.intConstant(i), elementOf(Type::kInt), pop());
+    Node* method = build_.intConstant(lowAddress(scope_->method));
+    return push(callRuntime(addressOf(runUnlinked), Type::kReference,
+                            {method, build_.intConstant(scope_->bci), lengths, lengths}));
   }
   Class* type = peekClass(scope_->method->holder, instruction.poolIndex());
   if (opcode == Opcode::kAnewarray) {
@@ -182,9 +152,10 @@ void Parser::parseAllocation(const Instruction& instruction) {
 void Parser::allocateReceiver(const Instruction& instruction) {
   Scope& scope = *scope_;
   classfile::MethodDescriptor descriptor(scope.method->holder->file->pool.descriptor(instruction.poolIndex()));
-  Node* promise = scope.stack(scope.frame.depth - descriptor.parameterWords() - 1);
+  Node* promise = scope.frame.stack[scope.frame.depth - descriptor.parameterWords() - 1];
   if (promise->op != Op::kUnallocated) return;
-  std::replace(scope.frame.slots, &scope.stack(scope.frame.depth), promise, allocate(Op::kNew, promise->allocated));
+  Node* object = allocate(Op::kNew, promise->allocated);
+  for (ValueList* list : {&scope.frame.locals, &scope.frame.stack}) list->replace(promise, object);
 }
 
 Node* Parser::allocate(Op op, Class* type, std::initializer_list<Node*> inputs) {
@@ -207,23 +178,23 @@ const interp::TypeProfile* Parser::typeProfile() const {
 
 // The path on which the object is null, unless it has never been.
 Path* Parser::branchOffNull(Node* object) {
-  if (isNonNull(object)) return nullptr;
+  if (build_.isNonNull(object)) return nullptr;
   const interp::TypeProfile* profile = scope_->typesHere();
   float total = 0;
   if (profile != nullptr) total = 0.0F + profile->counts[0] + profile->counts[1] + profile->others + profile->nulls;
-  if (total > 0 && profile->nulls == 0 && mayGuess(Reason::kNull) && mayGuess(Reason::kUnreached)) {
-    guess(!isNull(object), Reason::kNull);
+  if (total > 0 && profile->nulls == 0 && maySpeculate(Reason::kNull) && maySpeculate(Reason::kUnreached)) {
+    speculate(!build_.isNull(object), Reason::kNull);
     return nullptr;
   }
-  return branchOff(isNull(object), total > 0 ? (profile->nulls + 0.5F) / (total + 1) : 0.1F);
+  return branchOff(build_.isNull(object), total > 0 ? (profile->nulls + 0.5F) / (total + 1) : 0.1F);
 }
 
 // Comparing with the one class that was seen is much cheaper than a search among the interfaces.
-void Parser::guessClassForTest(Node* object, const Class* type) {
-  if (!type->isSecondary() || typeOf(object).isExact || !mayGuess(Reason::kClass)) return;
+void Parser::speculateOnClass(Node* object, const Class* type) {
+  if (!type->isSecondary() || build_.typeOf(object).isExact || !maySpeculate(Reason::kClass)) return;
   const interp::TypeProfile* profile = typeProfile();
   if (profile != nullptr && profile->classes[0] != nullptr && profile->classes[1] == nullptr && profile->others == 0) {
-    guess(hasClass(object, profile->classes[0]), Reason::kClass);
+    speculate(build_.hasClass(object, profile->classes[0]), Reason::kClass);
   }
 }
 
@@ -231,15 +202,16 @@ void Parser::parseTypeTest(const Instruction& instruction) {
   bool isCast = instruction.opcode() == Opcode::kCheckcast;
   Class* type = peekClass(scope_->method->holder, instruction.poolIndex());
   Node* object = pop();
-  if (isCast && (object->isConstant(0) || (type != nullptr && isKnownInstance(object, type)))) return push(object);
+  if (isCast && (object->isConstant(0) || (type != nullptr && build_.isKnownInstance(object, type))))
+    return push(object);
   Path* outcomes = nullptr;
   if (type == nullptr) {
     // Null passes without the class being resolved.
-    addPath(outcomes, branchOff(isNull(object), 0.5F), isCast ? object : intConstant(0));
-    if (isAlive()) {
+    addPath(outcomes, branchOff(build_.isNull(object), 0.5F), isCast ? object : build_.intConstant(0));
+    if (build_.isAlive()) {
       push(object);
       parseUnlinked(isCast ? Type::kReference : Type::kInt, 1);
-      if (isAlive()) suspend(outcomes, pop());
+      if (build_.isAlive()) build_.suspend(outcomes, pop());
       scope_->frame.depth = scope_->depthBefore - 1;
     }
     return finishInstruction(outcomes, Type::kInt);
@@ -249,21 +221,21 @@ void Parser::parseTypeTest(const Instruction& instruction) {
     return finishInstruction(outcomes, Type::kInt);
   }
   outcomes = branchOffNull(object);
-  if (isAlive()) {
-    guessClassForTest(object, type);
-    check(isInstance(object, type), Reason::kCheck, addressOf(operations::throwClassCast),
-          {object, classConstant(type)});
+  if (build_.isAlive()) {
+    speculateOnClass(object, type);
+    check(build_.isInstance(object, type), Reason::kCheck, addressOf(operations::throwClassCast),
+          {object, build_.classConstant(type)});
   }
-  suspend(outcomes);
-  merge(outcomes);
-  learnType(object, type, false);
+  build_.suspend(outcomes);
+  build_.merge(outcomes);
+  build_.pinType(object, type);
   push(object);
 }
 
 void Parser::testInstance(Node* object, Class* type, Path*& outcomes) {
-  addPath(outcomes, branchOffNull(object), intConstant(0));
-  if (!isAlive()) return;
-  if (!isKnownInstance(object, type)) guessClassForTest(object, type);
+  addPath(outcomes, branchOffNull(object), build_.intConstant(0));
+  if (!build_.isAlive()) return;
+  if (!build_.isKnownInstance(object, type)) speculateOnClass(object, type);
   // The branch that follows knows best how often the test succeeds.
   float probability = 0.5F;
   Instruction next = Instruction(scope_->code, scope_->bci).next();
@@ -272,24 +244,20 @@ void Parser::testInstance(Node* object, Class* type, Path*& outcomes) {
     float successes = next.opcode() == Opcode::kIfne ? counts->taken : counts->notTaken;
     probability = shareOf(successes, static_cast<float>(counts->taken) + counts->notTaken);
   }
-  addPath(outcomes, branchOff(isInstance(object, type), probability), intConstant(1));
-  suspend(outcomes, intConstant(0));
+  addPath(outcomes, branchOff(build_.isInstance(object, type), probability), build_.intConstant(1));
+  build_.suspend(outcomes, build_.intConstant(0));
 }
 
 void Parser::lock(Node* object, bool resumesAfter) {
   Scope& scope = *scope_;
-  if (scope.code.maxLocals + scope.code.maxStack + scope.frame.locks == scope.slotCount) bailOut("unbalanced monitors");
-  scope.lockedObject(scope.frame.locks++) = object;
+  scope.frame.locks.set(scope.frame.lockCount++, object);
   scope.stateBefore = scope.stateDuring = nullptr;
   appendSafepoint(graph_.newNode(Op::kLock, Type::kVoid, {object}), resumesAfter);
-  forgetMemory();
-  noteEffect();
 }
 
 void Parser::unlock(Node* object) {
-  scope_->frame.locks--;
-  append(Op::kUnlock, Type::kVoid, {object});
-  noteEffect();
+  scope_->frame.locks.set(--scope_->frame.lockCount, nullptr);
+  build_.append(Op::kUnlock, Type::kVoid, {object});
 }
 
 }  // namespace tosca::jit

@@ -1,9 +1,11 @@
-// Turns bytecode into a graph in one forward walk. The parser runs the method in the abstract: its frame holds nodes
-// instead of values, and where paths meet, slots that differ get a phi. A call that is inlined is a nested walk.
+// Turns bytecode into requests to the builder, in one forward walk. The parser runs the method in the abstract: its
+// frame holds nodes instead of values, and where paths meet, slots that differ get a phi. A call that is inlined is a
+// nested walk. It knows what each bytecode means and what the profile says; what can be saved is the builder's
+// business.
 #pragma once
 
 #include "interp/profile.h"
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/resolution.h"
 
@@ -12,14 +14,17 @@ namespace tosca::jit {
 using classfile::Instruction;
 using classfile::Opcode;
 
+// The ways out of an inlined method.
+struct Endings {
+  Path* returned = nullptr;  // each with the result as its value
+  Path* thrown = nullptr;    // each with the exception
+};
+
 // One method being parsed: the one compiled, or one inlined into it.
 struct Scope {
-  Scope(MethodRecord& parsed, Scope* callerScope);
+  Scope(MethodRecord& parsed, FrameState* callingState, bool isCaught);
 
-  Node*& local(uint32_t index) const { return frame.slots[index]; }
-  Node*& stack(uint32_t index) const { return frame.slots[code.maxLocals + index]; }
-  Node*& lockedObject(uint32_t index) const { return stack(code.maxStack + index); }
-  AbstractFrame copyFrame() const { return {copyArray(frame.slots, slotCount), frame.depth, frame.locks}; }
+  bool isInlined() const { return caller != nullptr; }
   // Null where the interpreter recorded nothing.
   const interp::BranchProfile* branchAt(uint32_t at) const {
     return profile != nullptr ? profile->branchAt(at) : nullptr;
@@ -30,20 +35,21 @@ struct Scope {
 
   MethodRecord& record;
   Method* const method;
-  Scope* const caller;
+  FrameState* const caller;  // its state during the call
+  const bool callerCatches;
   const MethodFlow& flow;
   const classfile::Code code;
   const interp::Profile* const profile;  // or null
-  const uint32_t slotCount;
-  uint32_t level = 0;  // of inlining, not counting what is forced
 
-  Path** waiting;            // at each block
-  Path* thrown = nullptr;    // out of the current block, each with its exception as the value
-  Path* returned = nullptr;  // out of the method
-  uint32_t position = 0;     // of the current block
-  int32_t loopHeader = -1;   // the position of the innermost loop around it
-  bool catches = false;      // whether an exception here might go to a handler in this compilation
+  Path** waiting;          // at each block
+  Path* thrown = nullptr;  // out of the current block, each with its exception as the value
+  Endings endings;
+  uint32_t position = 0;    // of the current block
+  int32_t loopHeader = -1;  // the position of the innermost loop around it
+  bool catches = false;     // whether an exception here might go to a handler in this compilation
 
+  // Popping leaves a value in its place, and an instruction pushes only at its end. So until then, the frame can still
+  // tell the state before the instruction.
   AbstractFrame frame;
   uint32_t bci = 0;
   uint32_t depthBefore = 0;  // of the stack, before the current instruction popped anything
@@ -53,12 +59,16 @@ struct Scope {
 
 using Arguments = std::span<Node*>;
 
-class Parser : private Builder {
+// Both ways in throw Bailout.
+class Parser {
  public:
-  using Builder::Builder;
+  explicit Parser(Builder& builder)
+      : build_(builder), compilation_(builder.compilation()), graph_(compilation_.graph) {}
 
-  // Throws Bailout.
+  // Builds the whole graph.
   void parseMethod();
+  // Builds a call's body at the builder's place, and ends that path. `caller` is the state during the call.
+  Endings parseCallee(MethodRecord& callee, Arguments arguments, FrameState* caller, bool callerCatches);
 
  private:
   [[noreturn]] void bailOut(const char* reason) const { throw Bailout{reason, &scope_->record}; }
@@ -75,15 +85,17 @@ class Parser : private Builder {
 
   void parseBlocks(uint32_t first, uint32_t end);
   void parseLoop(uint32_t header);
-  void closeLoop(Block* block, Path* backEdges, const AbstractFrame& before, const AbstractFrame& inside);
-  bool isWorthUnrolling(uint32_t header, float rounds) const;
+  void checkBackEdges(const Path* backEdges, const AbstractFrame& entry) const;
   float roundsOf(uint32_t header) const;
   void parseBlock(uint32_t position);
-  void mergeFrames(Path* paths);
-  void jumpTo(uint32_t bci, AbstractFrame frame);
+  // Returns the paths' value.
+  Node* mergeFrames(Path* paths);
+  void jumpTo(uint32_t bci);
 
   // ---- Branches (branches.cpp) ----
 
+  // As the builder's, but the branch can become a guard if one side turns out to be an exit.
+  Path* branchOff(const Comparison& comparison, float probability);
   void branch(const Instruction& instruction, Comparison comparison);
   void parseSwitch(const Instruction& instruction);
   // Ends an instruction that has split into paths, each with its result.
@@ -91,16 +103,16 @@ class Parser : private Builder {
 
   // ---- Leaving compiled code (exits.cpp) ----
 
-  FrameState* captureState(Scope& scope, uint32_t depth);
+  FrameState* captureState(const AbstractFrame& frame, uint32_t depth) const;
   // For running the current instruction again.
   FrameState* stateBefore();
   // With its operands popped.
-  FrameState* stateDuring(Scope& scope);
-  FrameState* checkpoint();
-  bool mayGuess(Reason reason) const { return compilation_.mayGuess(scope_->record, scope_->bci, reason); }
-  Trap trapHere(Reason reason) const { return {scope_->method, static_cast<uint16_t>(scope_->bci), reason}; }
-  void guess(const Comparison& comparison, Reason reason) { guess(comparison, trapHere(reason)); }
-  void guess(const Comparison& comparison, Trap trap);
+  FrameState* stateDuring();
+  void ensureResumePoint();
+  bool maySpeculate(Reason reason) { return compilation_.maySpeculate(scope_->record, scope_->bci, reason); }
+  Trap trapHere(Reason reason) const { return scope_->record.trapAt(scope_->bci, reason); }
+  void speculate(const Comparison& comparison, Reason reason) { speculate(comparison, trapHere(reason)); }
+  void speculate(const Comparison& comparison, Trap trap);
   void deoptimize(Trap trap, bool mayBecomeGuard = true);
   // If the comparison fails, the interpreter or else `thrower` throws.
   void check(const Comparison& comparison, Reason reason, const void* thrower, std::initializer_list<Node*> arguments);
@@ -112,11 +124,13 @@ class Parser : private Builder {
   Node* callRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
     return appendCall(newRuntimeCall(function, arguments), result, true);
   }
-  Node* askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments) {
-    return appendCall(newRuntimeCall(function, arguments), result, false);
-  }
-  bool isPruned(uint32_t handler) const;
+  Node* askRuntime(const void* function, Type result, std::initializer_list<Node*> arguments);
+
+  // ---- Exceptions (handlers.cpp) ----
+
+  bool isPruned(uint32_t handler);
   void throwException(Node* exception);
+  Path* branchToHandler(Node* exception, uint32_t handler);
   void dispatchThrown();
   void rethrowInInterpreter(Node* exception, Trap trap);
 
@@ -126,6 +140,7 @@ class Parser : private Builder {
   Node* pop();
   void parseInstruction(const Instruction& instruction);
   void beginInstruction(uint32_t bci);
+  void accessLocal(const Instruction& instruction);
   void parseArithmetic(const Instruction& instruction);
   void parseComparison(const Instruction& instruction);
   void parseCondition(const Instruction& instruction);
@@ -139,10 +154,7 @@ class Parser : private Builder {
   // False if that has ended the path.
   bool requireInitialized(Class* type);
   void accessField(const Instruction& instruction);
-  Node* readField(Node* holder, const Field* field);
-  Node* constantAt(Object* object, size_t offset, Type type);
-  Node* mirrorOf(const Class* type) { return compilation_.objectConstant(type->mirror()); }
-  void checkBounds(Node* index, Node* length);
+  void checkElement(Node* array, Node* index, Type type);
   void loadElement(Type type);
   void storeElement(Type type);
   void checkStorable(Node* array, Node* value);
@@ -152,7 +164,7 @@ class Parser : private Builder {
   void parseTypeTest(const Instruction& instruction);
   const interp::TypeProfile* typeProfile() const;
   Path* branchOffNull(Node* object);
-  void guessClassForTest(Node* object, const Class* type);
+  void speculateOnClass(Node* object, const Class* type);
   void testInstance(Node* object, Class* type, Path*& outcomes);
   void lock(Node* object, bool resumesAfter);
   void unlock(Node* object);
@@ -163,22 +175,12 @@ class Parser : private Builder {
   void invokeUnlinked(const Instruction& instruction);
   Arguments popArguments(uint32_t count, Node* appendix);
   void callVirtual(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes);
-  Method* bindByHierarchy(Method* resolved, Node* receiver);
   void callProfiledReceivers(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes);
   void checkReceiver(Node* receiver, Class* interface);
   void callPrimitive(Method* primitive, Arguments arguments, Path*& outcomes);
   void callDirect(Method* method, Arguments arguments, Path*& outcomes);
   Node* newCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target);
   void emitCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target, Path*& outcomes);
-
-  // ---- Inlining (inlining.cpp) ----
-
-  struct Verdict {
-    bool inlines;
-    const char* reason;
-  };
-  Verdict judgeInlining(MethodRecord& callee, float frequency) const;
-  void logInlining(const Method* callee, Verdict verdict);
   void inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes);
 
   // ---- Methods that the compiler knows (builtins.cpp, intrinsics.cpp). False means: call it after all. ----
@@ -195,16 +197,19 @@ class Parser : private Builder {
   bool callIntrinsic(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);
   bool copyPrimitives(Arguments arguments, Path*& outcomes);
   bool callLeaf(const interp::Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes);
-  Node* appendLeafCall(const void* function, Type result, Arguments arguments);
+  struct LeafOutcome {
+    Node* value;
+    Comparison hasAnswered;
+  };
+  LeafOutcome appendLeafCall(const void* function, Type result, Arguments arguments, Traits traits = Traits::kNoTraits);
   Node* accessUnsafely(const interp::Intrinsic& intrinsic, Type result, Arguments arguments);
 
+  Builder& build_;
+  Compilation& compilation_;
+  Graph& graph_;
   Scope* scope_ = nullptr;
-  size_t interpretedBytes_ = 0;  // of the scopes that are open
-  size_t stateValues_ = 0;       // in all frame states
-  uint32_t nesting_ = 0;
-  uint32_t parsedInlined_ = 0;  // bytes
-  float entries_ = 1;           // how often the compiled method has been entered, as far as it matters
-  bool isPeeling_ = false;      // the loops around the entry have not been opened yet
+  uint32_t mostNodes_ = UINT32_MAX;
+  bool isPeeling_ = false;  // the loops around the entry have not been opened yet
   bool callsJava_ = false;
 };
 
@@ -212,8 +217,6 @@ inline Access accessOf(const Field* field) {
   return {lowAddress(field), static_cast<int32_t>(field->offset), field->type};
 }
 
-// The probability given to a path that has never run, or that throws.
-constexpr float kRarely = 1e-4F;
 constexpr float kRoundsWithoutProfile = 10;
 
 // A probability from counts, which is never quite 0 or 1.

@@ -2,6 +2,16 @@
 
 namespace tosca::jit {
 
+const OpRow& rowOf(Op op) {
+  using enum Traits;
+  static constexpr OpRow kRows[] = {
+#define OP(name, inputs, result, traits) {#name, inputs, result, traits},
+#include "jit/graph/ops.def"
+#undef OP
+  };
+  return kRows[static_cast<int>(op)];
+}
+
 Condition mirrored(Condition condition) {
   switch (condition) {
     case Condition::kBelow: return Condition::kAbove;
@@ -27,20 +37,24 @@ Range rangeOfType(Type type) {
   }
 }
 
-bool Node::hasEffect() const {
-  switch (op) {
-    case Op::kLoad: return is(kOrdered) || faultGuard != nullptr;
-    case Op::kIntrinsic: return type == Type::kVoid;
-    case Op::kNew:
-    case Op::kBox: return false;
-    case Op::kNewArray: return !inputs[0]->range.isWithin({0, UINT16_MAX});  // it might throw
-    default: return op >= Op::kStore;
-  }
+bool Node::stays() const {
+  // Leaving out a long array would be seen, as it might not fit.
+  constexpr Range kHarmlessLengths{0, UINT16_MAX};
+  return has(Traits::kStays) || faultGuard != nullptr ||
+         (op == Op::kNewArray && !inputs[0]->range.isWithin(kHarmlessLengths));
 }
 
 bool Node::isLike(const Node& other) const {
   return op == other.op && type == other.type && bits == other.bits && test == other.test &&
          condition == other.condition && access == other.access && std::ranges::equal(inputs, other.inputs);
+}
+
+Block* commonDominator(Block* first, Block* second) {
+  while (first != second) {
+    if (first->depth < second->depth) std::swap(first, second);
+    first = first->dominator;
+  }
+  return first;
 }
 
 bool Loop::runsEveryRound(const Block* block) const {
@@ -51,7 +65,7 @@ bool Loop::runsEveryRound(const Block* block) const {
 Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   // The arena's memory is zero, which is what most members start as.
   auto* node = makeArray<Node>(1);
-  node->op = op;
+  node->become(op);
   node->type = type;
   node->condition = Condition::kEqual;
   node->access.type = Type::kVoid;
@@ -66,6 +80,7 @@ Node* Graph::newTest(Op op, const Comparison& comparison) {
   Node* node = newNode(op, Type::kVoid, {comparison.left, comparison.right});
   node->test = comparison.test;
   node->condition = comparison.condition;
+  if (comparison.test == Test::kStorable) node->add(Traits::kNeedsProof);  // it reads the array's class
   return node;
 }
 
@@ -73,6 +88,7 @@ Node* Graph::newSelect(const Comparison& comparison, Node* ifTrue, Node* ifFalse
   Node* node = newNode(Op::kSelect, ifTrue->type, {comparison.left, comparison.right, ifTrue, ifFalse});
   node->test = comparison.test;
   node->condition = comparison.condition;
+  node->range = {std::min(ifTrue->range.low, ifFalse->range.low), std::max(ifTrue->range.high, ifFalse->range.high)};
   return node;
 }
 

@@ -1,17 +1,31 @@
 // The compiler's picture of a method: basic blocks of nodes in SSA form, where a node is both an operation and the
 // value that it gives.
 //
-// Nodes stay in the order in which they run, so memory and control need no edges of their own. A check that is expected
-// to pass is a guard in the middle of a block, not a branch. There are no lists of uses either: a pass that replaces a
-// node leaves a forwarding pointer, and cleanUp() follows them all in one sweep.
+// Nodes stay in the order in which they run. A check that is expected to pass is a guard in the middle of a block, not
+// a branch. There are no lists of uses: a pass that replaces a node leaves a forwarding pointer, and cleanUp() follows
+// them all in one sweep.
+//
+// Two rules say what a pass may move, and checks/graph_verifier.cpp holds every pass to them.
+//
+// 1. What makes a node safe is among its `dependences`. A load, a division or a narrowed type lists its witnesses: the
+//    guards and branches that prove it harmless, or else an anchor, which stands for every test above it. A node may go
+//    wherever its inputs and its dependences dominate it. What a value says of itself (its class, its range, that it is
+//    not null) needs no witness, so a value is never replaced by one that says less: see replaceValue().
+//
+// 2. An exit may make the interpreter repeat, but never skip. It hands over the state of its `resumePoint`, which
+//    dominates it with nothing unrepeatable in between. Along any path, resume points never go backwards; otherwise the
+//    earlier exit would resume behind a test that is yet to be made.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
 
 #include "interp/intrinsics/intrinsics.h"
+#include "jit/graph/ops.h"
 #include "jit/graph/trap.h"
+#include "jit/graph/value_list.h"
 #include "jit/graph/work_arena.h"
 #include "runtime/classfile/opcodes.h"
 #include "runtime/objects/method.h"
@@ -19,19 +33,8 @@
 namespace tosca::jit {
 
 struct Block;
-struct Fact;
 struct Loop;
 struct Node;
-
-enum class Op : uint8_t {
-#define OP(name) k##name,
-#include "jit/graph/ops.def"
-#undef OP
-};
-
-constexpr bool isShift(Op op) { return op >= Op::kShl && op <= Op::kUshr; }
-constexpr bool isDivision(Op op) { return op == Op::kDiv || op == Op::kRem; }
-constexpr bool isCommutative(Op op) { return op == Op::kAdd || op == Op::kMul || (op >= Op::kAnd && op <= Op::kXor); }
 
 // How a guard, a branch or a select compares its first two inputs.
 enum class Test : uint8_t {
@@ -130,30 +133,31 @@ struct VirtualObject {
   Node** values;
 };
 
+// The values of one activation. On the stack, as in bytecode, a long or double takes two places; the second is null.
+struct AbstractFrame {
+  ValueList locals;  // null if dead
+  ValueList stack;
+  ValueList locks;  // the locked objects, oldest first
+  uint32_t depth = 0;
+  uint32_t lockCount = 0;
+};
+
 // What the interpreter needs in order to go on from a point in compiled code.
 struct FrameState {
   Method* method;
-  FrameState* caller;  // in the call that was inlined
-  Node** values;       // locals (null if dead), then the stack, then the locked objects
+  FrameState* caller;   // in the call that was inlined
+  AbstractFrame frame;  // its stack is null from `depth` on
   uint16_t bci;
-  uint16_t localCount;
-  uint16_t stackCount;
-  uint16_t lockCount;
-  List<VirtualObject> objects = {};  // those that it and its callers reach; only in the innermost state
+  uint32_t mark = 0;                 // see Graph::newMark()
+  List<VirtualObject> objects = {};  // with its callers' lists, all those that it and its callers reach
 
-  // For whichever pass is running.
-  uint32_t mark = 0;
-  uint64_t scratch = 0;
-
-  std::span<Node*> ownValues() const { return {values, size_t{localCount} + stackCount + lockCount}; }
-
-  // Calls visit(Node*&) for each value of this state and its callers, stopping at one that already has this mark.
+  // Calls visit(Node*&) for each value of this state and its callers, but skips whatever already has this mark.
   template <typename Visitor>
   void forEachValue(uint32_t newMark, Visitor visit) {
     for (FrameState* state = this; state != nullptr && state->mark != newMark; state = state->caller) {
       state->mark = newMark;
-      for (Node*& value : state->ownValues()) {
-        if (value != nullptr) visit(value);
+      for (const ValueList* list : {&state->frame.locals, &state->frame.stack, &state->frame.locks}) {
+        list->forEachUnmarked(newMark, visit);
       }
       for (const VirtualObject& object : state->objects) {
         for (Node*& value : std::span(object.values, object.fields.size())) visit(value);
@@ -180,16 +184,17 @@ struct Node {
     kNonNull = 1 << 0,
     kExact = 1 << 1,          // an instance of `knownClass` itself
     kClassLookedUp = 1 << 2,  // `knownClass` is filled in
-    kOrdered = 1 << 3,        // no access moves across it
-    kUnique = 1 << 4,         // a load that is neither reused nor moved
-    kFinal = 1 << 5,          // a load of a field that calls do not change
-    kFenced = 1 << 6,         // a volatile store
-    kNoCardMark = 1 << 7,
-    kResumesAfter = 1 << 8,     // its state has the operands popped, and the interpreter goes on after the bytecode
-    kRethrows = 1 << 9,         // its state has an exception on the stack, for the interpreter to throw
-    kVirtual = 1 << 10,         // an allocation that only frame states still mention
-    kWritesElements = 1 << 11,  // a leaf call
-    kInState = 1 << 12,         // some frame state mentions it
+    kArray = 1 << 3,          // of some array class, if it is not null
+    kOrdered = 1 << 4,        // a volatile access
+    kUnique = 1 << 5,         // a load that is neither reused nor moved
+    kFinal = 1 << 6,          // an access to a field that calls do not change
+    kFenced = 1 << 7,         // a volatile store
+    kNoCardMark = 1 << 8,
+    kResumesAfter = 1 << 9,  // its state has the operands popped, and the interpreter goes on after the bytecode
+    kRethrows = 1 << 10,     // its state has an exception on the stack, for the interpreter to throw
+    kVirtual = 1 << 11,      // an allocation that only frame states still mention
+    kInState = 1 << 12,      // some frame state mentions it
+    kUnrolled = 1 << 13,     // the entry of a loop that has been
 
     kOfKnownClass = kNonNull | kExact | kClassLookedUp,
   };
@@ -201,8 +206,9 @@ struct Node {
   Dispatch dispatch = Dispatch::kDirect;
   uint8_t stableDimensions = 0;  // of a constant array: how many levels of it are @Stable
   uint16_t flags = 0;
+  Traits traits = Traits::kNoTraits;
   uint32_t id = 0;
-  uint32_t mark = 0;  // for whichever pass is running
+  uint32_t mark = 0;  // see Graph::newMark()
   uint32_t uses = 0;  // as of the last cleanUp()
   Access access;
   Trap trap;
@@ -217,37 +223,39 @@ struct Node {
     List<SwitchRange>* cases;
   };
   std::span<Node*> inputs;
-  Block* block = nullptr;  // null for a constant
+  List<Node*> dependences;  // rule 1
+  Block* block = nullptr;   // null for a constant
   Node* replacement = nullptr;
-  FrameState* state = nullptr;
-  // The guard that a fault in this node's memory access stands for.
-  Node* faultGuard = nullptr;
+  FrameState* state = nullptr;  // of a safepoint or a resume point; after lowering, of an exit too
+  Node* resumePoint = nullptr;  // rule 2
+  Node* faultGuard = nullptr;   // the exit, in no block, that a fault in this node's memory access takes
 
-  // What holds wherever the value exists, and what holds only in some blocks.
+  // With the first flags, what holds wherever the value exists.
   Range range{};
   Class* knownClass = nullptr;
-  Fact* facts = nullptr;
+
   Node* nextInBucket = nullptr;
 
   bool is(uint16_t flag) const { return (flags & flag) != 0; }
-  bool isConstant() const { return op <= Op::kObject; }
+  // Any of them.
+  bool has(Traits wanted) const { return (static_cast<uint16_t>(traits) & static_cast<uint16_t>(wanted)) != 0; }
+  void add(Traits more) { traits = traits | more; }
+  // Changes the operation in place, so that all that refers to the node still does.
+  void become(Op other) {
+    op = other;
+    traits = rowOf(other).traits;
+  }
+
+  bool isConstant() const { return op == Op::kConstant || op == Op::kObject || op == Op::kUnallocated; }
   bool isConstant(int64_t value) const { return op == Op::kConstant && bits == value; }
-  bool isAllocation() const { return op >= Op::kNew && op <= Op::kBox; }
+  bool isAllocation() const { return op == Op::kNew || op == Op::kNewArray || op == Op::kBox; }
   bool isTest() const { return op == Op::kGuard || op == Op::kBranch || op == Op::kSelect; }
+  bool isNarrowing() const { return op == Op::kPin || op == Op::kNarrow; }
   bool isClassLoad() const { return op == Op::kLoad && access.location == kMetadataLocation && access.offset == 0; }
-  // Depends on nothing but its inputs.
-  bool isPure() const {
-    return (op >= Op::kAdd && op <= Op::kMirror) ||
-           (op == Op::kIntrinsic && intrinsic->effect == interp::Effect::kPure && type != Type::kVoid);
-  }
   // Must run even if its value is not used.
-  bool hasEffect() const;
-  // The collector may run in it.
-  bool isSafepoint() const { return op >= Op::kNew && op <= Op::kCall; }
+  bool stays() const;
   // After lowering: its last operand is `access`, whose base and index are its last inputs.
-  bool hasMemoryOperand() const {
-    return (isTest() || (op >= Op::kAdd && op <= Op::kXor)) && access.type != Type::kVoid;
-  }
+  bool hasMemoryOperand() const { return (isTest() || isArithmetic(op)) && access.type != Type::kVoid; }
 
   Comparison comparison() const { return {inputs[0], condition, inputs[1], test}; }
   // Of a store, whose inputs are the base, perhaps an index, and this.
@@ -261,6 +269,19 @@ inline Node* resolve(Node* node) {
   while (node->replacement != nullptr) node = node->replacement;
   return node;
 }
+
+// Of a reference; null if nothing is known. Few values are ever asked, so a field's or a method's is looked up now.
+Class* declaredClassOf(Node* node);
+// The class that a descriptor names for code of `from`, if it is loaded and the verifier vouches for such values.
+Class* trustedClassOf(const Class* from, std::string_view descriptor);
+// The verifier takes any object for an instance of any interface, so for some types it vouches only for a supertype.
+Class* trustedPartOf(Class* type);
+
+// Whether `value` says of itself all that `claim` does.
+bool knowsAsMuch(Node* value, const Node& claim);
+// Forwards `node` to a value that equals it, and returns true: it can go. But if `node` says more of itself, its users
+// may rest on that. Then it becomes a pin of the value, and must stay in its block.
+bool replaceValue(Node* node, Node* value);
 
 // An edge never leads from a block with several successors to one with several predecessors.
 struct Block {
@@ -276,6 +297,7 @@ struct Block {
   bool isCold = false;
 
   Node* last() const { return nodes.back(); }
+  Node* find(Op op) const { return *std::ranges::find(nodes, op, &Node::op); }  // there is one
   bool isLoopHeader() const;
   bool dominates(const Block* other) const {
     while (other->depth > depth) other = other->dominator;
@@ -290,6 +312,8 @@ struct Loop {
   uint32_t index = 0;        // in Graph::loops
 
   Block* preheader() const { return header->predecessors[0]; }
+  Node* entry() const { return preheader()->find(Op::kLoopEntry); }
+  float rounds() const { return preheader()->frequency > 0 ? header->frequency / preheader()->frequency : 1; }
   bool contains(const Block* block) const {
     const Loop* around = block->loop;
     while (around != nullptr && around != this) around = around->parent;
@@ -298,6 +322,8 @@ struct Loop {
   bool isInvariant(const Node* node) const { return node->block == nullptr || !contains(node->block); }
   bool runsEveryRound(const Block* block) const;
 };
+
+Block* commonDominator(Block* first, Block* second);
 
 inline bool Block::isLoopHeader() const { return loop != nullptr && loop->header == this; }
 
@@ -316,12 +342,14 @@ class Graph {
   Node* intConstant(int32_t value) { return constant(Type::kInt, value); }
   Node* null() { return constant(Type::kReference, 0); }
 
-  // A value that no node or frame state has as its mark.
+  // A value that no node or frame state has as its mark. A walk uses it to see what it has visited.
   uint32_t newMark() { return ++marks_; }
 
   List<Block*> blocks;  // each after its predecessors, but for the edges that close loops
   List<Loop*> loops;    // inner ones first
   uint32_t nodeCount = 0;
+  bool mayFold = false;    // values have been replaced since the graph was built, so building it again may gain
+  bool isLowered = false;  // its nodes have their last places
 
  private:
   static constexpr size_t kConstantBuckets = 128;

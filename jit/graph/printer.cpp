@@ -7,15 +7,10 @@ namespace tosca::jit {
 
 namespace {
 
-constexpr const char* kOpNames[] = {
-#define OP(name) #name,
-#include "jit/graph/ops.def"
-#undef OP
-};
-
 std::string nameOf(const Node* node) {
   if (node == nullptr) return "_";
   if (node->op == Op::kObject) return fmt::format("object#{}", node->bits);
+  if (node->type == Type::kVoid) return fmt::format("#{}", node->id);
   if (node->op != Op::kConstant) return fmt::format("{}{}", descriptorOf(node->type), node->id);
   if (node->type == Type::kReference) return "null";
   auto value = std::bit_cast<Value>(node->bits);
@@ -26,6 +21,12 @@ std::string nameOf(const Node* node) {
 std::string namesOf(std::span<Node*> nodes) {
   std::string text;
   for (const Node* node : nodes) text += (text.empty() ? "" : ", ") + nameOf(node);
+  return text;
+}
+
+std::string namesOf(const ValueList& list, uint32_t count) {
+  std::string text;
+  for (uint32_t i = 0; i < count; i++) text += (i == 0 ? "" : ", ") + nameOf(list[i]);
   return text;
 }
 
@@ -40,7 +41,12 @@ std::string detailOf(const Node& node) {
   switch (node.op) {
     case Op::kConvert:
     case Op::kCompare: return classfile::nameOf(node.opcode);
+    case Op::kPin:
+    case Op::kNarrow:
+      if (node.type != Type::kReference) return fmt::format("{}..{}", node.range.low, node.range.high);
+      return node.knownClass != nullptr ? node.knownClass->externalName() : node.is(Node::kArray) ? "array" : "";
     case Op::kIntrinsic:
+    case Op::kFence:
     case Op::kAtomic: return node.intrinsic->name;
     case Op::kCall:
       return node.dispatch != Dispatch::kRuntime && node.method != nullptr ? node.method->externalName() : "";
@@ -57,10 +63,16 @@ std::string describe(const Access& access) {
 std::string describe(const FrameState& innermost) {
   std::string text;
   for (const FrameState* state = &innermost; state != nullptr; state = state->caller) {
-    text += fmt::format(" {{{}@{}: {}}}", state->method->name(), state->bci, namesOf(state->ownValues()));
-  }
-  for (const VirtualObject& object : innermost.objects) {
-    text += fmt::format(" {}=({})", nameOf(object.allocation), namesOf({object.values, object.fields.size()}));
+    const AbstractFrame& frame = state->frame;
+    uint32_t locals = 0;
+    frame.locals.forEach([&](uint32_t index, Node* /*value*/) { locals = index + 1; });
+    text += fmt::format(" {{{}@{}: {}", state->method->name(), state->bci, namesOf(frame.locals, locals));
+    if (frame.depth != 0) text += "; stack " + namesOf(frame.stack, frame.depth);
+    if (frame.lockCount != 0) text += "; locks " + namesOf(frame.locks, frame.lockCount);
+    text += "}";
+    for (const VirtualObject& object : state->objects) {
+      text += fmt::format(" {}=({})", nameOf(object.allocation), namesOf({object.values, object.fields.size()}));
+    }
   }
   return text;
 }
@@ -68,12 +80,19 @@ std::string describe(const FrameState& innermost) {
 }  // namespace
 
 std::string describe(const Node& node) {
-  std::string text = node.type != Type::kVoid ? nameOf(&node) + " = " : "";
-  text += kOpNames[static_cast<int>(node.op)];
+  bool isNamed = node.type != Type::kVoid || node.isTest() || node.has(Traits::kMarker | Traits::kResumable);
+  std::string text = isNamed ? nameOf(&node) + " = " : "";
+  text += rowOf(node.op).name;
   if (std::string detail = detailOf(node); !detail.empty()) text += " " + detail;
   if (!node.inputs.empty()) text += " " + namesOf(node.inputs);
   if (node.access.type != Type::kVoid) text += " " + describe(node.access);
-  if (node.op == Op::kGuard || node.op == Op::kDeoptimize) text += fmt::format(" ({})", nameOf(node.trap.reason));
+  if (!node.dependences.empty()) text += " after " + namesOf({node.dependences.begin(), node.dependences.size()});
+  for (const Node* exit :
+       std::initializer_list<const Node*>{node.faultGuard, node.has(Traits::kExits) ? &node : nullptr}) {
+    if (exit == nullptr) continue;
+    text += fmt::format(" ({}{})", exit != &node ? "fault: " : "", nameOf(exit->trap.reason));
+    if (exit->resumePoint != nullptr) text += " resumes " + nameOf(exit->resumePoint);
+  }
   return text;
 }
 

@@ -1,5 +1,6 @@
-// Why compiled code gives up and returns to the interpreter. Each guess is made at one bytecode for one reason, and
-// once it has failed there it is not made again.
+// Why compiled code gives up and returns to the interpreter. Each speculation is made at one bytecode for one reason,
+// and once it has failed there it is not made again. Code is thrown away only for a trap that is news, so no method is
+// compiled again and again for the same one.
 #pragma once
 
 #include <cstdint>
@@ -36,6 +37,7 @@ struct Trap {
   Low<Method> method;
   uint16_t bci = 0;
   Reason reason = Reason::kNull;
+  bool isExpected = false;  // it had been taken before this compilation, which had no better way than to exit again
 };
 
 }  // namespace tosca::jit

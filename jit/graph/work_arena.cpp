@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "runtime/base/fatal.h"
+#include "runtime/base/flags.h"
 
 namespace tosca::jit {
 
@@ -11,34 +11,36 @@ namespace {
 // Enough for nearly every compilation, so that they cause no page faults.
 constexpr size_t kChunkBytes = size_t{2} << 20;
 
+char* firstChunk = nullptr;
+
 char* allocateChunk(size_t bytes) {
   auto* chunk = static_cast<char*>(std::calloc(1, bytes));
-  if (chunk == nullptr) fatal("out of native memory");
-  return chunk;
-}
-
-char* firstChunk() {
-  static char* const chunk = allocateChunk(kChunkBytes);
+  if (chunk == nullptr) throw Bailout{"out of native memory"};
   return chunk;
 }
 
 }  // namespace
 
-WorkArena::WorkArena() {
-  top_ = firstChunk();
-  end_ = top_ + kChunkBytes;
-  current = this;
-}
+WorkArena::WorkArena() { current = this; }
 
 WorkArena::~WorkArena() {
-  std::memset(firstChunk(), 0, extraChunks_ != nullptr ? kChunkBytes : top_ - firstChunk());
+  if (bytes_ != 0) std::memset(firstChunk, 0, extraChunks_ != nullptr ? kChunkBytes : top_ - firstChunk);
   while (extraChunks_ != nullptr) std::free(std::exchange(extraChunks_, *static_cast<void**>(extraChunks_)));
   current = nullptr;
 }
 
 void WorkArena::grow(size_t bytes) {
+  if (bytes_ == 0) {
+    if (firstChunk == nullptr) firstChunk = allocateChunk(kChunkBytes);
+    top_ = firstChunk;
+    end_ = top_ + kChunkBytes;
+    bytes_ = kChunkBytes;
+    if (bytes <= kChunkBytes) return;
+  }
   bytes = std::max(bytes + sizeof(void*), kChunkBytes);
+  if (bytes_ + bytes > flags::CompilerMemoryLimit) throw Bailout{"needs more than CompilerMemoryLimit"};
   char* chunk = allocateChunk(bytes);
+  bytes_ += bytes;
   *reinterpret_cast<void**>(chunk) = std::exchange(extraChunks_, chunk);
   top_ = chunk + sizeof(void*);
   end_ = chunk + bytes;

@@ -10,7 +10,16 @@
 
 namespace tosca::jit {
 
-// While one exists, make() and the containers below allocate from it. Its first chunk is kept for the next.
+class MethodRecord;
+
+// Thrown to abandon a compilation.
+struct Bailout {
+  const char* reason;
+  MethodRecord* culprit = nullptr;  // an inlined method that cannot be compiled; otherwise the fault is the whole's
+};
+
+// While one exists, make() and the containers below allocate from it. Its first chunk is kept for the next. Past
+// -XX:CompilerMemoryLimit, they throw Bailout.
 class WorkArena final : public Arena {
  public:
   WorkArena();
@@ -22,6 +31,7 @@ class WorkArena final : public Arena {
   void grow(size_t bytes) override;
 
   void* extraChunks_ = nullptr;  // each starts with a pointer to the one before
+  size_t bytes_ = 0;
 };
 
 template <typename T, typename... Arguments>
@@ -60,6 +70,13 @@ class List {
   }
   T pop() { return elements_[--size_]; }
   void truncate(uint32_t size) { size_ = size; }
+  void addOnce(const T& element) {
+    if (!contains(element)) add(element);
+  }
+  void insertFirst(const T& element) {
+    add(element);
+    std::rotate(begin(), end() - 1, end());
+  }
   void removeAt(uint32_t index) {
     std::copy(begin() + index + 1, end(), begin() + index);
     size_--;
@@ -89,6 +106,41 @@ class List {
   uint32_t capacity_ = 0;
 };
 
+// What a pass notes about things that have no numbers, such as frame states. A value starts as zero.
+template <typename T>
+class AddressMap {
+ public:
+  // The reference lasts until the next call.
+  T& operator[](const void* key) {
+    if (2 * count_ >= entries_.size()) grow();
+    constexpr uint64_t kScatter = 0x9E37'79B9'7F4A'7C15;
+    for (size_t i = reinterpret_cast<uintptr_t>(key) * kScatter >> 32;; i++) {
+      Entry& entry = entries_[i & (entries_.size() - 1)];
+      if (entry.key == nullptr) {
+        entry.key = key;
+        count_++;
+      }
+      if (entry.key == key) return entry.value;
+    }
+  }
+
+ private:
+  struct Entry {
+    const void* key;
+    T value;
+  };
+
+  void grow() {
+    count_ = 0;
+    for (const Entry& entry : std::exchange(entries_, makeSpan<Entry>(std::max<size_t>(4 * entries_.size(), 64)))) {
+      if (entry.key != nullptr) (*this)[entry.key] = entry.value;
+    }
+  }
+
+  std::span<Entry> entries_;  // open addressing; a power of two
+  size_t count_ = 0;
+};
+
 // Calls visit(index) for each bit that is set, in rising order.
 template <typename Visitor>
 void forEachBit(uint64_t bits, Visitor visit) {
@@ -107,6 +159,15 @@ class BitSet {
   void assign(const BitSet& other) { std::copy_n(other.words_, size_, words_); }
   void unite(const BitSet& other) {
     for (uint32_t i = 0; i < size_; i++) words_[i] |= other.words_[i];
+  }
+
+  // Becomes what the two share, and calls visit(index) for each bit that this changes.
+  template <typename Visitor>
+  void assignShared(const BitSet& first, const BitSet& second, Visitor visit) {
+    for (uint32_t i = 0; i < size_; i++) {
+      const uint64_t shared = first.words_[i] & second.words_[i];
+      forEachBit(std::exchange(words_[i], shared) ^ shared, [&](int bit) { visit(i * 64 + bit); });
+    }
   }
 
   uint32_t countShared(const BitSet& other) const {

@@ -1,5 +1,9 @@
 // A branch that goes both ways often is often mispredicted. If both sides only compute a little and meet again, it is
 // cheaper to compute both and choose with conditional moves.
+//
+//   Branch I1 < 0 to B1, B2
+//   B2: I2 = Add I1, 1        becomes    I2 = Add I1, 1
+//   B3: I3 = Phi I1, I2                  I3 = Select I1 < 0, I1, I2
 #include "jit/passes/passes.h"
 
 namespace tosca::jit {
@@ -11,8 +15,9 @@ constexpr uint32_t kMostNodes = 3;
 constexpr uint32_t kMostSelects = 2;
 
 bool isCheap(const Node* node) {
-  bool isArithmetic = node->op >= Op::kAdd && node->op <= Op::kXor && !isFloating(node->type);
-  return node->op == Op::kGoto || (isArithmetic && !isDivision(node->op));
+  // Nothing here depends on the branch, so it may run on both sides.
+  return node->op == Op::kGoto ||
+         (isArithmetic(node->op) && !isFloating(node->type) && !node->has(Traits::kNeedsProof));
 }
 
 void removePredecessor(Block* block, uint32_t index) {

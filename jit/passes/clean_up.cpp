@@ -24,22 +24,22 @@ void removeTrivialPhis(Graph& graph) {
     for (Block* block : graph.blocks) {
       if (block->phis.empty()) continue;
       block->phis.removeIf([&](Node* phi) {
-        if (phi->replacement == nullptr) phi->replacement = soleInputOf(phi);
-        again |= sawLoop && phi->replacement != nullptr;
-        sawLoop |= phi->replacement == nullptr && block->predecessors.back()->id >= block->id;
-        return phi->replacement != nullptr;
+        Node* sole = soleInputOf(phi);
+        if (sole == nullptr) {
+          sawLoop |= block->predecessors.back()->id >= block->id;
+          return false;
+        }
+        if (graph.isLowered) {
+          phi->replacement = sole;
+        } else if (!replaceValue(phi, sole)) {
+          block->nodes.insertFirst(phi);
+        }
+        again |= sawLoop;
+        graph.mayFold = true;
+        return true;
       });
     }
   }
-}
-
-// Other passes leave guards behind that compare a value with itself, or a new object with null.
-bool alwaysPasses(const Node* guard) {
-  if (guard->test != Test::kInteger) return false;
-  const Node* left = resolve(guard->inputs[0]);
-  const Node* right = resolve(guard->inputs[1]);
-  if (guard->condition == Condition::kEqual) return left == right;
-  return guard->condition == Condition::kNotEqual && left->is(Node::kNonNull) && right->isConstant(0);
 }
 
 }  // namespace
@@ -65,16 +65,20 @@ void cleanUp(Graph& graph) {
   };
   for (Block* block : graph.blocks) {
     for (Node* root : block->nodes) {
-      if (!root->hasEffect() || (root->op == Op::kGuard && alwaysPasses(root))) continue;
+      if (!root->stays()) continue;
       need(root);
       while (!work.empty()) {
         Node* node = work.pop();
         for (Node*& input : node->inputs) {
           use(input);
-          if (input->op == Op::kUnallocated) throw Bailout{"an uninitialised object is used", nullptr};
+          if (input->op == Op::kUnallocated) throw Bailout{"an uninitialised object is used"};
         }
-        if (node->state != nullptr) node->state->forEachValue(needed, useInState);
-        if (node->faultGuard != nullptr) node->faultGuard->state->forEachValue(needed, useInState);
+        for (Node*& witness : node->dependences) need(witness = resolve(witness));
+        if (!node->has(Traits::kExits)) node->resumePoint = nullptr;
+        for (Node* part : {node, node->faultGuard}) {
+          if (part != nullptr && part->resumePoint != nullptr) need(part->resumePoint);
+          if (part != nullptr && part->state != nullptr) part->state->forEachValue(needed, useInState);
+        }
       }
     }
   }

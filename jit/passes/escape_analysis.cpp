@@ -1,5 +1,15 @@
 // An object that is only read, written, locked, or put in another such object need not exist: its fields become values
 // of the graph. Frame states then say what it would have held, so that deoptimisation can make it after all.
+//
+//   R2 = New Point
+//   Store R2, I1 .x
+//   #4 = Checkpoint {R2}      becomes      #4 = Checkpoint {R2} R2=(I1)
+//   I5 = Load R2 .x
+//   Return I5                              Return I1
+//
+// An object that escapes on any path, or meets another in a phi, stays on all of them.
+#include <optional>
+
 #include "jit/passes/passes.h"
 
 namespace tosca::jit {
@@ -45,14 +55,12 @@ class ScalarReplacer {
     return true;
   }
 
-  bool hasKeptContents() const {
-    auto keepsOne = [](const Candidate* object) { return std::ranges::any_of(object->contents, &Candidate::escapes); };
-    return std::ranges::any_of(objects_, keepsOne);
-  }
-
  private:
+  using FieldValues = Node**;
   // For each object, the values of its fields, or null where it does not exist. Both levels are copied before a change.
-  using Heap = Node***;
+  using Heap = FieldValues*;
+  // A bit for each object that is replaced.
+  using ObjectSet = uint64_t;
 
   struct OpenPhi {
     Node* phi;
@@ -73,8 +81,7 @@ class ScalarReplacer {
 
   // No other thread can want the lock of a new object. A box is different: a small one comes from a cache.
   static bool needsNoObject(const Node* node) {
-    bool locks = node->op == Op::kLock || node->op == Op::kUnlock;
-    return node->op == Op::kKeepAlive || (locks && node->inputs[0]->op != Op::kBox);
+    return (node->op == Op::kLock || node->op == Op::kUnlock) && node->inputs[0]->op != Op::kBox;
   }
 
   static bool isPlainAccess(const Node* node, const Node* object) {
@@ -150,9 +157,8 @@ class ScalarReplacer {
 
   void replace() {
     Heap* heaps = makeArray<Heap>(graph_.blocks.size());
-    stateMark_ = graph_.newMark();
     for (Block* block : graph_.blocks) {
-      heap_ = block->predecessors.empty() ? makeArray<Node**>(objects_.size()) : heaps[block->predecessors[0]->id];
+      heap_ = block->predecessors.empty() ? makeArray<FieldValues>(objects_.size()) : heaps[block->predecessors[0]->id];
       if (block->predecessors.size() > 1) mergeHeaps(block, heaps);
       block->nodes.removeIf([&](Node* node) { return rewrite(node); });
       heaps[block->id] = heap_;
@@ -163,9 +169,10 @@ class ScalarReplacer {
         open.phi->inputs[i] = heaps[predecessors[i]->id][open.object][open.field];
       }
     }
+    for (const Candidate* object : objects_) object->allocation->block = nullptr;
   }
 
-  void setFields(const Candidate& object, Node** values) {
+  void setFields(const Candidate& object, FieldValues values) {
     heap_ = copyArray(heap_, objects_.size());
     heap_[object.index] = values;
   }
@@ -196,6 +203,7 @@ class ScalarReplacer {
           continue;
         }
         Node* phi = graph_.addPhi(block, computationalType(object->fields[field].type));
+        phi->range = rangeOfType(object->fields[field].type);
         openPhis_.add({phi, object->index, field});
         setField(*object, field, phi);
       }
@@ -219,46 +227,52 @@ class ScalarReplacer {
     if (Candidate* object = node->inputs.empty() ? nullptr : candidateOf(node->inputs[0])) {
       uint32_t field = object->fields.indexOf(node->access);
       if (node->op == Op::kStore) setField(*object, field, node->storedValue());
-      if (node->op == Op::kLoad) {
-        node->replacement = field < object->fields.size() ? heap_[object->index][field] : zeroOf(node->access);
-      }
-      return true;
+      if (node->op != Op::kLoad) return true;
+      return replaceValue(node, field < object->fields.size() ? heap_[object->index][field] : zeroOf(node->access));
     }
     if (node->state != nullptr) node->state = withObjects(node->state);
-    if (node->faultGuard != nullptr) node->faultGuard->state = withObjects(node->faultGuard->state);
     return false;
   }
 
-  uint64_t objectsAmong(std::span<Node*> values) const {
-    uint64_t set = 0;
+  ObjectSet objectsAmong(std::span<Node* const> values) const {
+    ObjectSet set = 0;
     for (const Node* value : values) {
-      if (const Candidate* object = value != nullptr ? candidateOf(value) : nullptr) {
-        set |= uint64_t{1} << object->index;
-      }
+      const Candidate* object = value != nullptr ? candidateOf(value) : nullptr;
+      if (object != nullptr) set |= ObjectSet{1} << object->index;
     }
     return set;
   }
 
-  uint64_t objectsIn(FrameState* state) const {
+  ObjectSet objectsIn(const ValueList::Part* part) {
+    if (part == nullptr) return 0;
+    if (part->height == 0) return objectsAmong(part->values);
+    if (mentioned_[part]) return *mentioned_[part];
+    ObjectSet set = 0;
+    for (const ValueList::Part* lower : part->parts) set |= objectsIn(lower);
+    return *(mentioned_[part] = set);
+  }
+
+  ObjectSet objectsIn(const FrameState* state) {
     if (state == nullptr) return 0;
-    if (std::exchange(state->mark, stateMark_) != stateMark_) {
-      state->scratch = objectsAmong(state->ownValues()) | objectsIn(state->caller);
-      for (const VirtualObject& old : state->objects) state->scratch |= objectsAmong({old.values, old.fields.size()});
-    }
-    return state->scratch;
+    if (mentioned_[state]) return *mentioned_[state];
+    const AbstractFrame& frame = state->frame;
+    ObjectSet set = objectsIn(state->caller);
+    for (const ValueList* list : {&frame.locals, &frame.stack, &frame.locks}) set |= objectsIn(list->root());
+    for (const VirtualObject& old : state->objects) set |= objectsAmong({old.values, old.fields.size()});
+    return *(mentioned_[state] = set);
   }
 
   // States are shared between moments at which the fields differ, so the fields go in a copy.
   FrameState* withObjects(FrameState* state) {
-    uint64_t waiting = objectsIn(state);
+    ObjectSet waiting = objectsIn(state);
     if (waiting == 0) return state;
     if (state == lastState_ && heap_ == lastHeap_) return lastCopy_;
     auto* copy = make<FrameState>(*state);
     copy->objects = {};
     for (const VirtualObject& old : state->objects) copy->objects.add(old);
-    for (uint64_t done = 0; waiting != 0; waiting &= ~done) {
+    for (ObjectSet done = 0; waiting != 0; waiting &= ~done) {
       const Candidate& object = *objects_[std::countr_zero(waiting)];
-      done |= uint64_t{1} << object.index;
+      done |= ObjectSet{1} << object.index;
       copy->objects.add({object.allocation, {object.fields.begin(), object.fields.size()}, heap_[object.index]});
       waiting |= objectsAmong({heap_[object.index], object.fields.size()});
     }
@@ -274,7 +288,7 @@ class ScalarReplacer {
   List<Candidate*> objects_;
   List<OpenPhi> openPhis_;
   Heap heap_ = nullptr;
-  uint32_t stateMark_ = 0;
+  AddressMap<std::optional<ObjectSet>> mentioned_;  // by states, and the parts that they share
   FrameState* lastState_ = nullptr;
   FrameState* lastCopy_ = nullptr;
   Heap lastHeap_ = nullptr;
@@ -283,13 +297,8 @@ class ScalarReplacer {
 }  // namespace
 
 bool replaceScalars(Compilation& compilation) {
-  ScalarReplacer first(compilation.graph);
-  if (!first.run()) return false;
-  // An object that was read out of a removed one may go in a second round.
-  if (first.hasKeptContents()) {
-    cleanUp(compilation.graph);
-    ScalarReplacer(compilation.graph).run();
-  }
+  if (!ScalarReplacer(compilation.graph).run()) return false;
+  compilation.graph.mayFold = true;
   return true;
 }
 

@@ -1,5 +1,14 @@
-// Values, loads and guards that are the same in every round move before their loop.
+// Values, loads and guards that are the same in every round move before their loop. A node is invariant if its inputs
+// and its dependences are, and it reads nothing that the loop writes. Guards come before what depends on them, so one
+// walk moves a null check, and then the load that it allows.
+//
+//   loop:                                   #2 = Guard R1 != null
+//     #2 = Guard R1 != null                 I3 = Load R1 .size after #2
+//     I3 = Load R1 .size after #2  becomes  loop:
+//     Branch I4 < I3                          Branch I4 < I3
 #include "jit/passes/preheader.h"
+
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
 
 namespace tosca::jit {
 
@@ -12,69 +21,89 @@ class Hoister {
   void run() {
     for (const Block* block : loop_.blocks) {
       for (const Node* node : block->nodes) {
-        writesAnything_ |= writesAnything(node);
-        writesElements_ |= node->is(Node::kWritesElements);
-        if (node->op == Op::kStore && !written_.contains(node->access.location)) written_.add(node->access.location);
+        writesAnything_ |= node->has(Traits::kOrders);
+        writesElements_ |= node->has(Traits::kWritesElements);
+        if (node->op == Op::kStore) written_.addOnce(node->access.location);
       }
     }
     for (Block* block : loop_.blocks) {
-      bool mayMove = preheader_.isFrequent(block);
-      block->nodes.removeIf([&](Node* node) {
-        for (Node*& input : node->inputs) input = resolve(input);
-        if (mayMove && tryHoisting(node)) return true;
-        isBehindTest_ |= node->op == Op::kGuard || node->op == Op::kBranch || node->op == Op::kSwitch;
-        return false;
-      });
+      if (preheader_.isFrequent(block)) block->nodes.removeIf([&](Node* node) { return tryHoisting(node); });
     }
   }
 
  private:
-  static bool writesAnything(const Node* node) {
-    return node->is(Node::kOrdered) || node->op == Op::kCall || node->op == Op::kLock ||
-           (node->op == Op::kStore && node->access.location == kAnywhere);
+  bool tryHoisting(Node* node) {
+    if (!node->has(Traits::kPure) && node->op != Op::kLoad && node->op != Op::kGuard) return false;
+    for (Node*& input : node->inputs) {
+      if (!loop_.isInvariant(input = resolve(input))) return false;
+    }
+    if (node->op == Op::kLoad && !isUnchanging(node)) return false;
+
+    Node* pin = nullptr;
+    for (Node*& witness : node->dependences) {
+      if (loop_.isInvariant(witness = resolve(witness))) continue;
+      if (pin != nullptr || !pinsClassOf(witness, node->inputs[0])) return false;
+      pin = witness;
+    }
+    if (pin != nullptr || node->op == Op::kGuard) {
+      std::optional<Trap> trap = trapForGuardFrom(node->block);
+      if (!trap) return false;
+      if (pin != nullptr) replaceWithGuard(pin, *trap);
+      node->trap = *trap;
+    }
+    node->replacement = findTwin(node);
+    if (node->replacement == nullptr) preheader_.adopt(node);
+    return true;
   }
 
-  bool mayHoistLoad(const Node* load) const {
+  bool isUnchanging(const Node* load) const {
     Location location = load->access.location;
-    if (load->is(Node::kOrdered | Node::kUnique) || location == kAnywhere || isBehindTest_) return false;
+    if (load->is(Node::kOrdered | Node::kUnique) || location == kAnywhere) return false;
     if (location == kLengthLocation || location == kMetadataLocation) return true;
     if (written_.contains(location) || (writesAnything_ && !load->is(Node::kFinal))) return false;
     return isField(location) || !writesElements_;
   }
 
-  bool tryHoisting(Node* node) {
-    if (!node->isPure() && node->op != Op::kLoad && node->op != Op::kGuard) return false;
-    if (!std::ranges::all_of(node->inputs, [&](const Node* input) { return loop_.isInvariant(input); })) return false;
-    if (node->op == Op::kGuard) {
-      Reason reason = loop_.runsEveryRound(node->block) ? Reason::kInvariant : Reason::kOccasionalInvariant;
-      if (!preheader_.mayGuess(reason) || !preheader_.mayGuess(Reason::kInvariant)) return false;
-      if (node->test == Test::kStorable && isBehindTest_) return false;
-      node->state = preheader_.state();
-      node->trap = preheader_.trapFor(reason);
-    } else if (node->op == Op::kLoad) {
-      if (!mayHoistLoad(node)) return false;
-    } else if (isBehindTest_ && isDivision(node->op)) {
-      return false;
-    }
-    Node* twin = findTwin(node);
-    if (twin == nullptr) {
-      preheader_.append(node);
-    } else if (node->op != Op::kGuard) {
-      node->replacement = twin;
-    }
-    return true;
+  // A guard that not every round makes may fail for nothing, so it has a reason of its own.
+  std::optional<Trap> trapForGuardFrom(const Block* block) const {
+    Reason reason = loop_.runsEveryRound(block) ? Reason::kInvariant : Reason::kOccasionalInvariant;
+    bool isAllowed = preheader_.maySpeculate(reason) && preheader_.maySpeculate(Reason::kInvariant);
+    return isAllowed ? std::optional(preheader_.trapFor(reason)) : std::nullopt;
   }
 
-  // The parser forgot memory at the loop's header, so the same value is often at hand just before it.
+  static bool pinsClassOf(const Node* witness, const Node* object) {
+    return witness->op == Op::kPin && witness->type == Type::kReference && resolve(witness->inputs[0]) == object &&
+           !witness->is(Node::kNonNull | Node::kExact);
+  }
+
+  // A pin cannot move, as nothing tells why it holds. But its claim can be tested. The object is not null before the
+  // loop, since the other witnesses of the pin's user are there.
+  void replaceWithGuard(Node* pin, Trap trap) {
+    Node* object = resolve(pin->inputs[0]);
+    Node* type = preheader_.classOf(object);
+    Comparison holds =
+        pin->knownClass != nullptr
+            ? Comparison{type, Condition::kEqual, preheader_.classConstant(pin->knownClass), Test::kSubtype}
+            : Comparison{preheader_.loadMetadata(type, offsetof(Class, component), Type::kInt), Condition::kNotEqual,
+                         preheader_.intConstant(0)};
+    Node* guard = preheader_.guard(holds, trap);
+    Node* narrowed = pin->replacement = preheader_.append(Op::kNarrow, Type::kReference, {object});
+    narrowed->knownClass = pin->knownClass;
+    narrowed->flags = pin->flags;
+    narrowed->dependences.add(guard);
+  }
+
+  // The builder forgot memory at the loop's header, so the same value is often at hand just before it.
   Node* findTwin(const Node* node) const {
     int budget = 64;
     bool readsMemory = node->op == Op::kLoad && node->access.location > kMetadataLocation;
     for (const Block* block = loop_.preheader(); budget > 0; block = block->predecessors[0]) {
       for (uint32_t i = block->nodes.size(); i-- > 0 && budget-- > 0;) {
         Node* other = block->nodes[i];
-        if (other->isLike(*node) && !other->is(Node::kOrdered | Node::kUnique)) return other;
+        if (other->isLike(*node) && !other->is(Node::kOrdered | Node::kUnique) && knowsAsMuch(other, *node))
+          return other;
         bool overlaps = other->op == Op::kStore && other->access.location == node->access.location;
-        if (readsMemory && (overlaps || writesAnything(other) || other->is(Node::kWritesElements))) return nullptr;
+        if (readsMemory && (overlaps || other->has(Traits::kOrders | Traits::kWritesElements))) return nullptr;
       }
       if (block->predecessors.size() != 1) break;
     }
@@ -83,7 +112,6 @@ class Hoister {
 
   Preheader& preheader_;
   const Loop& loop_;
-  bool isBehindTest_ = false;  // any test that stays in the loop may be what makes a later load or division safe
   bool writesAnything_ = false;
   bool writesElements_ = false;
   List<Location> written_;

@@ -13,25 +13,39 @@ bool isNullCheck(const Node* node) {
          node->inputs[0]->type == Type::kReference && node->inputs[1]->isConstant(0);
 }
 
-// An access near address zero faults, so the first use of the object can be its null check. Guards may change places
-// only if they resume at the same point.
+// An access near address zero faults, so the first use of the object can be its null check. The check then moves down
+// to the access, under both rules of graph.h: it passes nothing that depends on it, and a guard that it passes resumes
+// where it does, so as not to skip it.
 bool makeImplicit(Node* guard, Node* const* following) {
   constexpr int kFarthest = 8;
   const Node* object = guard->inputs[0];
-  for (int i = 0; i < kFarthest; i++) {
-    Node* node = following[i];
+  List<Node*> behind;  // the check, and the markers that stand for it
+  behind.add(guard);
+  auto isBehind = [&](Node* node) { return behind.contains(node); };
+  List<Node*> passedGuards;
+  for (int distance = 0; distance < kFarthest; following++) {
+    Node* node = *following;
     bool isAccess =
         (node->op == Op::kLoad && node->inputs.size() == 1) || (node->op == Op::kStore && node->inputs.size() == 2);
     if (isAccess && node->inputs[0] == object && node->faultGuard == nullptr &&
         static_cast<size_t>(node->access.offset) < kPageBytes) {
       node->faultGuard = guard;
-      guard->inputs = {};
+      guard->replacement = node;
+      for (Node* passed : passedGuards) passed->resumePoint = guard->resumePoint;
       return true;
     }
-    if ((node->op == Op::kGuard ? node->state != guard->state : node->hasEffect()) || node->isSafepoint() ||
-        node->is(Node::kUnique) || std::ranges::count(node->inputs, object) != 0) {
+    bool depends = std::ranges::any_of(node->dependences, isBehind) || std::ranges::any_of(node->inputs, isBehind);
+    if (node->has(Traits::kMarker)) {
+      if (depends || node->op == Op::kAnchor || node->op == Op::kPin) behind.add(node);
+      continue;
+    }
+    if (depends || node->has(Traits::kSafepoint) || node->faultGuard != nullptr) return false;
+    if (node->op == Op::kGuard) {
+      passedGuards.add(node);
+    } else if (node->stays()) {
       return false;
     }
+    distance++;
   }
   return false;
 }
@@ -65,6 +79,7 @@ bool foldLoad(Node* user, Node* load) {
   user->inputs = {copyArray(inputs, std::size(inputs)), 1 + load->inputs.size()};
   user->access = load->access;
   user->faultGuard = load->faultGuard;
+  load->replacement = user;  // as a witness; nothing else uses its value
   return true;
 }
 
@@ -94,14 +109,14 @@ class FreshObject {
       written_ = 0;
       return false;
     }
-    if (!node->hasEffect() || node->op == Op::kGuard) return false;
+    if (!node->stays() || node->op == Op::kGuard) return false;
     auto word = static_cast<uint32_t>(node->access.offset) / 4;
     if (node->op != Op::kStore || node->inputs[0] != object_ || !isField(node->access.location) ||
         node->is(Node::kFenced) || word >= 64) {
       object_ = nullptr;
       return false;
     }
-    if (node->storedValue()->isConstant(0) && (written_ >> word & 1) == 0) return true;
+    if (node->storedValue()->isConstant(0) && node->faultGuard == nullptr && (written_ >> word & 1) == 0) return true;
     written_ |= uint64_t{1} << word;
     return false;
   }
@@ -123,22 +138,44 @@ void lower(Graph& graph) {
     }
     List<Node*>& nodes = block->nodes;
     uint32_t kept = 0;
+    uint32_t previous = UINT32_MAX;  // the place of the last node with machine code
     FreshObject fresh;
     for (uint32_t i = 0; i < nodes.size(); i++) {
       Node* node = nodes[i];
       if (flags::ReduceInitialCardMarks && fresh.isNeedless(node)) continue;
       if (flags::ImplicitNullChecks && isNullCheck(node) && makeImplicit(node, &nodes[i + 1])) continue;
-      if (kept > 0 && flags::UseMemoryOperands &&
-          (foldMask(node, nodes[kept - 1]) || foldLoad(node, nodes[kept - 1]))) {
-        kept--;
+      if (previous != UINT32_MAX && flags::UseMemoryOperands &&
+          (foldMask(node, nodes[previous]) || foldLoad(node, nodes[previous]))) {
+        std::shift_left(&nodes[previous], &nodes[kept--], 1);
       }
-      if (node->isSafepoint()) young = flags::ReduceInitialCardMarks && isSurelyYoung(node) ? node : nullptr;
+      if (node->has(Traits::kSafepoint)) young = flags::ReduceInitialCardMarks && isSurelyYoung(node) ? node : nullptr;
       if (node->op == Op::kStore && node->inputs[0] == young) node->flags |= Node::kNoCardMark;
+      if (!node->has(Traits::kMarker)) previous = kept;
       nodes[kept++] = node;
     }
     nodes.truncate(kept);
     youngAfter[block->id] = young;
   }
+  graph.isLowered = true;
+}
+
+void dropMarkers(Graph& graph) {
+  bool hasReplaced = false;
+  for (Block* block : graph.blocks) {
+    block->nodes.removeIf([&](Node* node) {
+      node->dependences = {};
+      for (Node* exit : {node, node->faultGuard}) {
+        if (exit != nullptr && exit->has(Traits::kExits))
+          exit->state = std::exchange(exit->resumePoint, nullptr)->state;
+      }
+      if (node->isNarrowing()) {
+        node->replacement = node->inputs[0];
+        hasReplaced |= node->uses != 0;
+      }
+      return node->has(Traits::kMarker);
+    });
+  }
+  if (hasReplaced) cleanUp(graph);
 }
 
 }  // namespace tosca::jit

@@ -17,22 +17,31 @@ struct Pass {
   const char* name;
   bool (*run)(Compilation& compilation);
   const bool* isOn;
+  bool needsChange = false;  // it has run before, and runs again only if the pass before it has changed the graph
 };
 
 // Turns the fields of objects that never leave the compiled code into values.
 bool replaceScalars(Compilation& compilation);
+// Sends the graph through the builder again, inlining calls and cloning blocks on the way, if that promises anything.
+bool rebuild(Compilation& compilation);
 // Moves invariants and range checks out of loops. Each half has a flag.
 bool optimizeLoops(Compilation& compilation);
 // Replaces short, unpredictable branches with conditional moves.
 bool convertBranches(Compilation& compilation);
 
+// Removing an object can tell a call its target, and inlining that call can let the next object go.
 constexpr Pass kPasses[] = {
     {"Escape analysis", replaceScalars, &flags::DoEscapeAnalysis},
+    {"Rebuilding", rebuild, &flags::RebuildGraph},
+    {"Escape analysis 2", replaceScalars, &flags::DoEscapeAnalysis, true},
+    {"Rebuilding 2", rebuild, &flags::RebuildGraph, true},
     {"Loops", optimizeLoops, &flags::UseCompiler},
     {"Conditional moves", convertBranches, &flags::UseConditionalMoves},
 };
 
 // Comes last, and fits the graph to x86: implicit null checks, memory operands, and the card marks that can go.
 void lower(Graph& graph);
+// Then nothing moves any more: each exit takes its state, and the nodes that have no machine code go.
+void dropMarkers(Graph& graph);
 
 }  // namespace tosca::jit

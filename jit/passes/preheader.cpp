@@ -7,13 +7,46 @@ namespace tosca::jit {
 void Preheader::open(Loop& loop) {
   loop_ = &loop;
   Block* block = loop.preheader();
-  entry_ = *std::ranges::find(block->nodes, Op::kLoopEntry, &Node::op);
+  entry_ = loop.entry();
   record_ = &MethodRecord::of(entry_->trap.method);
   jump_ = block->nodes.pop();
-  resume({block});
+  resume({.block = block, .resumePoint = entry_});
+  learnTestsAbove();
 }
 
-void Preheader::close() { loop_->preheader()->nodes.add(jump_); }
+void Preheader::close() {
+  loop_->preheader()->nodes.add(jump_);
+  // Unless a guard resumes there, its state would keep values alive that nothing needs.
+  entry_->become(Op::kCheckpoint);
+}
+
+// The nearest ones often make a guard needless, such as the test that the loop runs at all.
+void Preheader::learnTestsAbove() {
+  constexpr int kMostBlocks = 8;
+  forgetFacts();  // hoisting may have removed their witnesses
+  const Block* block = loop_->preheader();
+  for (int count = 0; count < kMostBlocks && block != nullptr; count++, block = block->dominator) {
+    for (Node* node : block->nodes) {
+      if (node->op == Op::kGuard) learnTest(node, true);
+    }
+    const Block* from = block->predecessors.size() == 1 ? block->predecessors[0] : nullptr;
+    if (from != nullptr && from->last()->op == Op::kBranch) learnTest(from->last(), from->successors[0] == block);
+  }
+}
+
+void Preheader::learnTest(Node* test, bool holds) {
+  for (Node*& input : test->inputs) input = resolve(input);
+  learn(holds ? test->comparison() : !test->comparison(), test);
+}
+
+void Preheader::adopt(Node* node) {
+  node->block = loop_->preheader();
+  node->block->nodes.add(node);
+  if (node->op != Op::kGuard) return;
+  node->resumePoint = entry_;
+  learnTest(node, true);
+  resume(here());  // an earlier anchor does not stand for it
+}
 
 bool Preheader::isFrequent(const Block* block) const {
   constexpr float kLeastShare = 0.2F;
@@ -22,25 +55,16 @@ bool Preheader::isFrequent(const Block* block) const {
 
 bool optimizeLoops(Compilation& compilation) {
   const Graph& graph = compilation.graph;
-  if (!graph.loops.empty()) {
-    // Inner loops come first, so what leaves one may leave the next.
-    Preheader preheader(compilation);
-    for (Loop* loop : graph.loops) {
-      preheader.open(*loop);
-      if (flags::HoistLoopInvariants) hoistInvariants(preheader);
-      if (flags::RangeCheckElimination) removeRangeChecks(preheader);
-      preheader.close();
-    }
+  if (graph.loops.empty()) return false;
+  // Inner loops come first, so what leaves one may leave the next.
+  Preheader preheader(compilation);
+  for (Loop* loop : graph.loops) {
+    preheader.open(*loop);
+    if (flags::HoistLoopInvariants) hoistInvariants(preheader);
+    if (flags::RangeCheckElimination) removeRangeChecks(preheader);
+    preheader.close();
   }
-  // The states of the entries would keep values alive that nothing else needs.
-  bool hadEntries = false;
-  for (Block* block : graph.blocks) {
-    if (block->last()->op != Op::kGoto) continue;
-    uint32_t before = block->nodes.size();
-    block->nodes.removeIf([](const Node* node) { return node->op == Op::kLoopEntry; });
-    hadEntries |= block->nodes.size() != before;
-  }
-  return hadEntries;
+  return true;
 }
 
 }  // namespace tosca::jit

@@ -2,7 +2,7 @@
 // runs the whole loop, and finds out what really happens.
 #pragma once
 
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 
 namespace tosca::jit {
 
@@ -19,12 +19,16 @@ class Preheader : public Builder {
   // Whether the block is the loop's own, and runs often enough for its work to be worth moving.
   bool isFrequent(const Block* block) const;
 
+  // Takes a node from the loop, with the dependences that it has. A guard now resumes at the loop's entry.
+  void adopt(Node* node);
   // For the guards that are added.
-  bool mayGuess(Reason reason) const { return compilation_.mayGuess(*record_, entry_->trap.bci, reason); }
-  Trap trapFor(Reason reason) const { return {entry_->trap.method, entry_->trap.bci, reason}; }
-  FrameState* state() const { return entry_->state; }
+  bool maySpeculate(Reason reason) const { return compilation_.maySpeculate(*record_, entry_->trap.bci, reason); }
+  Trap trapFor(Reason reason) const { return record_->trapAt(entry_->trap.bci, reason); }
 
  private:
+  void learnTestsAbove();
+  void learnTest(Node* test, bool holds);
+
   Loop* loop_ = nullptr;
   Node* entry_ = nullptr;
   Node* jump_ = nullptr;

@@ -1,5 +1,11 @@
 // An index that is linear in a loop's counter lies between its first and its last value, so checking those two before
 // the loop does for every round.
+//
+//   for (i = start; i < limit; i++)   becomes   Guard start >= 0; Guard limit <= length
+//     Guard i <u length                         for (i = start; i < limit; i++)
+//                                                 Anchor
+//
+// The check becomes an anchor, since what depended on it is now safe only where the loop's own test has passed.
 #include "jit/passes/preheader.h"
 
 namespace tosca::jit {
@@ -54,9 +60,8 @@ class RangeCheckRemover {
   explicit RangeCheckRemover(Preheader& preheader) : preheader_(preheader), loop_(preheader.loop()) {}
 
   void run() {
-    if (!preheader_.mayGuess(Reason::kRange) || loop_.header->frequency < kLeastRounds * loop_.preheader()->frequency) {
-      return;
-    }
+    bool isWorthIt = loop_.rounds() >= kLeastRounds || preheader_.compilation().stress.oneIn(2);
+    if (!isWorthIt || !preheader_.maySpeculate(Reason::kRange)) return;
     for (Node* phi : loop_.header->phis) {
       if (std::optional<Counter> counter = counterOf(phi)) removeChecks(*counter);
     }
@@ -121,7 +126,7 @@ class RangeCheckRemover {
     }
     comparison = preheader_.simplify(comparison);
     if (preheader_.decide(comparison) != true) {
-      preheader_.guard(comparison, preheader_.state(), preheader_.trapFor(Reason::kRange));
+      preheader_.guard(comparison, preheader_.trapFor(Reason::kRange));
     }
   }
 
@@ -162,20 +167,21 @@ class RangeCheckRemover {
       }
       if (!lead || !preheader_.isFrequent(block)) continue;
       bool runsAlways = loop_.runsEveryRound(block);
-      block->nodes.removeIf([&](Node* node) {
-        if (node->op != Op::kGuard || node->test != Test::kInteger) return false;
+      for (Node* node : block->nodes) {
+        if (node->op != Op::kGuard || node->test != Test::kInteger) continue;
         Comparison check{resolve(node->inputs[0]), node->condition, resolve(node->inputs[1])};
         if (loop_.isInvariant(check.left)) check = {check.right, mirrored(check.condition), check.left};
-        if (check.condition != Condition::kBelow && check.condition < Condition::kLess) return false;
+        if (check.condition != Condition::kBelow && check.condition < Condition::kLess) continue;
         std::optional<Linear> form = loop_.isInvariant(check.right) ? formOf(check.left, counter.phi) : std::nullopt;
-        if (!form) return false;
+        if (!form) continue;
         form->constant -= form->scale * *lead;  // now in terms of the value that was tested last
         // A branch around the check may well be what keeps an index beside the counter in range.
-        if (!runsAlways && !form->isCounter()) return false;
+        if (!runsAlways && !form->isCounter()) continue;
         if (!std::exchange(hasEnd, true)) requireEnd(counter);
         requireAtEnds(counter, *form, check.condition, check.right);
-        return true;
-      });
+        node->become(Op::kAnchor);
+        node->inputs = {};
+      }
     }
   }
 

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#include "runtime/base/no_collection.h"
+
 namespace tosca {
 
 class Mutex {
@@ -25,6 +27,7 @@ class Locked {
 
  private:
   Mutex& mutex_;
+  [[no_unique_address]] NoCollection noCollection_;
 };
 
 }  // namespace tosca

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/linkage.h"
 #include "runtime/linking/loading.h"
@@ -84,6 +85,8 @@ constexpr int kFirstBoxed = static_cast<int>(Type::kBoolean);
 }  // namespace
 
 Value callMethod(Thread* thread, Method* method, std::span<const Value> arguments) {
+  NoCollection::assertNone();
+  assert(arguments.size() == method->argumentCount);
   if (!checkStackRoom(thread)) return {};
   Value result = isInJavaFloatMode() ? engine.call(thread, method, arguments.data(), arguments.size())
                                      : callInJavaFloatMode(thread, method, arguments);

@@ -4,6 +4,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
+#include "runtime/linking/catch_types.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/linking/throwables.h"
@@ -16,14 +17,9 @@
 namespace tosca {
 namespace {
 
-// Decides without the loader's help where that is certain, since a loader needs stack, and the exception may be that
-// there is none. Only the JDK can define a class in java.*.
 bool catches(Thread* thread, Class* from, uint16_t catchTypeIndex) {
-  const std::string_view name = from->file->pool.className(catchTypeIndex);
-  Class* type = classOf(thread->pendingException);
-  while (type != nullptr && type->file->name != name) type = type->super;
-  if (type == nullptr) return false;
-  if (type->isPublic() && name.starts_with("java/")) return true;
+  const CatchMatch match = matchByName(thread->pendingException, from, catchTypeIndex);
+  if (match != CatchMatch::kUndecided) return match == CatchMatch::kYes;
 
   const Handle<> exception(thread, thread->takeException());
   Class* catchType = resolveClass(thread, from, catchTypeIndex);

@@ -6,10 +6,12 @@
 
 #include "gc/barrier.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/objects/elements.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/metaspace.h"
 #include "runtime/threads/log.h"
+#include "runtime/threads/safepoint.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca {
@@ -38,6 +40,8 @@ void collectForStress(Thread* thread) {
 }
 
 Object* allocate(Thread* thread, const Class* type, size_t bytes) {
+  NoCollection::assertNone();
+  assert(isRunning(thread) && bytes % sizeof(Object) == 0);
   gc::ThreadBuffer& buffer = thread->buffer;
   Object* object = bytes <= static_cast<size_t>(buffer.end - buffer.top)
                        ? reinterpret_cast<Object*>(std::exchange(buffer.top, buffer.top + bytes))
@@ -72,6 +76,7 @@ Object* allocateMirror(Thread* thread, gc::Extension extension) {
 }
 
 Array* allocateArray(Thread* thread, Class* arrayClass, int32_t length) {
+  assert(arrayClass->isArray() && length >= 0);
   if (length > kLongestArray) {
     throwOutOfMemory(thread, Exhausted::kArraySize);
     return nullptr;

@@ -159,10 +159,12 @@ bool askToRun(ThreadDetails& details) {
 }  // namespace
 
 void becomeSafe(Thread* thread) {
+  NoCollection::assertNone();
   if (announce(*thread->details, true)) reportSafe(*thread->details);
 }
 
 void becomeRunning(Thread* thread) {
+  NoCollection::assertNone();
   if (announce(*thread->details, false)) waitToRun(*thread->details);
 }
 
@@ -179,6 +181,7 @@ void markUntilItRuns(Thread* thread) {
 bool hasNotRunSinceMarked(const Thread* thread) { return (thread->details->safepointNotes & kMarked) != 0; }
 
 void answerPoll(Thread* thread) {
+  NoCollection::assertNone();
   ThreadDetails& details = *thread->details;
   thread->pollRequested = 0;
   if ((details.safepointNotes & kStopRequested) != 0) {

@@ -1,3 +1,4 @@
+// compiles: JitArrayCopies::outcome JitArrayCopies::test
 // also: deopt large
 import java.util.Arrays;
 

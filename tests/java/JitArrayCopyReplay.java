@@ -1,3 +1,5 @@
+// compiles: JitArrayCopyReplay::fillOnce
+// also: collect
 // A copy that fails half-way is not replayed over its own writes.
 public class JitArrayCopyReplay {
     static boolean fillOnce(Object[] from, String[] to) {

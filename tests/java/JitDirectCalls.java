@@ -1,3 +1,4 @@
+// compiles: JitDirectCalls::callee
 // flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitDirectCalls::callee
 // also: deopt
 /** Threads call a method from compiled code while that method's own code is replaced and freed, again and again. */

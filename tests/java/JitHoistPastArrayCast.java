@@ -1,3 +1,5 @@
+// compiles: JitHoistPastArrayCast::sum
+// also: collect
 // A field load stays under the test of the array's class that makes it safe.
 public class JitHoistPastArrayCast {
     static final class Link {

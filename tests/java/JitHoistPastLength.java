@@ -1,3 +1,5 @@
+// compiles: JitHoistPastLength::pick
+// also: collect
 // An element load stays under the test of the array's length.
 public class JitHoistPastLength {
     static int pick(int size, int rounds, boolean grow) {

@@ -1,3 +1,5 @@
+// compiles: JitHoistPastStoreCheck::sum
+// also: collect
 // Loads from a stored value stay under the array store check.
 public class JitHoistPastStoreCheck {
     static final class Link {

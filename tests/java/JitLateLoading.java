@@ -1,3 +1,7 @@
+// compiles: JitLateLoading::classify JitLateLoading::failAfterLoading JitLateLoading::inheritedImplementation
+// compiles: JitLateLoading::inlined JitLateLoading::leafClass JitLateLoading::main
+// compiles: JitLateLoading::overriddenByDefault JitLateLoading::soleImplementor
+// compiles: JitLateLoading::unwindingIntoStaleFrame
 // also: deopt
 /** A class loaded late breaks what the compiler assumed, while the frames that assumed it are still running. */
 public class JitLateLoading {

@@ -1,3 +1,4 @@
+// compiles: JitLoops::test
 // also: deopt large
 import java.util.Arrays;
 

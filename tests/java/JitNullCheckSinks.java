@@ -1,3 +1,5 @@
+// compiles: JitNullCheckSinks::lookup JitNullCheckSinks::both
+// also: collect
 // When a null test and a later check would both fail, the null test decides.
 public class JitNullCheckSinks {
     static class Node {

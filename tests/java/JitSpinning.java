@@ -1,3 +1,4 @@
+// compiles: JitSpinning::main
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 

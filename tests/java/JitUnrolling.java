@@ -1,3 +1,4 @@
+// compiles: JitUnrolling::atTheTop JitUnrolling::test
 // also: deopt
 import java.util.Arrays;
 

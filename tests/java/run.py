@@ -4,6 +4,7 @@ NAME.java passes if it exits with status 0 and prints NAME.out. Comments at its 
   // flags: -Xss256k      options that it needs in every mode
   // also: collect deopt  modes that it asks for
   // skip: comp           modes in which its output may rightly differ
+  // compiles: A::b       methods that must have been compiled, in the modes with -Xbatch
   // unrecorded: REASON   HotSpot cannot run it, so `record` leaves its output alone
 """
 
@@ -34,9 +35,19 @@ def modes_of(name: str) -> list[str]:
     return [mode for mode, audience, *_ in ROWS if (audience == "all" or mode in also) and mode not in skip]
 
 
+def compiled_in(log: str) -> set[str]:
+    """The methods of which -XX:+PrintCompilation shows a compilation that was not given up."""
+    lines = re.findall(r"^ *\d+ +(\d+) [%s! ]+(\S+::\S+) .*bytes\)(.*)", log, re.MULTILINE)
+    skipped = {number for number, _, rest in lines if "SKIPPED" in rest}
+    return {method for number, method, _ in lines if number not in skipped}
+
+
 def execute(java: list[str], build: Path, name: str) -> tuple[str, str | None]:
     """Returns what the test printed, and what went wrong if it did not end well."""
     classes = build / "java_tests"
+    wanted = set(header(name, "compiles") if "-Xbatch" in java else [])
+    if wanted:
+        java = [*java, "-XX:+PrintCompilation", "-XX:+DisplayVMOutputToStderr"]
     command = [*java, *header(name, "flags"), f"-Djava.library.path={classes}", "-cp", f"{classes}/classes:{ASM}", name]
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -45,7 +56,10 @@ def execute(java: list[str], build: Path, name: str) -> tuple[str, str | None]:
             output, errors, status = result.stdout, result.stderr, str(result.returncode)
         except subprocess.TimeoutExpired as expired:
             output, errors, status = expired.stdout or b"", expired.stderr or b"", "none: it timed out"
-    report = f"$ {shlex.join(command)}\nexit status {status}\n{errors.decode(errors='replace')[:4000]}"
+    log = errors.decode(errors="replace")
+    if status == "0" and (missing := wanted - compiled_in(log)):
+        return output.decode(errors="replace"), f"$ {shlex.join(command)}\nnot compiled: {' '.join(sorted(missing))}\n"
+    report = f"$ {shlex.join(command)}\nexit status {status}\n{log[-4000:] if wanted else log[:4000]}"
     return output.decode(errors="replace"), None if status == "0" else report
 
 

@@ -51,9 +51,10 @@ TEST(Output, NearlyEveryCalledMethodRanCompiled) {
 TEST(Output, IsTheSameWithEachOptimizationOff) {
   std::string expected = outputWith("");
   ASSERT_THAT(expected, HasSubstr("java.base@"));
-  for (const char* flag : {"Inline", "UseValueNumbering", "DoEscapeAnalysis", "HoistLoopInvariants",
-                           "RangeCheckElimination", "UseConditionalMoves", "ReduceDivision", "UseMemoryOperands",
-                           "ImplicitNullChecks", "ReduceInitialCardMarks", "BlockLayoutByFrequency"}) {
+  for (const char* flag :
+       {"Inline", "UseValueNumbering", "DoEscapeAnalysis", "HoistLoopInvariants", "RangeCheckElimination",
+        "UseConditionalMoves", "ReduceDivision", "UseMemoryOperands", "ImplicitNullChecks", "ReduceInitialCardMarks",
+        "BlockLayoutByFrequency", "RebuildGraph", "DuplicateTails"}) {
     EXPECT_EQ(outputWith(std::string("-XX:-") + flag), expected) << flag;
   }
 }

@@ -1,10 +1,13 @@
 // The parts of the compiler that need no VM.
 #include <gtest/gtest.h>
 
+#include <random>
+
+#include "jit/builder/division.h"
 #include "jit/code/metadata.h"
 #include "jit/compile_commands.h"
-#include "jit/frontend/division.h"
 #include "jit/frontend/method_flow.h"
+#include "jit/graph/graph.h"
 
 namespace tosca::jit {
 namespace {
@@ -20,6 +23,38 @@ TEST(Division, AgreesWithDividingAtTheEdges) {
       EXPECT_EQ((x * static_cast<int64_t>(multiplier) >> (32 + shift)) + (x < 0 ? 1 : 0), x / divisor)
           << x << " / " << divisor;
     }
+  }
+}
+
+// Against plain vectors, with copies taken and changed at random.
+TEST(ValueList, CopiesShareAndNeverDisturbEachOther) {
+  constexpr uint32_t kLength = 600;
+  WorkArena arena;
+  Graph graph;
+  std::mt19937 random(1);
+  std::vector<ValueList> lists(4);
+  std::vector<std::vector<Node*>> models(lists.size(), std::vector<Node*>(kLength));
+  for (int step = 0; step < 3000; step++) {
+    const size_t to = random() % lists.size();
+    const size_t from = random() % lists.size();
+    const uint32_t index = random() % (1 + random() % kLength);
+    if (random() % 8 != 0) {
+      lists[to].set(index, models[to][index] = random() % 4 != 0 ? graph.intConstant(step) : nullptr);
+    } else {
+      const uint32_t count = random() % 2 != 0 ? kLength : index;
+      lists[to] = count == kLength ? lists[from] : lists[from].prefix(count);
+      models[to] = models[from];
+      std::fill(models[to].begin() + count, models[to].end(), nullptr);
+    }
+    if (step % 16 != 0) continue;
+    std::vector<uint32_t> differences;
+    std::vector<uint32_t> expected;
+    lists[to].forEachDifference(lists[from], [&](uint32_t place) { differences.push_back(place); });
+    for (uint32_t place = 0; place < kLength; place++) {
+      ASSERT_EQ(lists[from][place], models[from][place]);
+      if (models[to][place] != models[from][place]) expected.push_back(place);
+    }
+    ASSERT_EQ(differences, expected);
   }
 }
 

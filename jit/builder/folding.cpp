@@ -1,6 +1,6 @@
 // Arithmetic: constants, identities, the ranges of results, and value numbering.
-#include "jit/frontend/builder.h"
-#include "jit/frontend/division.h"
+#include "jit/builder/builder.h"
+#include "jit/builder/division.h"
 #include "runtime/base/flags.h"
 
 namespace tosca::jit {
@@ -34,107 +34,9 @@ int64_t evaluate(Op op, Type type, int64_t left, int64_t right) {
   }
 }
 
-}  // namespace
-
-Node* Builder::number(Node* node) {
-  if (!flags::UseValueNumbering) return append(node);
-  auto hash = static_cast<size_t>(node->op);
-  for (const Node* input : node->inputs) hash = hash * 61 + input->id;
-  Node*& bucket = buckets_[hash % kBuckets];
-  constexpr int kLongestSearch = 8;
-  int searched = 0;
-  for (Node* other = bucket; other != nullptr && searched++ < kLongestSearch; other = other->nextInBucket) {
-    if (other->isLike(*node) && isAbove(other->block)) return other;
-  }
-  node->nextInBucket = std::exchange(bucket, node);
-  return append(node);
-}
-
-Node* Builder::classConstant(const Class* type) {
-  compilation_.dependOn(type);
-  return intConstant(static_cast<int32_t>(lowAddress(type)));
-}
-
-Node* Builder::arithmetic(Op op, Node* left, Node* right) {
-  Type type = left->type;
-  if (isCommutative(op) && left->op == Op::kConstant) std::swap(left, right);
-  if (!isFloating(type)) {
-    bool dividesByZero = isDivision(op) && right->isConstant(0);
-    if (right->op == Op::kConstant && !dividesByZero) {
-      if (left->op == Op::kConstant) return graph_.constant(type, evaluate(op, type, left->bits, right->bits));
-      if (Node* simpler = simplifyWithConstant(op, left, right->bits)) return simpler;
-    }
-    if (left == right && (op == Op::kSub || op == Op::kXor)) return graph_.constant(type, 0);
-    if (op == Op::kSub && left->isConstant(0)) return negate(right);
-  }
-  Node* node = graph_.newNode(op, type, {left, right});
-  if (!isFloating(type)) node->range = rangeOfResult(op, left, right);
-  return number(node);
-}
-
-Node* Builder::simplifyWithConstant(Op op, Node* left, int64_t right) {
-  Type type = left->type;
-  auto magnitude = static_cast<uint64_t>(right);
-  if (isShift(op)) right &= widthOf(type) - 1;
-  if (right == 0) return op == Op::kMul || op == Op::kAnd ? graph_.constant(type, 0) : left;
-  bool chains = left->op == op && left->inputs[1]->op == Op::kConstant;
-  switch (op) {
-    case Op::kSub: return arithmetic(Op::kAdd, left, static_cast<int64_t>(0 - magnitude));
-    case Op::kAdd:
-      return chains ? arithmetic(op, left->inputs[0], evaluate(op, type, left->inputs[1]->bits, right)) : nullptr;
-    case Op::kMul:
-      if (right == -1) return negate(left);
-      return std::has_single_bit(magnitude) ? arithmetic(Op::kShl, left, std::countr_zero(magnitude)) : nullptr;
-    case Op::kAnd:
-      if (right == -1 || (std::has_single_bit(magnitude + 1) && left->range.isWithin({0, right}))) return left;
-      return chains ? arithmetic(op, left->inputs[0], left->inputs[1]->bits & right) : nullptr;
-    case Op::kDiv: return divideByConstant(left, right);
-    case Op::kRem: {
-      if (!flags::ReduceDivision) return nullptr;
-      if (right > 0 && std::has_single_bit(magnitude) && rangeOf(left).low >= 0) {
-        return arithmetic(Op::kAnd, left, right - 1);
-      }
-      Node* quotient = divideByConstant(left, right);
-      if (quotient == nullptr) return nullptr;
-      Node* product = arithmetic(Op::kMul, quotient, right);
-      Node* remainder = graph_.newNode(Op::kSub, type, {left, product});
-      // The quotient may rest on what is known only here, so this range does too, and the node must not be shared.
-      remainder->range = rangeOfResult(op, left, graph_.constant(type, right));
-      return append(remainder);
-    }
-    default: return nullptr;
-  }
-}
-
-Node* Builder::divideByConstant(Node* dividend, int64_t divisor) {
-  if (!flags::ReduceDivision || divisor == rangeOfType(dividend->type).low) return nullptr;
-  if (divisor < 0) return negate(divideByConstant(dividend, -divisor));
-  if (divisor == 1) return dividend;
-  int width = widthOf(dividend->type);
-  Node* sign =
-      rangeOf(dividend).low >= 0 ? graph_.constant(dividend->type, 0) : arithmetic(Op::kShr, dividend, width - 1);
-  if (std::has_single_bit(static_cast<uint64_t>(divisor))) {
-    // A shift rounds down, so a negative dividend first gets divisor - 1 added.
-    int shift = std::countr_zero(static_cast<uint64_t>(divisor));
-    return arithmetic(Op::kShr, arithmetic(Op::kAdd, dividend, arithmetic(Op::kUshr, sign, width - shift)), shift);
-  }
-  auto [multiplier, shift] = reciprocalOf(divisor, width);
-  auto factor = static_cast<int64_t>(multiplier);
-  Node* quotient = nullptr;
-  if (dividend->type == Type::kInt) {
-    Node* product = arithmetic(Op::kMul, convert(Opcode::kI2l, dividend), factor);
-    quotient = convert(Opcode::kL2i, arithmetic(Op::kShr, product, width + shift));
-  } else {
-    Node* high = graph_.newNode(Op::kIntrinsic, Type::kLong, {dividend, graph_.constant(Type::kLong, factor)});
-    high->intrinsic = &kMultiplyHigh;
-    high = number(high);
-    // The multiplication is signed, and took a multiplier with its top bit set for 2^64 less.
-    quotient = arithmetic(Op::kShr, factor < 0 ? arithmetic(Op::kAdd, high, dividend) : high, shift);
-  }
-  return arithmetic(Op::kSub, quotient, sign);
-}
-
-Range Builder::rangeOfResult(Op op, const Node* left, const Node* right) const {
+// From what the operands say of themselves, so it holds wherever the result exists. If the result might overflow, it
+// could be anything.
+Range rangeOfResult(Op op, const Node* left, const Node* right) {
   const Range whole = rangeOfType(left->type);
   const Range a = left->range;
   const Range b = right->range;
@@ -180,11 +82,110 @@ Range Builder::rangeOfResult(Op op, const Node* left, const Node* right) const {
   return result.isWithin(whole) ? result : whole;
 }
 
+}  // namespace
+
+Node* Builder::reuseOrAppend(Node* node) {
+  if (!flags::UseValueNumbering) return append(node);
+  auto hash = static_cast<size_t>(node->op);
+  for (const Node* input : node->inputs) hash = hash * 61 + input->id;
+  Node*& bucket = buckets_[hash % kBuckets];
+  constexpr int kLongestSearch = 8;
+  int searched = 0;
+  for (Node* other = bucket; other != nullptr && searched++ < kLongestSearch; other = other->nextInBucket) {
+    if (other->isLike(*node) && isAbove(other->block)) return other;
+  }
+  node->nextInBucket = std::exchange(bucket, node);
+  return append(node);
+}
+
+Node* Builder::arithmetic(Op op, Node* left, Node* right) {
+  Type type = left->type;
+  if (isCommutative(op) && left->op == Op::kConstant) std::swap(left, right);
+  if (!isFloating(type)) {
+    bool dividesByZero = isDivision(op) && right->isConstant(0);
+    if (right->op == Op::kConstant && !dividesByZero) {
+      if (left->op == Op::kConstant) return graph_.constant(type, evaluate(op, type, left->bits, right->bits));
+      if (Node* simpler = simplifyWithConstant(op, left, right->bits)) return simpler;
+    }
+    if (left == right && (op == Op::kSub || op == Op::kXor)) return graph_.constant(type, 0);
+    if (op == Op::kSub && left->isConstant(0)) return negate(right);
+  }
+  Node* node = graph_.newNode(op, type, {left, right});
+  if (!isFloating(type)) node->range = rangeOfResult(op, left, right);
+  return reuseOrAppend(node);
+}
+
+Node* Builder::simplifyWithConstant(Op op, Node* left, int64_t right) {
+  Type type = left->type;
+  auto magnitude = static_cast<uint64_t>(right);
+  if (isShift(op)) right &= widthOf(type) - 1;
+  if (right == 0) return op == Op::kMul || op == Op::kAnd ? graph_.constant(type, 0) : left;
+  // (x op a) op b is x op (a op b), for sums and masks.
+  bool chains = left->op == op && left->inputs[1]->op == Op::kConstant;
+  switch (op) {
+    case Op::kSub: return arithmetic(Op::kAdd, left, static_cast<int64_t>(0 - magnitude));
+    case Op::kAdd:
+      return chains ? arithmetic(op, left->inputs[0], evaluate(op, type, left->inputs[1]->bits, right)) : nullptr;
+    case Op::kMul:
+      if (right == -1) return negate(left);
+      return std::has_single_bit(magnitude) ? arithmetic(Op::kShl, left, std::countr_zero(magnitude)) : nullptr;
+    case Op::kAnd:
+      if (right == -1 || (std::has_single_bit(magnitude + 1) && left->range.isWithin({0, right}))) return left;
+      return chains ? arithmetic(op, left->inputs[0], left->inputs[1]->bits & right) : nullptr;
+    case Op::kDiv: return divideByConstant(left, right);
+    case Op::kRem: return remainderByConstant(left, right);
+    default: return nullptr;
+  }
+}
+
+Node* Builder::remainderByConstant(Node* dividend, int64_t divisor) {
+  if (!flags::ReduceDivision) return nullptr;
+  // The quotient is simpler for a dividend that is not negative, and then right only where that is known.
+  Proof proof;
+  const bool isNatural = rangeOf(dividend, &proof).low >= 0;
+  if (isNatural && divisor > 0 && std::has_single_bit(static_cast<uint64_t>(divisor))) {
+    return arithmetic(Op::kAnd, dividend, divisor - 1);
+  }
+  Node* quotient = divideByConstant(dividend, divisor);
+  if (quotient == nullptr) return nullptr;
+  Node* remainder = arithmetic(Op::kSub, dividend, arithmetic(Op::kMul, quotient, divisor));
+  const int64_t largest = std::abs(divisor) - 1;
+  return narrowRange(remainder, {isNatural ? 0 : -largest, largest}, isNatural ? proof : Proof{});
+}
+
+Node* Builder::divideByConstant(Node* dividend, int64_t divisor) {
+  if (!flags::ReduceDivision || divisor == rangeOfType(dividend->type).low) return nullptr;
+  if (divisor < 0) return negate(divideByConstant(dividend, -divisor));
+  if (divisor == 1) return dividend;
+  int width = widthOf(dividend->type);
+  Node* sign =
+      rangeOf(dividend).low >= 0 ? graph_.constant(dividend->type, 0) : arithmetic(Op::kShr, dividend, width - 1);
+  if (std::has_single_bit(static_cast<uint64_t>(divisor))) {
+    // A shift rounds down, so a negative dividend first gets divisor - 1 added.
+    int shift = std::countr_zero(static_cast<uint64_t>(divisor));
+    return arithmetic(Op::kShr, arithmetic(Op::kAdd, dividend, arithmetic(Op::kUshr, sign, width - shift)), shift);
+  }
+  auto [multiplier, shift] = reciprocalOf(divisor, width);
+  auto factor = static_cast<int64_t>(multiplier);
+  Node* quotient = nullptr;
+  if (dividend->type == Type::kInt) {
+    Node* product = arithmetic(Op::kMul, convert(Opcode::kI2l, dividend), factor);
+    quotient = convert(Opcode::kL2i, arithmetic(Op::kShr, product, width + shift));
+  } else {
+    Node* high = graph_.newNode(Op::kIntrinsic, Type::kLong, {dividend, graph_.constant(Type::kLong, factor)});
+    high->intrinsic = &kMultiplyHigh;
+    high = reuseOrAppend(high);
+    // The multiplication is signed, and took a multiplier with its top bit set for 2^64 less.
+    quotient = arithmetic(Op::kShr, factor < 0 ? arithmetic(Op::kAdd, high, dividend) : high, shift);
+  }
+  return arithmetic(Op::kSub, quotient, sign);
+}
+
 Node* Builder::negate(Node* value) {
   if (value->op == Op::kConstant && !isFloating(value->type)) {
     return graph_.constant(value->type, evaluate(Op::kSub, value->type, 0, value->bits));
   }
-  return number(graph_.newNode(Op::kNeg, value->type, {value}));
+  return reuseOrAppend(graph_.newNode(Op::kNeg, value->type, {value}));
 }
 
 Node* Builder::convert(Opcode opcode, Node* value) {
@@ -207,10 +208,10 @@ Node* Builder::convert(Opcode opcode, Node* value) {
   Node* node = graph_.newNode(Op::kConvert, type, {value});
   node->opcode = opcode;
   node->range = fits ? value->range : rangeOfType(to);
-  return number(node);
+  return reuseOrAppend(node);
 }
 
-Node* Builder::narrow(Type type, Node* value) {
+Node* Builder::truncate(Type type, Node* value) {
   switch (type) {
     case Type::kBoolean: return arithmetic(Op::kAnd, value, 1);
     case Type::kByte: return convert(Opcode::kI2b, value);
@@ -224,15 +225,20 @@ Node* Builder::moveBits(Type type, Node* value) {
   if (value->type == type) return value;
   if (value->op == Op::kConstant) return graph_.constant(type, value->bits);
   if (value->op == Op::kMoveBits) return value->inputs[0];
-  return number(graph_.newNode(Op::kMoveBits, type, {value}));
+  return reuseOrAppend(graph_.newNode(Op::kMoveBits, type, {value}));
+}
+
+Node* Builder::compare(Opcode opcode, Node* left, Node* right) {
+  Node* node = graph_.newNode(Op::kCompare, Type::kInt, {left, right});
+  node->opcode = opcode;
+  node->range = {-1, 1};
+  return reuseOrAppend(node);
 }
 
 Node* Builder::select(const Comparison& comparison, Node* ifTrue, Node* ifFalse) {
   Comparison simple = simplify(comparison);
   if (std::optional<bool> outcome = decide(simple)) return *outcome ? ifTrue : ifFalse;
-  Node* node = graph_.newSelect(simple, ifTrue, ifFalse);
-  node->range = {std::min(ifTrue->range.low, ifFalse->range.low), std::max(ifTrue->range.high, ifFalse->range.high)};
-  return number(node);
+  return reuseOrAppend(graph_.newSelect(simple, ifTrue, ifFalse));
 }
 
 }  // namespace tosca::jit

@@ -1,6 +1,7 @@
 // Loads and stores. Each path remembers the last few values that it read or wrote, until something may change them.
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "runtime/base/flags.h"
+#include "runtime/objects/known.h"
 
 namespace tosca::jit {
 
@@ -31,7 +32,9 @@ bool mayOverlap(const Remembered& entry, const Node* base, const Node* index, co
 void foldConstantIndex(Node*& index, Access& access) {
   constexpr int64_t kLargestIndex = 1 << 24;
   if (index == nullptr || index->op != Op::kConstant || index->bits < 0 || index->bits > kLargestIndex) return;
-  access.offset += static_cast<int32_t>(std::exchange(index, nullptr)->bits << std::exchange(access.scale, 0));
+  access.offset += static_cast<int32_t>(index->bits << access.scale);
+  access.scale = 0;
+  index = nullptr;
 }
 
 }  // namespace
@@ -41,23 +44,26 @@ void Builder::forgetIf(Predicate isLost) {
   const Remembered* kept[kMostRemembered];
   int count = 0;
   int seen = 0;
-  const Remembered* entry = path_.memory;
+  const Remembered* entry = here_.memory;
   for (; entry != nullptr && seen < kMostRemembered; entry = entry->next, seen++) {
     if (!isLost(*entry)) kept[count++] = entry;
   }
   // What lies beyond has not been looked at, but lists only get longer at the front, so it stays out of reach.
   if (count == seen) return;
-  path_.memory = nullptr;
+  here_.memory = nullptr;
   while (count-- > 0) {
     auto* copy = const_cast<Remembered*>(kept[count]);
-    if (copy->next != path_.memory) (copy = make<Remembered>(*copy))->next = path_.memory;
-    path_.memory = copy;
+    if (copy->next != here_.memory) {  // other paths share the entry
+      copy = make<Remembered>(*copy);
+      copy->next = here_.memory;
+    }
+    here_.memory = copy;
   }
 }
 
 // A constructor may write a final field again, in a later round of a loop or in another constructor that it calls.
 void Builder::forgetMemory() {
-  const Method* method = origin_.method;
+  const Method* method = origin.method;
   bool keepsFinals = method == nullptr || method->name() != "<init>";
   forgetIf([&](const Remembered& entry) { return !(entry.isFinal && keepsFinals); });
 }
@@ -67,7 +73,7 @@ void Builder::forgetElements() {
 }
 
 void Builder::keepSharedMemory(const Remembered* other) {
-  if (other == path_.memory) return;
+  if (other == here_.memory) return;
   forgetIf([&](const Remembered& mine) {
     return findIn(other, [&](const Remembered& theirs) {
              return theirs.value == mine.value && theirs.base == mine.base && theirs.index == mine.index &&
@@ -79,40 +85,46 @@ void Builder::keepSharedMemory(const Remembered* other) {
 Node* Builder::load(Node* base, Node* index, Access access, uint16_t flags) {
   if (base->op == Op::kBox && access == base->access) return base->inputs[0];
   foldConstantIndex(index, access);
+  if (Node* constant = constantIn(base, index, access)) return constant;
   bool isShared = flags::UseValueNumbering && (flags & (Node::kOrdered | Node::kUnique)) == 0;
   if (isShared) {
-    const Remembered* known = findIn(path_.memory, [&](const Remembered& entry) {
+    const Remembered* known = findIn(here_.memory, [&](const Remembered& entry) {
       return entry.base == base && entry.index == index && entry.access == access;
     });
     if (known != nullptr) return known->value;
   }
   Type type = computationalType(access.type);
-  Node* node = index != nullptr ? append(Op::kLoad, type, {base, index}) : append(Op::kLoad, type, {base});
+  Node* node =
+      index != nullptr ? graph_.newNode(Op::kLoad, type, {base, index}) : graph_.newNode(Op::kLoad, type, {base});
   node->access = access;
   node->flags = flags;
   node->range = rangeOfType(access.type);
-  if (isShared) path_.memory = make<Remembered>(base, index, access, false, node, path_.memory);
-  if (node->is(Node::kOrdered)) {
-    forgetMemory();
-    noteEffect();
+  if (node->is(Node::kOrdered)) node->add(Traits::kEffect | Traits::kOrders);
+  append(node);
+  if (access.location == locationOf(Type::kReference)) {
+    // The element's class is narrowed by the array's, so the load depends on the witness of that too.
+    const Class* arrayClass = typeOf(base, &node->dependences).type;
+    if (arrayClass != nullptr && arrayClass->kind == gc::Shape::Kind::kReferenceArray &&
+        !arrayClass->component->isInterface()) {
+      node->knownClass = arrayClass->component;
+    }
   }
+  if (isShared) here_.memory = make<Remembered>(base, index, access, false, node, here_.memory);
   return node;
 }
 
 Node* Builder::store(Node* base, Node* index, Access access, Node* value, uint16_t flags) {
   foldConstantIndex(index, access);
-  Node* node = index != nullptr ? append(Op::kStore, Type::kVoid, {base, index, value})
-                                : append(Op::kStore, Type::kVoid, {base, value});
+  Node* node = index != nullptr ? graph_.newNode(Op::kStore, Type::kVoid, {base, index, value})
+                                : graph_.newNode(Op::kStore, Type::kVoid, {base, value});
   node->access = access;
   node->flags = flags;
-  noteEffect();
-  if (access.location == kAnywhere || node->is(Node::kOrdered)) {
-    forgetMemory();
-    return node;
-  }
+  if (access.location == kAnywhere || node->is(Node::kOrdered)) node->add(Traits::kOrders);
+  append(node);
+  if (node->has(Traits::kOrders)) return node;
   forgetIf([&](const Remembered& entry) { return mayOverlap(entry, base, index, access); });
   if (!node->is(Node::kUnique) && (isFloating(access.type) || value->range.isWithin(rangeOfType(access.type)))) {
-    path_.memory = make<Remembered>(base, index, access, node->is(Node::kFinal), value, path_.memory);
+    here_.memory = make<Remembered>(base, index, access, node->is(Node::kFinal), value, here_.memory);
   }
   return node;
 }
@@ -124,17 +136,32 @@ Node* Builder::classOf(Node* object) {
 
 Node* Builder::lengthOf(Node* array) {
   if (array->op == Op::kNewArray) return array->inputs[0];
-  if (array->op == Op::kObject && array->knownClass->isArray()) {
-    return intConstant(static_cast<Array*>(compilation_.objectOf(array))->length);
+  if (Object* constant = compilation_.objectOf(array, core.object);
+      constant != nullptr && array->knownClass->isArray()) {
+    return intConstant(static_cast<Array*>(constant)->length);
   }
   Node* length = graph_.newNode(Op::kLoad, Type::kInt, {array});
   length->access = {kLengthLocation, gc::kLengthOffset, Type::kInt};
   length->range = {0, INT32_MAX};
-  return number(length);
+  return reuseOrAppend(length);  // a length never changes
 }
 
 Node* Builder::loadMetadata(Node* type, size_t offset, Type memberType) {
   return load(type, nullptr, {kMetadataLocation, static_cast<int32_t>(offset), memberType});
+}
+
+Node* Builder::mirrorOf(Node* type) {
+  if (type->op == Op::kConstant) return mirrorOf(fromLowAddress<Class>(type->bits));
+  Node* mirror = graph_.newNode(Op::kMirror, Type::kReference, {type});
+  mirror->knownClass = core.mirror;
+  mirror->flags = Node::kNonNull;
+  return reuseOrAppend(mirror);
+}
+
+Comparison Builder::isInstance(Node* object, Class* type) {
+  if (isKnownInstance(object, type)) return {intConstant(0), Condition::kEqual, intConstant(0)};
+  if (isLeaf(type)) return hasClass(object, type);
+  return {classOf(object), Condition::kEqual, classConstant(type), Test::kSubtype};
 }
 
 }  // namespace tosca::jit

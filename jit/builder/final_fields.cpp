@@ -1,4 +1,4 @@
-#include "jit/frontend/final_fields.h"
+#include "jit/builder/final_fields.h"
 
 #include <unordered_map>
 #include <unordered_set>

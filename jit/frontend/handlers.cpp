@@ -1,0 +1,99 @@
+// Exceptions that are thrown in the compilation, or come out of its calls, and the handlers that they may reach.
+#include "jit/frontend/parser.h"
+#include "runtime/linking/catch_types.h"
+#include "runtime/objects/known.h"
+
+namespace tosca::jit {
+
+namespace {
+
+// A leaf function, whose answer fills its register.
+uint64_t matchInLeaf(Object* exception, Class* from, uint32_t catchTypeIndex) {
+  return static_cast<uint64_t>(matchByName(exception, from, catchTypeIndex));
+}
+
+}  // namespace
+
+bool Parser::isPruned(uint32_t handler) {
+  const Scope& scope = *scope_;
+  if (scope.profile != nullptr && scope.profile->handlersEntered[handler]) return false;
+  return compilation_.maySpeculate(scope.record, scope.code.handlers[handler].handler, Reason::kUnreached);
+}
+
+void Parser::throwException(Node* exception) {
+  build_.forgetResumePoint();
+  const AbstractFrame& frame = scope_->frame;
+  build_.suspend(scope_->thrown, exception)->frame = {frame.locals, {}, frame.locks, 0, frame.lockCount};
+}
+
+// All the exceptions of one block go through one series of tests, since the same handlers cover all of it.
+void Parser::dispatchThrown() {
+  Scope& scope = *scope_;
+  Node* exception = mergeFrames(std::exchange(scope.thrown, nullptr));
+  uint32_t start = scope.flow.blocks()[scope.position].start;
+  beginInstruction(start);
+  build_.forbidRepeating();  // the frame is not the one that the block started with
+  for (uint32_t handler = 0; handler < scope.code.handlers.size() && build_.isAlive(); handler++) {
+    const classfile::ExceptionHandler& entry = scope.code.handlers[handler];
+    Path* caught = entry.covers(start) ? branchToHandler(exception, handler) : nullptr;
+    if (caught == nullptr) continue;
+    const Position passed = build_.here();
+    build_.resume(*caught);
+    if (isPruned(handler)) {
+      rethrowInInterpreter(exception, scope.record.trapAt(entry.handler, Reason::kUnreached));
+    } else {
+      push(exception);
+      jumpTo(entry.handler);
+      pop();
+    }
+    build_.resume(passed);
+  }
+  if (!build_.isAlive()) return;
+
+  releaseMethodLock();
+  if (scope.isInlined()) {
+    build_.suspend(scope.endings.thrown, exception);
+  } else {
+    build_.finish(graph_.newNode(Op::kThrow, Type::kVoid, {exception}));
+  }
+}
+
+Path* Parser::branchToHandler(Node* exception, uint32_t handler) {
+  Scope& scope = *scope_;
+  const classfile::ExceptionHandler& entry = scope.code.handlers[handler];
+  const float probability = isPruned(handler) ? kRarely : 0.5F;
+  Class* type = entry.catchTypeIndex == 0 ? core.object : peekClass(scope.method->holder, entry.catchTypeIndex);
+  if (type != nullptr) return build_.branchOff(build_.isInstance(exception, type), probability);
+
+  // The interpreter resolves a handler's class only if its name does not tell, so that may never happen.
+  Node* arguments[] = {exception, build_.classConstant(scope.method->holder), build_.intConstant(entry.catchTypeIndex)};
+  Node* match = appendLeafCall(addressOf(matchInLeaf), Type::kInt, arguments).value;
+  auto matchIs = [&](CatchMatch wanted) {
+    return Comparison{match, Condition::kEqual, build_.intConstant(static_cast<int32_t>(wanted))};
+  };
+  Path* undecided = build_.forceBranch(matchIs(CatchMatch::kUndecided), kRarely);
+  const Position decided = build_.here();
+  build_.resume(*undecided);
+  rethrowInInterpreter(exception, scope.record.trapAt(entry.handler, Reason::kUnresolved));
+  build_.resume(decided);
+  return build_.forceBranch(matchIs(CatchMatch::kYes), probability);
+}
+
+void Parser::rethrowInInterpreter(Node* exception, Trap trap) {
+  const Scope& scope = *scope_;
+  // The state names the block's start, where only what the handlers read is sure to have the type that it has now.
+  AbstractFrame frame = scope.frame;
+  scope.frame.locals.forEach([&](uint32_t local, Node* /*value*/) {
+    auto reads = [&](const classfile::ExceptionHandler& entry) {
+      return entry.covers(scope.bci) && scope.flow.isLive(scope.flow.positionAt(entry.handler), local);
+    };
+    if (std::ranges::none_of(scope.code.handlers, reads)) frame.locals.set(local, nullptr);
+  });
+  frame.stack.set(0, exception);
+  build_.checkpoint(captureState(frame, 1));
+  Node* exit = build_.newExit(Op::kDeoptimize, trap);
+  exit->flags = Node::kRethrows;
+  build_.finish(exit);
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,79 @@
+#include "jit/frontend/inlining_policy.h"
+
+#include "runtime/base/flags.h"
+
+namespace tosca::jit {
+
+using classfile::VmAnnotation;
+
+namespace {
+
+constexpr uint32_t kTrivialBytes = 10;  // no longer than the call itself
+constexpr uint32_t kDeepestNesting = 80;
+constexpr uint32_t kMostForcedBytes = 20'000;
+constexpr uint32_t kLargeCompiledBytes = 1500;
+constexpr uint32_t kDeepestRecursion = 2;
+// As shares of -XX:CompileThreshold: how often a call must have run to be frequent, and to matter at all.
+constexpr float kFrequent = 0.15F;
+constexpr float kRare = 0.005F;
+
+// How many of the activations that have been inlined around a call are of such a method.
+template <typename Predicate>
+uint32_t countInlined(const FrameState* state, Predicate counts) {
+  uint32_t count = 0;
+  for (; state->caller != nullptr; state = state->caller) count += counts(state->method) ? 1 : 0;
+  return count;
+}
+
+uint32_t nestingOf(const FrameState* state) {
+  return countInlined(state, [](const Method* /*method*/) { return true; });
+}
+
+}  // namespace
+
+Verdict judgeInlining(Compilation& compilation, MethodRecord& callee, const FrameState* caller, float frequency) {
+  const Method* method = callee.method;
+  if (method->kind != MethodKind::kBytecode) return {false, method->isAbstract() ? "abstract method" : "native method"};
+  if (!flags::Inline) return {false, "inlining is off"};
+  if (callee.isExcluded || callee.isNeverInlined) return {false, "disallowed by CompileCommand"};
+  if (method->has(VmAnnotation::kDontInline)) return {false, "don't inline by annotation"};
+  if (method->holder->state == ClassState::kLoaded) return {false, "class not linked"};
+  if (callee.whyNotCompilable != nullptr) return {false, "not compilable"};
+  const uint32_t spent = compilation.parsedInlinedBytes;
+  if (nestingOf(caller) >= kDeepestNesting || spent > kMostForcedBytes) return {false, "size > DesiredMethodLimit"};
+  if (compilation.stress.oneIn(8)) return {false, "stress"};
+
+  uint32_t bytes = method->code().size();
+  float weight = flags::UseInterpreter ? frequency * compilation.entries / (flags::CompileThreshold + 1) : kRare;
+  if (compilation.stress.oneIn(4)) weight = kFrequent;
+  Verdict verdict{true, weight >= kFrequent ? "inline (hot)" : "inline"};
+  if (method->has(VmAnnotation::kForceInline)) {
+    verdict.reason = "force inline by annotation";
+  } else {
+    const uint32_t recursion = countInlined(caller, [&](const Method* other) { return other == method; }) +
+                               (method == compilation.method() ? 1 : 0);
+    const uint32_t level =
+        countInlined(caller, [](const Method* other) { return !other->has(VmAnnotation::kForceInline); });
+    if (recursion > kDeepestRecursion) return {false, "recursive inlining is too deep"};
+    if (level >= flags::MaxInlineLevel) return {false, "inlining too deep"};
+    if (callee.isAlwaysInlined) {
+      verdict.reason = "force inline by CompileCommand";
+    } else if (bytes > kTrivialBytes) {
+      if (weight < kRare) return {false, "call site not reached"};
+      if (bytes > flags::FreqInlineSize && weight >= kFrequent) return {false, "hot method too big"};
+      if (bytes > flags::MaxInlineSize && weight < kFrequent) return {false, "too big"};
+      if (callee.compiledBytes > kLargeCompiledBytes) return {false, "already compiled into a big method"};
+      if (spent + bytes > flags::InlineBudget * (bytes <= flags::MaxInlineSize ? 2 : 1)) {
+        return {false, "size > DesiredMethodLimit"};
+      }
+    }
+  }
+  return callee.flow().problem == nullptr ? verdict : Verdict{false, callee.flow().problem};
+}
+
+void logInlining(const Compilation& compilation, const FrameState* caller, const Method* callee, Verdict verdict) {
+  if (compilation.listing == nullptr) return;
+  compilation.listing->inlining.push_back({caller->bci, nestingOf(caller), callee, verdict.inlines, verdict.reason});
+}
+
+}  // namespace tosca::jit

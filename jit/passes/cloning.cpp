@@ -1,0 +1,41 @@
+#include "jit/passes/cloning.h"
+
+namespace tosca::jit {
+
+namespace {
+
+constexpr uint32_t kUnrolledCopies = 4;
+constexpr float kLeastRoundsToUnroll = 16;
+constexpr uint32_t kLongestTail = 4;  // in nodes
+
+}  // namespace
+
+uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop) {
+  if (loop.entry()->is(Node::kUnrolled) || flags::LoopUnrollLimit == 0) return 1;
+  const bool isForced = compilation.stress.oneIn(2);
+  if (loop.rounds() < kLeastRoundsToUnroll && !isForced) return 1;
+  int64_t size = 0;
+  for (const Block* block : loop.blocks) {
+    if (block->loop != &loop) return 1;
+    for (const Node* node : block->nodes) {
+      if (node->op == Op::kPoll || node->op == Op::kGoto || node->has(Traits::kMarker)) continue;
+      bool isSlow = node->has(Traits::kSafepoint) || node->op == Op::kLeafCall || node->op == Op::kAtomic;
+      if (++size > flags::LoopUnrollLimit * (isForced ? 3 : 1) || (isSlow && !isForced)) return 1;
+    }
+  }
+  return kUnrolledCopies;
+}
+
+const Node* decidingPhiOf(const Block& block) {
+  const Node* branch = block.last();
+  if (!flags::DuplicateTails || branch->op != Op::kBranch || block.isLoopHeader() ||
+      block.nodes.size() > kLongestTail) {
+    return nullptr;
+  }
+  auto isHarmless = [&](const Node* node) { return node == branch || node->has(Traits::kPure | Traits::kMarker); };
+  const Node* phi = branch->inputs[0];
+  bool decides = phi->op == Op::kPhi && phi->block == &block && branch->inputs[1]->isConstant();
+  return decides && std::ranges::all_of(block.nodes, isHarmless) ? phi : nullptr;
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,386 @@
+// Makes a new graph from an old one, by asking the builder for each node in turn, as the parser did for each bytecode.
+// So whatever the builder does is done again, with what other passes have found out since: folding, value numbering,
+// load elimination, and the proofs behind dependences. Blocks that can no longer be reached are simply never asked for.
+// On the way, a call whose target has become known is inlined, and a block may be asked for more than once.
+//
+//   B1: I4 = Phi 0, I3              B1: Goto B2
+//       Branch I4 == 0      becomes B3: Branch I3 == 0
+//
+// The old graph is only read.
+#include "jit/code/runtime_calls.h"
+#include "jit/frontend/builtins.h"
+#include "jit/frontend/inlining_policy.h"
+#include "jit/frontend/parser.h"
+#include "jit/passes/cloning.h"
+#include "jit/passes/copies.h"
+#include "jit/passes/passes.h"
+
+namespace tosca::jit {
+
+namespace {
+
+// A path's frame carries the clones as its locals, and the inputs of the next block's phis as its stack.
+class Rebuilder {
+ public:
+  explicit Rebuilder(Compilation& compilation)
+      : compilation_(compilation),
+        graph_(compilation.graph),
+        build_(compilation),
+        copies_(graph_),
+        waiting_(makeArray<Path*>(graph_.blocks.size())) {}
+
+  // `unrollings` has a count of copies for each loop.
+  void run(const uint32_t* unrollings) {
+    unrollings_ = unrollings;
+    const List<Block*> blocks = std::exchange(graph_.blocks, {});
+    for (const Block* block : blocks) {
+      bool isUnrolled = block->loop != nullptr && unrollings[block->loop->index] > 1;
+      if (isUnrolled || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
+    }
+    build_.resume({make<Block>()});
+    build_.suspend(waiting_[0]);
+    copyBlocks(blocks, nullptr);
+    graph_.mayFold = false;
+  }
+
+ private:
+  // ---- Blocks ----
+
+  // Those that are directly in `loop`, but for its header. An inner loop is one step.
+  void copyBlocks(const List<Block*>& blocks, const Loop* loop) {
+    for (const Block* block : blocks) {
+      if (waiting_[block->id] == nullptr || (loop != nullptr && block == loop->header)) continue;
+      Path* paths = std::exchange(waiting_[block->id], nullptr);
+      if (block->isLoopHeader()) {
+        copyLoop(*block->loop, paths);
+        continue;
+      }
+      paths = copyForDecidedPaths(*block, paths);
+      if (paths != nullptr) copyBlock(*block, arrive(paths));
+    }
+  }
+
+  // Returns the other paths.
+  Path* copyForDecidedPaths(const Block& block, Path* paths) {
+    const Node* phi = paths->next != nullptr ? decidingPhiOf(block) : nullptr;
+    if (phi == nullptr) return paths;
+    const uint32_t place = std::ranges::find(block.phis, phi) - block.phis.begin();
+    Path* others = nullptr;
+    while (paths != nullptr) {
+      Path* path = std::exchange(paths, paths->next);
+      path->next = nullptr;
+      if (path->frame.stack[place]->isConstant()) {
+        copyBlock(block, arrive(path));
+      } else {
+        addPath(others, path);
+      }
+    }
+    return others;
+  }
+
+  void copyLoop(const Loop& loop, Path* entering) {
+    const Block& header = *loop.header;
+    const uint32_t copies = unrollings_[loop.index];
+    AbstractFrame entry;
+    entry.stack = arrive(entering);
+    if (copies > 1) copies_.of(loop.entry())->flags |= Node::kUnrolled;
+    Block* newHeader = build_.openLoop(loop.rounds() / copies);
+    AbstractFrame inside;
+    for (uint32_t i = 0; i < header.phis.size(); i++) {
+      inside.stack.set(i, graph_.addPhi(newHeader, header.phis[i]->type));
+      inside.stack[i]->range = header.phis[i]->range;
+    }
+
+    // Unrolling is going on with another copy where the body would go back.
+    copyBlock(header, inside.stack);
+    copyBlocks(loop.blocks, &loop);
+    for (uint32_t copy = 1; copy < copies && waiting_[header.id] != nullptr; copy++) {
+      copyBlock(header, arrive(std::exchange(waiting_[header.id], nullptr)), false);
+      copyBlocks(loop.blocks, &loop);
+    }
+    build_.closeLoop(newHeader, std::exchange(waiting_[header.id], nullptr), entry, inside);
+  }
+
+  // Returns the values of the block's phis.
+  ValueList arrive(Path* paths) {
+    caught_ = build_.merge(paths);
+    copies_.setClones(build_.mergeLists(paths, &AbstractFrame::locals));
+    return build_.mergeLists(paths, &AbstractFrame::stack);
+  }
+
+  void copyBlock(const Block& block, const ValueList& phis, bool polls = true) {
+    for (uint32_t i = 0; i < block.phis.size(); i++) copies_.set(block.phis[i], phis[i]);
+    for (Node* node : block.nodes) {
+      build_.origin = node->origin;
+      copies_.set(node, node->op == Op::kPoll && !polls ? nullptr : copyNode(node));
+      if (node->op == Op::kGuard) build_.finishIfDoomed();
+      if (!build_.isAlive()) return;
+    }
+  }
+
+  void goTo(const Block* from, const Block* to, Node* exception = nullptr) {
+    Path* path = build_.suspend(waiting_[to->id], exception);
+    if (path == nullptr) return;
+    path->frame.locals = copies_.clones();
+    const uint32_t edge = to->phis.empty() ? 0 : std::ranges::find(to->predecessors, from) - to->predecessors.begin();
+    for (uint32_t i = 0; i < to->phis.size(); i++) path->frame.stack.set(i, copies_.of(to->phis[i]->inputs[edge]));
+  }
+
+  static float probabilityOf(const Block* from, const Block* to) {
+    return from->frequency > 0 ? std::min(to->frequency / from->frequency, 1.0F) : 1.0F / from->successors.size();
+  }
+
+  // ---- Nodes ----
+
+  Node* input(const Node* old, uint32_t index) const { return copies_.of(old->inputs[index]); }
+  Comparison comparisonOf(const Node* old) const { return {input(old, 0), old->condition, input(old, 1), old->test}; }
+
+  // Returns what stands for it, if it has a value or a state.
+  Node* copyNode(Node* old) {
+    switch (old->op) {
+      case Op::kConstant:
+      case Op::kUnallocated:
+      case Op::kObject:
+      case Op::kPhi: assert(false && "not among a block's nodes"); break;
+      case Op::kCaught: return caught_;
+
+      case Op::kAdd:
+      case Op::kSub:
+      case Op::kMul:
+      case Op::kDiv:
+      case Op::kRem:
+      case Op::kShl:
+      case Op::kShr:
+      case Op::kUshr:
+      case Op::kAnd:
+      case Op::kOr:
+      case Op::kXor: return build_.arithmetic(old->op, input(old, 0), input(old, 1));
+      case Op::kNeg: return build_.negate(input(old, 0));
+      case Op::kConvert: return build_.convert(old->opcode, input(old, 0));
+      case Op::kCompare: return build_.compare(old->opcode, input(old, 0), input(old, 1));
+      case Op::kMoveBits: return build_.moveBits(old->type, input(old, 0));
+      case Op::kSelect: return build_.select(comparisonOf(old), input(old, 2), input(old, 3));
+      case Op::kMirror: return build_.mirrorOf(input(old, 0));
+      case Op::kIntrinsic: return build_.reuseOrAppend(clone(old));
+
+      // The builder makes these two as they are needed.
+      case Op::kAnchor:
+      case Op::kCheckpoint: break;
+      case Op::kPin:
+      case Op::kNarrow: return copyClaim(old);
+      case Op::kGuard: copyGuard(old); break;
+      case Op::kLoad: return copyLoad(old);
+      case Op::kStore: copyStore(old); break;
+      case Op::kCall: return copyCall(old);
+
+      case Op::kParameter:
+      case Op::kDeclined:
+      case Op::kIdentityHash:
+      case Op::kLoopEntry:
+      case Op::kAtomic:
+      case Op::kFence:
+      case Op::kLeafCall:
+      case Op::kUnlock:
+      case Op::kKeepAlive:
+      case Op::kNew:
+      case Op::kNewArray:
+      case Op::kBox:
+      case Op::kLock:
+      case Op::kPoll:
+      case Op::kCheckReservedZone: return build_.append(clone(old));
+
+      case Op::kGoto:
+      case Op::kMayThrow: goTo(old->block, old->block->successors[0]); break;  // copyCall() has seen to the other way
+      case Op::kBranch: copyBranch(old); break;
+      case Op::kSwitch: copySwitch(old); break;
+      case Op::kReturn:
+      case Op::kThrow:
+      case Op::kDeoptimize:
+      case Op::kUnreachable: build_.finish(clone(old)); break;
+    }
+    return nullptr;
+  }
+
+  // The same operation on the new values, in no block yet.
+  Node* clone(const Node* old) {
+    Node* node = graph_.newNode(old->op, old->type, old->inputs);
+    const uint32_t id = node->id;
+    const std::span<Node*> inputs = node->inputs;
+    *node = *old;
+    node->id = id;
+    node->inputs = inputs;
+    node->dependences = {};
+    for (Node*& each : inputs) each = copies_.of(each);
+    node->state = copies_.of(old->state);
+    if (old->resumePoint != nullptr) node->resumePoint = resumeAt(old->resumePoint);
+    if (old->faultGuard != nullptr) node->faultGuard = clone(old->faultGuard);
+    return node;
+  }
+
+  // Nothing unrepeatable lies between an old resume point and its exit, so its copy may just as well come late.
+  Node* resumeAt(Node* old) {
+    Node* copy = copies_.of(old);
+    if (copy == nullptr || copy != build_.here().resumePoint) {
+      copy = build_.checkpoint(copies_.of(old->state));
+      copies_.set(old, copy);
+    }
+    return copy;
+  }
+
+  void copyGuard(const Node* old) {
+    const Comparison comparison = build_.simplify(comparisonOf(old));
+    if (build_.decide(comparison) == true) return;
+    resumeAt(old->resumePoint);
+    build_.guard(comparison, old->trap);
+  }
+
+  // What is claimed of a reference becomes a fact, so that its users see the object itself.
+  Node* copyClaim(const Node* old) {
+    Node* value = input(old, 0);
+    if (old->type != Type::kReference) {
+      Proof proof;
+      bool isConditional = old->op == Op::kPin || !old->dependences.empty();
+      if (isConditional && !knowsAsMuch(value, *old)) proof.add(build_.anchor());
+      return build_.narrowRange(value, old->range, proof);
+    }
+    bool isKnown = (old->knownClass == nullptr || build_.isKnownInstance(value, old->knownClass)) &&
+                   (!old->is(Node::kExact) || build_.typeOf(value).isExact) &&
+                   (!old->is(Node::kNonNull) || build_.isNonNull(value)) &&
+                   (!old->is(Node::kArray) || build_.isKnownArray(value));
+    if (!isKnown) build_.pin(value, old->knownClass, old->flags & (Node::kNonNull | Node::kExact | Node::kArray));
+    return value;
+  }
+
+  static uint16_t accessFlagsOf(const Node* old) {
+    return old->flags & (Node::kOrdered | Node::kUnique | Node::kFinal | Node::kFenced);
+  }
+
+  Node* copyLoad(const Node* old) {
+    if (old->access.location == kAnywhere) return build_.append(clone(old));
+    if (old->access.location == kLengthLocation) return build_.lengthOf(input(old, 0));
+    if (old->isClassLoad()) return build_.classOf(input(old, 0));
+    Node* index = old->inputs.size() == 2 ? input(old, 1) : nullptr;
+    return build_.load(input(old, 0), index, old->access, accessFlagsOf(old));
+  }
+
+  void copyStore(const Node* old) {
+    if (old->access.location == kAnywhere) {
+      build_.append(clone(old));
+      return;
+    }
+    Node* index = old->inputs.size() == 3 ? input(old, 1) : nullptr;
+    build_.store(input(old, 0), index, old->access, copies_.of(old->storedValue()), accessFlagsOf(old));
+  }
+
+  void copyBranch(const Node* old) {
+    const Block* from = old->block;
+    if (Path* taken = build_.branchOff(comparisonOf(old), probabilityOf(from, from->successors[0]))) {
+      const Position other = build_.here();
+      build_.resume(*taken);
+      goTo(from, from->successors[0]);
+      build_.resume(other);
+    }
+    goTo(from, from->successors[1]);
+  }
+
+  void copySwitch(const Node* old) {
+    const Block* from = old->block;
+    if (const Node* key = input(old, 0); key->op == Op::kConstant) {
+      const SwitchRange* above = std::ranges::upper_bound(*old->cases, key->bits, {}, &SwitchRange::low);
+      return goTo(from, from->successors[above[-1].successor]);
+    }
+    const Position before = build_.here();
+    build_.finish(clone(old));
+    for (const Block* to : from->successors) {
+      build_.resume(*build_.newSuccessor(before, probabilityOf(from, to)));
+      goTo(from, to);
+    }
+  }
+
+  // ---- Calls ----
+
+  Node* copyCall(const Node* old) {
+    const Block* from = old->block;
+    const bool isLast = from->last()->op == Op::kMayThrow && from->nodes[from->nodes.size() - 2] == old;
+    const Block* catcher = isLast ? from->successors[1] : nullptr;
+    Node* call = clone(old);
+    // The parser has judged the calls that it could bind. Under stress it refuses some for no reason.
+    if ((bind(call) || Stress::isOn()) && isWorthInlining(call)) return inlineCall(call, from, catcher);
+
+    build_.append(call);
+    if (catcher == nullptr) return call;
+    const Position before = build_.here();
+    build_.finish(Op::kMayThrow);
+    Path* returns = build_.newSuccessor(before, 1);
+    goTo(from, catcher, build_.catchAfter(before));
+    build_.resume(*returns);
+    return call;
+  }
+
+  // Makes a virtual call direct, if its receiver now tells the target.
+  bool bind(Node* call) {
+    if (call->dispatch != Dispatch::kVirtual && call->dispatch != Dispatch::kInterface) return false;
+    Method* target = build_.bindByHierarchy(call->method, call->inputs[0]);
+    if (target == nullptr) return false;
+    compilation_.dependOn(target->holder);
+    MethodRecord::of(target);  // a direct call is listed there
+    call->dispatch = Dispatch::kDirect;
+    call->method = target;
+    call->inputs = call->inputs.first(call->inputs.size() - 1);
+    return true;
+  }
+
+  // Builtins and intrinsics need the state before the call, which has gone.
+  bool isWorthInlining(const Node* call) {
+    if (call->dispatch != Dispatch::kDirect || interp::intrinsicOf(call->method) != nullptr) return false;
+    MethodRecord& callee = MethodRecord::of(call->method);
+    if (callee.builtin != Builtin::kNone) return false;
+    const Verdict verdict = judgeInlining(compilation_, callee, call->state, build_.here().block->frequency);
+    if (verdict.inlines) logInlining(compilation_, call->state, call->method, {true, "inline (late)"});
+    return verdict.inlines;
+  }
+
+  Node* inlineCall(Node* call, const Block* from, const Block* catcher) {
+    auto [returned, thrown] =
+        Parser(build_).parseCallee(MethodRecord::of(call->method), call->inputs, call->state, catcher != nullptr);
+    Node* exception = build_.merge(thrown);
+    if (catcher != nullptr) {
+      goTo(from, catcher, exception);
+    } else if (thrown != nullptr) {
+      // The callers have no code for an exception, so the unwinder gets it as if it came out of the call.
+      Node* rethrow = graph_.newNode(Op::kCall, Type::kVoid, {exception});
+      rethrow->dispatch = Dispatch::kRuntime;
+      rethrow->function = addressOf(throwAgain);
+      rethrow->state = call->state;
+      rethrow->flags = Node::kResumesAfter;
+      build_.append(rethrow);
+      build_.finish(Op::kUnreachable);
+    }
+    Node* result = build_.merge(returned);
+    return result != nullptr ? build_.moveBits(call->type, result) : nullptr;
+  }
+
+  Compilation& compilation_;
+  Graph& graph_;
+  Builder build_;
+  Copies copies_;
+  Path** waiting_;  // at each old block
+  const uint32_t* unrollings_ = nullptr;
+  Node* caught_ = nullptr;  // the exception, in a block that a call throws to
+};
+
+}  // namespace
+
+bool rebuild(Compilation& compilation) {
+  const Graph& graph = compilation.graph;
+  bool isPromising = graph.mayFold || compilation.stress.oneIn(2);
+  auto* unrollings = makeArray<uint32_t>(graph.loops.size());
+  for (const Loop* loop : graph.loops) {
+    unrollings[loop->index] = copiesToUnroll(compilation, *loop);
+    isPromising |= unrollings[loop->index] > 1;
+  }
+  if (isPromising) Rebuilder(compilation).run(unrollings);
+  return isPromising;
+}
+
+}  // namespace tosca::jit

@@ -1,0 +1,67 @@
+"""When methods are compiled again, and when they are not."""
+
+import re
+import subprocess
+import threading
+import unittest
+from collections.abc import Callable
+
+from subjects import command
+
+PATIENCE_SECONDS = 120
+
+
+def output_of(*arguments: str) -> str:
+    return subprocess.check_output(command(*arguments), text=True, timeout=PATIENCE_SECONDS)
+
+
+class PolicyTest(unittest.TestCase):
+    def assert_settles(self, behaviour: str, method: str, is_cautious: Callable[[str], bool]) -> None:
+        """The method gets cautious code, and later code that speculates again."""
+        arguments = command("-XX:+PrintGraph", "-XX:CompileCommand=exclude,Behaviours::main", "Behaviours", behaviour)
+        with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+            timer = threading.Timer(PATIENCE_SECONDS, process.kill)
+            timer.start()
+            self.addCleanup(timer.cancel)
+            assert process.stdout is not None
+            history = ""
+            for line in process.stdout:
+                if line == f"Graph of Behaviours::{method}, optimised\n":
+                    history += "c" if is_cautious("".join(iter(process.stdout.readline, "\n"))) else "s"
+                if "cs" in history:
+                    break
+            process.kill()
+        self.assertRegex(history, "^s{12,}c+s$")
+
+    def test_a_method_that_settles_late_is_pruned_again(self) -> None:
+        self.assert_settles("branches", "fickle", lambda graph: "(unreached)" not in graph)
+
+    def test_a_call_site_that_settles_late_is_trusted_again(self) -> None:
+        self.assert_settles("relinks", "relinked", lambda graph: ".target" in graph)
+
+    def test_a_handler_whose_class_is_never_resolved_is_compiled(self) -> None:
+        output = output_of("-XX:+TraceDeoptimization", "-XX:+PrintCompilation", "Behaviours", "catch")
+        self.assertIn("caught 200000", output)
+        self.assertRegex(output, r"Catcher::catchBoth \(\d+ bytes\)\n")
+        self.assertNotRegex(output, r"Catcher::catchBoth .*(deoptimized|not entrant|not compilable)")
+
+    def test_a_loop_that_passes_between_the_tiers_does_not_grow_the_stack(self) -> None:
+        output = output_of("-XX:+TraceDeoptimization", "-XX:CompileCommand=exclude,Behaviours::depth",
+                           "-XX:CompileCommand=exclude,Behaviours::relinkAndMeasure", "Behaviours", "reentered")
+        self.assertGreaterEqual(len(re.findall(r"% .*Behaviours::reentered .*deoptimized", output)), 8)
+        _, *from_compiled_code = re.findall(r"^depth (\d+)", output, re.MULTILINE)
+        self.assertEqual(len(set(from_compiled_code)), 1, output)
+
+    def test_a_method_that_needs_too_much_memory_stays_interpreted(self) -> None:
+        arguments = ["-XX:+PrintCompilation", "-XX:CompileCommand=dontinline,JitWaitingOperands::*",
+                     "-Xbootclasspath/a:/usr/share/java/asm.jar", "JitWaitingOperands"]
+        skipped = r"Waiting::sum .*COMPILE SKIPPED: needs more than CompilerMemoryLimit"
+        output = output_of("-XX:CompileThreshold=20", "-XX:CompilerMemoryLimit=2m", *arguments)
+        self.assertRegex(output, skipped)
+        self.assertIn("660000", output)
+        # States that did not share their values would take 70 MB.
+        self.assertNotRegex(output_of("-XX:CompileThreshold=20", "-XX:CompilerMemoryLimit=32m", *arguments), skipped)
+
+
+if __name__ == "__main__":
+    unittest.main()
