@@ -29,6 +29,7 @@ constexpr uint32_t kBackEdgesPerCall = 8;
 // A frame that is still interpreted after so many times the threshold moves to compiled code in its loop.
 constexpr uint32_t kLoopThresholdFactor = 3;
 constexpr int kMostAttempts = 8;
+constexpr size_t kLargestMethodBytes = size_t{4} << 20;  // of machine code, give or take
 constexpr size_t kCompilerStackBytes = size_t{2} << 20;
 
 class Policy final : public interp::Compiler, public Observer {
@@ -204,7 +205,10 @@ class Policy final : public interp::Compiler, public Observer {
     for (int i = 0; i < kMostAttempts && outcome == Outcome::kTryAgain; i++) outcome = compile(thread, job);
     if (outcome != Outcome::kNoRoom) return outcome;
     size_t used = codeBytesUsed(CodeRegion::kCompiled);
-    if (std::exchange(roomBelow_, used - used / 8) == SIZE_MAX) {
+    // If the process is short of memory, and not the cache, the method simply gets hot again later.
+    const size_t capacity = codeCapacity(CodeRegion::kCompiled);
+    const bool isFull = used + std::min(capacity, kLargestMethodBytes) >= capacity;
+    if (isFull && std::exchange(roomBelow_, used - used / 8) == SIZE_MAX) {
       logLine("warning", "codecache", "CodeCache is full. Compiler has been disabled.");
       logLine("warning", "codecache", "Try increasing the code cache size using -XX:ReservedCodeCacheSize=");
     }

@@ -37,7 +37,9 @@ class MethodRecord {
     return traps != nullptr && (traps[bci] >> static_cast<int>(reason) & 1) != 0;
   }
   void noteTrap(uint32_t bci, Reason reason);
-  Trap trapAt(uint32_t bci, Reason reason) const {
+  Trap trapAt(uint32_t bci, Reason reason) const { return {method, static_cast<uint16_t>(bci), reason}; }
+  // For an exit that the compiler makes whether or not it has been taken before.
+  Trap unavoidableTrapAt(uint32_t bci, Reason reason) const {
     return {method, static_cast<uint16_t>(bci), reason, hasTrapped(bci, reason)};
   }
 

@@ -139,7 +139,7 @@ void print(const Listing& listing, const CompiledCode& code) {
 
 Outcome giveUp(const Job& job, uint32_t id, const Bailout& bailout) {
   MethodRecord* culprit = bailout.culprit != nullptr ? bailout.culprit : job.record;
-  culprit->whyNotCompilable = bailout.reason;
+  if (!bailout.mayPass) culprit->whyNotCompilable = bailout.reason;
   if (job.listing != nullptr) job.listing->failure = bailout.reason;
   if (flags::PrintCompilation) {
     printOutput(fmt::format("{}   COMPILE SKIPPED: {}\n", describeCompilation(job, id), bailout.reason));

@@ -13,7 +13,7 @@ enum class Outcome : uint8_t {
   kListed,
   kTryAgain,  // something changed meanwhile
   kNoRoom,
-  kFailed,  // the method's record says why
+  kFailed,  // for good, if the method's record says why
 };
 
 // Only on the compiler's thread, which is running.

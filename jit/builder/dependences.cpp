@@ -42,7 +42,8 @@ Requirement Facts::requirementOf(const Node& node) {
 
 bool Facts::prove(const Requirement& requirement, Node* length, Proof& proof) {
   auto holds = [&](Node* left, Condition condition, Node* right) {
-    return decide(simplify({left, condition, right}), &proof) == true;
+    const Comparison comparison{left, condition, right};
+    return decide(simplify(comparison), &proof) == true || decide(comparison, &proof) == true;
   };
   const auto& [object, type, isArray, index, divisor, isUnknown] = requirement;
   if (isUnknown || (object != nullptr && !isNonNull(object, &proof))) return false;

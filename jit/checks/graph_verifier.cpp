@@ -191,9 +191,9 @@ class GraphVerifier {
     }
     require(isProved, "a node's dependences prove it safe");
     if (node_->op == Op::kLoad && isElement(node_->access.location) && node_->knownClass != nullptr) {
-      const Class* array = facts_.typeOf(node_->inputs[0]).type;
-      // An array that is known to be of two unrelated classes is in code that never runs.
-      require(array != nullptr && (array->kind != gc::Shape::Kind::kReferenceArray ||
+      const auto [array, isExact] = facts_.typeOf(node_->inputs[0]);
+      // An array whose own class contradicts its witness is in code that never runs.
+      require(array != nullptr && (isExact || array->kind != gc::Shape::Kind::kReferenceArray ||
                                    array->component->isSubtypeOf(node_->knownClass) ||
                                    !node_->knownClass->isSubtypeOf(array->component)),
               "an element's dependences prove its class");

@@ -85,7 +85,8 @@ void Parser::parseInstruction(const Instruction& instruction) {
       return opcode == Opcode::kAthrow ? throwException(object) : lock(object, true);
     }
     case Opcode::kMonitorexit: {
-      if (scope.frame.lockCount <= (scope.method->isSynchronized() ? 1 : 0) || trapHere(Reason::kCheck).isExpected) {
+      if (scope.frame.lockCount <= (scope.method->isSynchronized() ? 1 : 0) ||
+          scope.record.hasTrapped(scope.bci, Reason::kCheck)) {
         bailOut("unbalanced monitors");
       }
       Node* newest = scope.frame.locks[scope.frame.lockCount - 1];

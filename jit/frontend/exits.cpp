@@ -44,11 +44,11 @@ void Parser::check(const Comparison& comparison, Reason reason, const void* thro
   Comparison simple = build_.simplify(comparison);
   std::optional<bool> outcome = build_.decide(simple);
   if (outcome == true) return;
-  if (maySpeculate(reason)) return speculate(simple, reason);
   if (outcome == false) {
     askRuntime(thrower, Type::kVoid, arguments);
     return build_.markDoomed();
   }
+  if (maySpeculate(reason)) return speculate(simple, reason);
   Path* failed = build_.forceBranch(!simple, kRarely);
   const Position passed = build_.here();
   build_.resume(*failed);

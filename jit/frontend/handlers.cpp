@@ -74,7 +74,7 @@ Path* Parser::branchToHandler(Node* exception, uint32_t handler) {
   Path* undecided = build_.forceBranch(matchIs(CatchMatch::kUndecided), kRarely);
   const Position decided = build_.here();
   build_.resume(*undecided);
-  rethrowInInterpreter(exception, scope.record.trapAt(entry.handler, Reason::kUnresolved));
+  rethrowInInterpreter(exception, scope.record.unavoidableTrapAt(entry.handler, Reason::kUnresolved));
   build_.resume(decided);
   return build_.forceBranch(matchIs(CatchMatch::kYes), probability);
 }

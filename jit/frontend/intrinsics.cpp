@@ -111,7 +111,7 @@ Node* Parser::accessUnsafely(const Intrinsic& intrinsic, Type result, Arguments 
   Node* faultGuard = nullptr;
   if (!build_.isNonNull(base) && intrinsic.type != Type::kReference) {
     ensureResumePoint();
-    faultGuard = build_.newExit(Op::kGuard, trapHere(Reason::kIntrinsic));
+    faultGuard = build_.newExit(Op::kGuard, scope_->record.unavoidableTrapAt(scope_->bci, Reason::kIntrinsic));
   }
 
   Node* node = nullptr;

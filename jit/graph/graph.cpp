@@ -57,11 +57,6 @@ Block* commonDominator(Block* first, Block* second) {
   return first;
 }
 
-bool Loop::runsEveryRound(const Block* block) const {
-  return std::all_of(header->predecessors.begin() + 1, header->predecessors.end(),
-                     [&](const Block* latch) { return block->dominates(latch); });
-}
-
 Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   // The arena's memory is zero, which is what most members start as.
   auto* node = makeArray<Node>(1);

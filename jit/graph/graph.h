@@ -320,7 +320,6 @@ struct Loop {
     return around == this;
   }
   bool isInvariant(const Node* node) const { return node->block == nullptr || !contains(node->block); }
-  bool runsEveryRound(const Block* block) const;
 };
 
 Block* commonDominator(Block* first, Block* second);

@@ -15,7 +15,7 @@ char* firstChunk = nullptr;
 
 char* allocateChunk(size_t bytes) {
   auto* chunk = static_cast<char*>(std::calloc(1, bytes));
-  if (chunk == nullptr) throw Bailout{"out of native memory"};
+  if (chunk == nullptr) throw Bailout{.reason = "out of native memory", .mayPass = true};
   return chunk;
 }
 

@@ -16,6 +16,7 @@ class MethodRecord;
 struct Bailout {
   const char* reason;
   MethodRecord* culprit = nullptr;  // an inlined method that cannot be compiled; otherwise the fault is the whole's
+  bool mayPass = false;             // then the method is tried again later
 };
 
 // While one exists, make() and the containers below allocate from it. Its first chunk is kept for the next. Past

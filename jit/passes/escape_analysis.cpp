@@ -17,6 +17,7 @@ namespace tosca::jit {
 namespace {
 
 constexpr int64_t kLongestArray = 16;
+constexpr uint32_t kMostFields = 64;   // that are stored to; each state lists them all
 constexpr uint32_t kMostObjects = 64;  // a set of them is one word
 
 struct Candidate {
@@ -118,8 +119,9 @@ class ScalarReplacer {
         }
         holder->accesses.add(node);
         if (node->op == Op::kLoad) continue;
-        if (!holder->fields.contains(node->access)) holder->fields.add(node->access);
+        holder->fields.addOnce(node->access);
         if (Candidate* content = candidateOf(node->storedValue())) holder->contents.add(content);
+        if (holder->fields.size() > kMostFields) escape(holder);
       }
     }
     for (Block* block : graph_.blocks) {

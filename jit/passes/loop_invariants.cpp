@@ -66,7 +66,7 @@ class Hoister {
 
   // A guard that not every round makes may fail for nothing, so it has a reason of its own.
   std::optional<Trap> trapForGuardFrom(const Block* block) const {
-    Reason reason = loop_.runsEveryRound(block) ? Reason::kInvariant : Reason::kOccasionalInvariant;
+    Reason reason = preheader_.runsEveryRound(block) ? Reason::kInvariant : Reason::kOccasionalInvariant;
     bool isAllowed = preheader_.maySpeculate(reason) && preheader_.maySpeculate(Reason::kInvariant);
     return isAllowed ? std::optional(preheader_.trapFor(reason)) : std::nullopt;
   }

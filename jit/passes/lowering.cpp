@@ -28,7 +28,7 @@ bool makeImplicit(Node* guard, Node* const* following) {
     bool isAccess =
         (node->op == Op::kLoad && node->inputs.size() == 1) || (node->op == Op::kStore && node->inputs.size() == 2);
     if (isAccess && node->inputs[0] == object && node->faultGuard == nullptr &&
-        static_cast<size_t>(node->access.offset) < kPageBytes) {
+        static_cast<size_t>(node->access.offset) < kImplicitNullCheckBytes) {
       node->faultGuard = guard;
       guard->replacement = node;
       for (Node* passed : passedGuards) passed->resumePoint = guard->resumePoint;

@@ -1,5 +1,7 @@
 #include "jit/passes/preheader.h"
 
+#include <numeric>
+
 #include "jit/passes/passes.h"
 
 namespace tosca::jit {
@@ -12,6 +14,10 @@ void Preheader::open(Loop& loop) {
   jump_ = block->nodes.pop();
   resume({.block = block, .resumePoint = entry_});
   learnTestsAbove();
+
+  const List<Block*>& edges = loop.header->predecessors;
+  Block* last = std::accumulate(edges.begin() + 1, edges.end(), edges.back(), commonDominator);
+  for (const Block* each = last; each != block; each = each->dominator) everyRoundOf_[each->id] = &loop;
 }
 
 void Preheader::close() {

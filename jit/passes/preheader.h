@@ -18,6 +18,7 @@ class Preheader : public Builder {
   Loop& loop() const { return *loop_; }
   // Whether the block is the loop's own, and runs often enough for its work to be worth moving.
   bool isFrequent(const Block* block) const;
+  bool runsEveryRound(const Block* block) const { return everyRoundOf_[block->id] == loop_; }
 
   // Takes a node from the loop, with the dependences that it has. A guard now resumes at the loop's entry.
   void adopt(Node* node);
@@ -29,6 +30,7 @@ class Preheader : public Builder {
   void learnTestsAbove();
   void learnTest(Node* test, bool holds);
 
+  const Loop** everyRoundOf_ = makeArray<const Loop*>(graph_.blocks.size());  // by block
   Loop* loop_ = nullptr;
   Node* entry_ = nullptr;
   Node* jump_ = nullptr;

@@ -16,6 +16,8 @@ namespace {
 
 // With fewer rounds, checking ranges ahead costs more than it saves.
 constexpr float kLeastRounds = 2.5F;
+// Each takes a walk over the loop.
+constexpr uint32_t kMostCounters = 8;
 
 // A value that goes from `start` in steps of `stride`, and is tested against `limit` in each round.
 struct Counter {
@@ -62,22 +64,30 @@ class RangeCheckRemover {
   void run() {
     bool isWorthIt = loop_.rounds() >= kLeastRounds || preheader_.compilation().stress.oneIn(2);
     if (!isWorthIt || !preheader_.maySpeculate(Reason::kRange)) return;
+    for (const Block* block : loop_.blocks) addExitTestOf(block);
+    uint32_t counters = 0;
     for (Node* phi : loop_.header->phis) {
-      if (std::optional<Counter> counter = counterOf(phi)) removeChecks(*counter);
+      std::optional<Counter> counter = counterOf(phi);
+      if (counter && counters++ < kMostCounters) removeChecks(*counter);
     }
   }
 
  private:
-  // If the block ends in a test that every round must pass to go on: the test, and where it goes on.
-  std::optional<std::pair<Comparison, Block*>> exitTestOf(const Block* block) const {
+  // A test that every round must pass to go on, and where it goes on.
+  struct ExitTest {
+    Comparison stays;
+    Block* body;
+  };
+
+  void addExitTestOf(const Block* block) {
     const Node* test = block->last();
-    if (block->loop != &loop_ || test->op != Op::kBranch || test->test != Test::kInteger) return std::nullopt;
+    if (block->loop != &loop_ || test->op != Op::kBranch || test->test != Test::kInteger) return;
     bool firstStays = loop_.contains(block->successors[0]);
-    if (firstStays == loop_.contains(block->successors[1]) || !loop_.runsEveryRound(block)) return std::nullopt;
+    if (firstStays == loop_.contains(block->successors[1]) || !preheader_.runsEveryRound(block)) return;
     Comparison stays = firstStays ? test->comparison() : !test->comparison();
     if (loop_.isInvariant(stays.left)) stays = {stays.right, mirrored(stays.condition), stays.left};
     stays.right = resolve(stays.right);
-    return std::pair(stays, block->successors[firstStays ? 0 : 1]);
+    exitTests_.add({stays, block->successors[firstStays ? 0 : 1]});
   }
 
   std::optional<Counter> counterOf(Node* phi) const {
@@ -87,10 +97,7 @@ class RangeCheckRemover {
     if (stride == 0 || !std::all_of(phi->inputs.begin() + 1, phi->inputs.end(), isStep)) return std::nullopt;
 
     std::optional<Counter> counter;
-    for (const Block* block : loop_.blocks) {
-      auto test = exitTestOf(block);
-      if (!test) continue;
-      auto [stays, body] = *test;
+    for (const auto& [stays, body] : exitTests_) {
       if (!counter) {
         Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
         bool ends = towards == Condition::kLess || towards == Condition::kLessOrEqual ||
@@ -166,7 +173,7 @@ class RangeCheckRemover {
         if (stage.body->dominates(block)) lead = stage.lead;
       }
       if (!lead || !preheader_.isFrequent(block)) continue;
-      bool runsAlways = loop_.runsEveryRound(block);
+      bool runsAlways = preheader_.runsEveryRound(block);
       for (Node* node : block->nodes) {
         if (node->op != Op::kGuard || node->test != Test::kInteger) continue;
         Comparison check{resolve(node->inputs[0]), node->condition, resolve(node->inputs[1])};
@@ -219,6 +226,7 @@ class RangeCheckRemover {
 
   Preheader& preheader_;
   const Loop& loop_;
+  List<ExitTest> exitTests_;
 };
 
 }  // namespace

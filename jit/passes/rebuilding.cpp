@@ -238,9 +238,9 @@ class Rebuilder {
   Node* copyClaim(const Node* old) {
     Node* value = input(old, 0);
     if (old->type != Type::kReference) {
+      // The range may have followed from what some old value said of itself, and its copy may say less.
       Proof proof;
-      bool isConditional = old->op == Op::kPin || !old->dependences.empty();
-      if (isConditional && !knowsAsMuch(value, *old)) proof.add(build_.anchor());
+      if (!knowsAsMuch(value, *old)) proof.add(build_.anchor());
       return build_.narrowRange(value, old->range, proof);
     }
     bool isKnown = (old->knownClass == nullptr || build_.isKnownInstance(value, old->knownClass)) &&

@@ -11,7 +11,6 @@
 #include <string>
 
 #include "gc/mapping.h"
-#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/output.h"
 #include "runtime/threads/safepoint.h"
@@ -87,9 +86,10 @@ void removeGuardZone(Thread* thread) {
     current.ss_flags = SS_DISABLE;
     sigaltstack(&current, nullptr);  // refused only in a signal handler that runs on it, where it has to stay
   }
-  if (!protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE)) {
-    fatal(std::string("cannot remove a guard zone: ") + strerrordesc_np(errno));
-  }
+  // Under a limit on writable memory this may be refused. Then whoever has the stack next finds it that much shorter.
+  if (protect(thread->details->stack.begin, kStackGuardBytes, PROT_READ | PROT_WRITE)) return;
+  if (thread->details->wasAttached)
+    printWarning(std::string("A detached thread keeps its guard zone: ") + strerrordesc_np(errno));
 }
 
 void renewGuardZones() {
