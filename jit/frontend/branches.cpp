@@ -73,7 +73,10 @@ void Parser::branch(const Instruction& instruction, Comparison comparison) {
   }
 
   bool endsUnprofiledLoop = total == 0 && scope.profile == nullptr && scope.leavesLoop(target);
-  Path* unlikely = branchOff(comparison, endsUnprofiledLoop ? 1 / kRoundsWithoutProfile : shareOf(count, total));
+  const float probability = endsUnprofiledLoop ? 1 / kRoundsWithoutProfile : shareOf(count, total);
+  // If this decides a boolean for the caller, one side may be a way that the caller has never gone.
+  bool mayBecomeGuard = scope.isInlined() && scope.method->returnType == Type::kBoolean;
+  Path* unlikely = mayBecomeGuard ? branchOff(comparison, probability) : build_.branchOff(comparison, probability);
   if (unlikely != nullptr) {
     const Position likely = build_.here();
     build_.resume(*unlikely);

@@ -2,7 +2,6 @@
 // hierarchy, from the profile, or from a constant method handle.
 #include "jit/code/runtime_calls.h"
 #include "jit/frontend/builtins.h"
-#include "jit/frontend/inlining_policy.h"
 #include "jit/frontend/parser.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/descriptor.h"
@@ -111,7 +110,7 @@ void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments argum
   }
   if (receiverCheck != nullptr) checkReceiver(receiver, receiverCheck);
   if (bound != nullptr) return callDirect(bound, arguments, outcomes);
-  logInlining(compilation_, stateDuring(), resolved, {false, "virtual call"});
+  logCall(resolved, {false, "virtual call"});
   bool isInterface = resolved->vtableIndex == Method::kNoVtableIndex;
   emitCall(isInterface ? Dispatch::kInterface : Dispatch::kVirtual, resolved, arguments, build_.classOf(receiver),
            outcomes);
@@ -215,17 +214,21 @@ void Parser::callDirect(Method* method, Arguments arguments, Path*& outcomes) {
   MethodRecord& callee = MethodRecord::of(method);
   const interp::Intrinsic* intrinsic = interp::intrinsicOf(method);
   if (callee.builtin != Builtin::kNone && callBuiltin(callee.builtin, method, arguments, outcomes)) {
-    return logInlining(compilation_, stateDuring(), method, {true, "(intrinsic)"});
+    return logCall(method, {true, "(intrinsic)"});
   }
   if (intrinsic != nullptr) {
-    logInlining(compilation_, stateDuring(), method, {true, "(intrinsic)"});
+    logCall(method, {true, "(intrinsic)"});
     if (callIntrinsic(*intrinsic, method, arguments, outcomes)) return;
   } else {
     Verdict verdict = judgeInlining(compilation_, callee, stateDuring(), build_.here().block->frequency);
-    logInlining(compilation_, stateDuring(), method, verdict);
+    logCall(method, verdict);
     if (verdict.inlines) return inlineMethod(callee, arguments, outcomes);
   }
   emitCall(Dispatch::kDirect, method, arguments, nullptr, outcomes);
+}
+
+void Parser::logCall(const Method* callee, Verdict verdict) {
+  if (compilation_.listing != nullptr) logInlining(compilation_, stateDuring(), callee, verdict);
 }
 
 void Parser::inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes) {

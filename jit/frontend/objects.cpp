@@ -160,6 +160,7 @@ void Parser::allocateReceiver(const Instruction& instruction) {
 
 Node* Parser::allocate(Op op, Class* type, std::initializer_list<Node*> inputs) {
   compilation_.dependOn(type);
+  graph_.allocates = true;
   Node* node = graph_.newNode(op, Type::kReference, inputs);
   node->allocated = node->knownClass = type;
   node->flags = Node::kOfKnownClass;

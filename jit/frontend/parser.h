@@ -6,6 +6,7 @@
 
 #include "interp/profile.h"
 #include "jit/builder/builder.h"
+#include "jit/frontend/inlining_policy.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/linking/resolution.h"
 
@@ -181,6 +182,7 @@ class Parser {
   void callDirect(Method* method, Arguments arguments, Path*& outcomes);
   Node* newCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target);
   void emitCall(Dispatch dispatch, Method* method, Arguments arguments, Node* target, Path*& outcomes);
+  void logCall(const Method* callee, Verdict verdict);
   void inlineMethod(MethodRecord& callee, Arguments arguments, Path*& outcomes);
 
   // ---- Methods that the compiler knows (builtins.cpp, intrinsics.cpp). False means: call it after all. ----

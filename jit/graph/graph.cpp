@@ -2,16 +2,6 @@
 
 namespace tosca::jit {
 
-const OpRow& rowOf(Op op) {
-  using enum Traits;
-  static constexpr OpRow kRows[] = {
-#define OP(name, inputs, result, traits) {#name, inputs, result, traits},
-#include "jit/graph/ops.def"
-#undef OP
-  };
-  return kRows[static_cast<int>(op)];
-}
-
 Condition mirrored(Condition condition) {
   switch (condition) {
     case Condition::kBelow: return Condition::kAbove;
@@ -35,13 +25,6 @@ Range rangeOfType(Type type) {
     case Type::kInt: return {INT32_MIN, INT32_MAX};
     default: return {INT64_MIN, INT64_MAX};
   }
-}
-
-bool Node::stays() const {
-  // Leaving out a long array would be seen, as it might not fit.
-  constexpr Range kHarmlessLengths{0, UINT16_MAX};
-  return has(Traits::kStays) || faultGuard != nullptr ||
-         (op == Op::kNewArray && !inputs[0]->range.isWithin(kHarmlessLengths));
 }
 
 bool Node::isLike(const Node& other) const {

@@ -253,7 +253,11 @@ struct Node {
   bool isNarrowing() const { return op == Op::kPin || op == Op::kNarrow; }
   bool isClassLoad() const { return op == Op::kLoad && access.location == kMetadataLocation && access.offset == 0; }
   // Must run even if its value is not used.
-  bool stays() const;
+  bool stays() const {
+    constexpr Range kHarmlessLengths{0, UINT16_MAX};  // any other allocation might throw
+    return has(Traits::kStays) || faultGuard != nullptr ||
+           (op == Op::kNewArray && !inputs[0]->range.isWithin(kHarmlessLengths));
+  }
   // After lowering: its last operand is `access`, whose base and index are its last inputs.
   bool hasMemoryOperand() const { return (isTest() || isArithmetic(op)) && access.type != Type::kVoid; }
 
@@ -347,6 +351,7 @@ class Graph {
   List<Block*> blocks;  // each after its predecessors, but for the edges that close loops
   List<Loop*> loops;    // inner ones first
   uint32_t nodeCount = 0;
+  bool allocates = false;
   bool mayFold = false;    // values have been replaced since the graph was built, so building it again may gain
   bool isLowered = false;  // its nodes have their last places
 

@@ -41,7 +41,15 @@ struct OpRow {
   Traits traits;
 };
 
-const OpRow& rowOf(Op op);
+inline const OpRow& rowOf(Op op) {
+  using enum Traits;
+  static constexpr OpRow kRows[] = {
+#define OP(name, inputs, result, traits) {#name, inputs, result, traits},
+#include "jit/graph/ops.def"
+#undef OP
+  };
+  return kRows[static_cast<int>(op)];
+}
 
 constexpr bool isArithmetic(Op op) { return op >= Op::kAdd && op <= Op::kXor; }
 constexpr bool isShift(Op op) { return op == Op::kShl || op == Op::kShr || op == Op::kUshr; }

@@ -9,7 +9,7 @@ namespace tosca::jit {
 namespace {
 
 // Enough for nearly every compilation, so that they cause no page faults.
-constexpr size_t kChunkBytes = size_t{2} << 20;
+constexpr size_t kChunkBytes = size_t{4} << 20;
 
 char* firstChunk = nullptr;
 

@@ -35,7 +35,7 @@ void removeTrivialPhis(Graph& graph) {
           block->nodes.insertFirst(phi);
         }
         again |= sawLoop;
-        graph.mayFold = true;
+        graph.mayFold |= sole->isConstant() || sole->isAllocation();
         return true;
       });
     }
@@ -63,6 +63,10 @@ void cleanUp(Graph& graph) {
     use(value);
     value->flags |= Node::kInState;
   };
+  auto needStates = [&](const Node* node) {
+    if (node->resumePoint != nullptr) need(node->resumePoint);
+    if (node->state != nullptr) node->state->forEachValue(needed, useInState);
+  };
   for (Block* block : graph.blocks) {
     for (Node* root : block->nodes) {
       if (!root->stays()) continue;
@@ -74,11 +78,9 @@ void cleanUp(Graph& graph) {
           if (input->op == Op::kUnallocated) throw Bailout{"an uninitialised object is used"};
         }
         for (Node*& witness : node->dependences) need(witness = resolve(witness));
-        if (!node->has(Traits::kExits)) node->resumePoint = nullptr;
-        for (Node* part : {node, node->faultGuard}) {
-          if (part != nullptr && part->resumePoint != nullptr) need(part->resumePoint);
-          if (part != nullptr && part->state != nullptr) part->state->forEachValue(needed, useInState);
-        }
+        if (node->op == Op::kBranch) node->resumePoint = nullptr;
+        needStates(node);
+        if (node->faultGuard != nullptr) needStates(node->faultGuard);
       }
     }
   }

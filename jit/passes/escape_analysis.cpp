@@ -230,6 +230,7 @@ class ScalarReplacer {
       uint32_t field = object->fields.indexOf(node->access);
       if (node->op == Op::kStore) setField(*object, field, node->storedValue());
       if (node->op != Op::kLoad) return true;
+      graph_.mayFold = true;
       return replaceValue(node, field < object->fields.size() ? heap_[object->index][field] : zeroOf(node->access));
     }
     if (node->state != nullptr) node->state = withObjects(node->state);
@@ -299,9 +300,7 @@ class ScalarReplacer {
 }  // namespace
 
 bool replaceScalars(Compilation& compilation) {
-  if (!ScalarReplacer(compilation.graph).run()) return false;
-  compilation.graph.mayFold = true;
-  return true;
+  return compilation.graph.allocates && ScalarReplacer(compilation.graph).run();
 }
 
 }  // namespace tosca::jit

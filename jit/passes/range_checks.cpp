@@ -188,6 +188,7 @@ class RangeCheckRemover {
         requireAtEnds(counter, *form, check.condition, check.right);
         node->become(Op::kAnchor);
         node->inputs = {};
+        node->resumePoint = nullptr;
       }
     }
   }

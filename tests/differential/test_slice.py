@@ -18,7 +18,7 @@ class SliceTest(unittest.TestCase):
             self.assertEqual((tally.runs, tally.failures), (60, 0), mode)
 
     def test_probes_are_compiled_and_agree_with_hotspot(self) -> None:
-        for seeds, modes in (range(2000), ["batch"]), (range(200), ["deopt", "comp", "regtuned"]):
+        for seeds, modes in (range(2000), ["batch", "stress"]), (range(200), ["deopt", "comp", "regtuned", "stress-collect"]):
             for mode, tally in run(bench_for(PROBES), seeds, modes, failure_limit=5).items():
                 self.assertEqual((tally.runs, tally.failures), (len(seeds), 0), mode)
                 self.assertGreaterEqual(tally.methods, len(seeds), mode)
