@@ -2,8 +2,8 @@
 //
 // A method that the interpreter finds hot is turned into a graph of values in one walk over its bytecode, with its
 // callees inlined and the paths that never ran left out. A few linear passes improve the graph, linear scan gives each
-// value a register, and the interpreter's templates emit the machine code. When a guess turns out wrong, the compiled
-// frame is rebuilt as interpreted ones and the method is compiled again without that guess. See docs/compiler.md.
+// value a register, and the interpreter's templates emit the machine code. When a speculation fails, the compiled
+// frame is rebuilt as interpreted ones and the method is compiled again without it. See docs/compiler.md.
 #pragma once
 
 namespace tosca::jit {
