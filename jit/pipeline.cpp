@@ -61,8 +61,8 @@ void buildGraph(Compilation& compilation, PhaseClock& clock) {
   auto tidy = [&](const char* stage) {
     cleanUp(graph);
     findLoops(graph);
-    clock.end(kCleanUp);
     if (isChecking()) verifyGraph(compilation, stage);
+    clock.end(kCleanUp);
   };
   Builder builder(compilation);
   Parser(builder).parseMethod();

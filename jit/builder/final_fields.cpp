@@ -3,12 +3,16 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/flow.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/objects/loader.h"
 #include "runtime/objects/method.h"
 
 namespace tosca::jit {
 
+using classfile::Instruction;
+using classfile::Instructions;
 using classfile::Opcode;
 
 namespace {
@@ -22,29 +26,58 @@ std::unordered_map<const Class*, Names>& lateWrites() {
   return *table;
 }
 
-Names fieldsWrittenOutsideInitializers(const Class* type) {
-  Names names;
-  for (const Method& method : type->methods) {
-    if (method.kind != MethodKind::kBytecode) continue;
-    const classfile::Code code = method.code();
-    for (classfile::Instruction instruction : classfile::Instructions(code)) {
-      Opcode opcode = instruction.opcode();
-      if ((opcode == Opcode::kPutstatic && method.name() != "<clinit>") ||
-          (opcode == Opcode::kPutfield && method.name() != "<init>")) {
-        names.insert(type->file->pool.member(instruction.poolIndex()).name);
-      }
+void addWritesOutsideInitializers(const Method& method, Names& names) {
+  const classfile::Code code = method.code();
+  for (Instruction instruction : Instructions(code)) {
+    Opcode opcode = instruction.opcode();
+    if ((opcode == Opcode::kPutstatic && method.name() != "<clinit>") ||
+        (opcode == Opcode::kPutfield && !method.isConstructor())) {
+      names.insert(method.holder->file->pool.member(instruction.poolIndex()).name);
     }
   }
-  return names;
+}
+
+// A constructor may also write the fields of another instance. Its own is followed through one block at a time.
+void addWritesToOtherObjects(const Method& constructor, Names& names) {
+  const classfile::ConstantPool& pool = constructor.holder->file->pool;
+  const classfile::Code code = constructor.code();
+  bool keepsThis = true;
+  for (Instruction each : Instructions(code)) keepsThis &= !each.info().storesLocal() || each.local() != 0;
+  std::vector<char> isThis;  // for each word of the stack
+  for (const classfile::Block& block : classfile::Blocks(code)) {
+    if (!block.isReachable()) continue;
+    isThis.assign(code.maxStack, 0);  // more than the block can pop
+    for (Instruction instruction : Instructions(code, block.start, block.end)) {
+      if (classfile::isStackShuffle(instruction.opcode())) {
+        classfile::applyShuffle(instruction.opcode(), isThis);
+        continue;
+      }
+      auto [popped, pushed] = classfile::stackEffectOf(pool, instruction);
+      const size_t deepest = isThis.size() - popped;
+      if (instruction.opcode() == Opcode::kPutfield && isThis[deepest] == 0) {
+        names.insert(pool.member(instruction.poolIndex()).name);
+      }
+      const bool loadsThis = keepsThis && instruction.info().loadsLocal() && instruction.local() == 0;
+      isThis.resize(deepest);
+      isThis.resize(deepest + classfile::wordsOf(pushed), loadsThis ? 1 : 0);
+    }
+  }
 }
 
 // An old class file may write its own final fields from any method, and some compilers made use of that.
 bool isWrittenLate(const Field* field) {
   const Class* holder = field->holder;
-  if (holder->file->majorVersion >= kFirstVersionWithStrictFinals) return false;
+  const bool isOld = holder->file->majorVersion < kFirstVersionWithStrictFinals;
+  if (!isOld && field->isStatic()) return false;
+  const bool isJavacs = holder->loader->resolver() == Loader::boot() && holder->name.starts_with("java/");
+  if (!isOld && isJavacs) return false;
   if (holder->state == ClassState::kLoaded) return true;  // its code has not been verified
   auto [entry, isNew] = lateWrites().try_emplace(holder);
-  if (isNew) entry->second = fieldsWrittenOutsideInitializers(holder);
+  for (const Method& method : isNew ? holder->methods : std::span<Method>()) {
+    if (method.kind != MethodKind::kBytecode) continue;
+    if (isOld) addWritesOutsideInitializers(method, entry->second);
+    if (method.isConstructor() && !isJavacs) addWritesToOtherObjects(method, entry->second);
+  }
   return entry->second.contains(field->name());
 }
 

@@ -53,6 +53,7 @@ class GraphVerifier {
         stage_(stage),
         facts_(compilation, true),
         positions_(graph_.nodeCount),
+        subtrees_(graph_.blocks.size()),
         progress_(graph_.blocks.size()) {}
 
   void run() {
@@ -62,8 +63,9 @@ class GraphVerifier {
         for (const Node* node : nodes) positions_[node->id] = ++position;
       }
     }
+    for (Block* block : graph_.blocks) checkShape(block);
+    numberDominatorTree();
     for (Block* block : graph_.blocks) {
-      checkShape(block);
       for (Node* phi : block->phis) checkPhi(node_ = phi);
       Progress progress = progressBefore(block);
       const Node* previous = nullptr;
@@ -87,6 +89,11 @@ class GraphVerifier {
     uint32_t oldestResumePoint = 0;  // a position
     const Node* lastSafepoint = nullptr;
   };
+  struct Subtree {
+    uint32_t first = 0;
+    uint32_t size = 1;
+    uint32_t taken = 1;
+  };
   // Of the values of a state or a part of one.
   struct Summary {
     const Node* latest = nullptr;  // all the others dominate it
@@ -100,9 +107,27 @@ class GraphVerifier {
 
   bool isPlaced(const Node* node) const { return node->id < positions_.size() && positions_[node->id] != 0; }
 
+  // A walk of the dominator tree gives each block a stretch of numbers that holds those of the blocks below it.
+  void numberDominatorTree() {
+    for (uint32_t id = graph_.blocks.size(); id-- > 1;) {
+      subtrees_[graph_.blocks[id]->dominator->id].size += subtrees_[id].size;
+    }
+    for (uint32_t id = 1; id < graph_.blocks.size(); id++) {
+      Subtree& parent = subtrees_[graph_.blocks[id]->dominator->id];
+      subtrees_[id].first = parent.first + parent.taken;
+      parent.taken += subtrees_[id].size;
+    }
+  }
+
+  bool dominates(const Block* first, const Block* second) const {
+    const Subtree& subtree = subtrees_[first->id];
+    const uint32_t number = subtrees_[second->id].first;
+    return number >= subtree.first && number < subtree.first + subtree.size;
+  }
+
   bool dominates(const Node* first, const Node* second) const {
     if (first->isConstant()) return true;
-    return isPlaced(first) && positions_[first->id] < positions_[second->id] && first->block->dominates(second->block);
+    return isPlaced(first) && positions_[first->id] < positions_[second->id] && dominates(first->block, second->block);
   }
 
   // ---- Blocks ----
@@ -347,6 +372,7 @@ class GraphVerifier {
   const char* stage_;
   Facts facts_;
   std::vector<uint32_t> positions_;  // by node, from one; zero if it is in no block
+  std::vector<Subtree> subtrees_;    // by block
   std::vector<Progress> progress_;   // at the end of each block
   AddressMap<Summary> summaries_;
   Node* node_ = nullptr;

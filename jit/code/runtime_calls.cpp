@@ -20,12 +20,12 @@ using classfile::Opcode;
 
 namespace {
 
-// Compiling again pays once the detours have cost about as much. The limit grows with the method, so the total does
+// Compiling again pays once these calls have cost about as much. The limit grows with the method, so the total does
 // not grow with the square of its size.
-void countDetour(Thread* thread) {
-  constexpr uint32_t kLeastDetours = 500;
+void countUnlinkedRun(Thread* thread) {
+  constexpr uint32_t kLeastRuns = 500;
   auto& code = *static_cast<CompiledCode*>(codeAt(thread->exitFrame->callerPc));
-  if (++code.unlinkedRuns != kLeastDetours + code.instructionBytes / 2) return;
+  if (++code.unlinkedRuns != kLeastRuns + code.instructionBytes / 2) return;
   StoppedWorld stopped(thread);
   invalidate(code);
 }
@@ -39,7 +39,7 @@ Value accessField(Thread* thread, Method* method, const Instruction& instruction
   Handle<> stored(thread, writesObject ? last.asObject() : nullptr);
   Field* field = resolveField(thread, method, instruction.poolIndex(), opcode);
   if (field == nullptr || (field->isStatic() && !initializeClass(thread, field->holder))) return {};
-  countDetour(thread);
+  countUnlinkedRun(thread);
   Object* holder = field->isStatic() ? field->holder->mirror() : receiver.get();
   if (holder == nullptr) return static_cast<Object*>(throwNullPointer(thread));
   if (!writes) return loadValue(holder, field->offset, field->type);
@@ -51,7 +51,7 @@ Value accessField(Thread* thread, Method* method, const Instruction& instruction
 Value loadConstant(Thread* thread, Class* from, uint16_t index) {
   Object** slot = resolveConstant(thread, from, index);
   if (slot == nullptr) return {};
-  countDetour(thread);
+  countUnlinkedRun(thread);
   Value value(*slot);
   if (classfile::typeOfConstant(from->file->pool, index) != Type::kReference) unbox(*slot, value);
   return value;
@@ -81,9 +81,14 @@ Value runUnlinked(Thread* thread, Method* method, uint32_t bci, Value first, Val
     std::vector<int32_t> copy(lengths, lengths + instruction.dimensions());
     return operations::newMultiArray(thread, type, copy.data(), copy.size());
   }
-  if (opcode != Opcode::kNew || !type->isAbstract()) countDetour(thread);
+  if (opcode == Opcode::kNew) {
+    // An instruction that always throws would be compiled the same way again.
+    const Handle<> instance(thread, operations::newInstance(thread, type));
+    if (instance != nullptr) countUnlinkedRun(thread);
+    return instance.get();
+  }
+  countUnlinkedRun(thread);
   switch (opcode) {
-    case Opcode::kNew: return operations::newInstance(thread, type);
     case Opcode::kAnewarray:
       type = arrayClassOf(thread, type);
       return type != nullptr ? operations::newArray(thread, type, last.asInt()) : nullptr;
@@ -98,7 +103,7 @@ Method* linkCallSite(Thread* thread, Method* method, uint32_t bci, Object* recei
   Handle<> object(thread, receiver);
   CallTarget target = resolveCall(thread, method, bci);
   if (target.method == nullptr) return nullptr;
-  countDetour(thread);
+  countUnlinkedRun(thread);
   Opcode opcode = Instruction(method->code(), bci).opcode();
   if (opcode == Opcode::kInvokedynamic) return target.method;
   if (opcode == Opcode::kInvokestatic) return initializeClass(thread, target.method->holder) ? target.method : nullptr;
