@@ -18,7 +18,7 @@ import java.util.List;
  */
 public class Trials {
     public static final int MIN = Integer.MIN_VALUE, MAX = Integer.MAX_VALUE;
-    public static final int WARM = 210;  // above the threshold of every mode with -Xbatch
+    public static final int WARM = 210; // above the threshold of every mode with -Xbatch
     private static final int[] EDGES = {0,     1,     -1,    2,      3,      4,   5,       6,       7,   15,  16,
                                         17,    -129,  -128,  -127,   126,    127, 128,     129,     255, 256, 32767,
                                         32768, 65535, 65536, -32768, -32769, MIN, MIN + 1, MAX - 1, MAX};
