@@ -1,5 +1,7 @@
 #include "gc/references.h"
 
+#include <utility>
+
 #include "gc/barrier.h"
 
 namespace tosca::gc {
@@ -7,19 +9,36 @@ namespace tosca::gc {
 bool ReferenceProcessor::setAside(Object* reference) {
   // What only a finalizable object reaches is kept whole for its finalizer, referents included.
   if (processing_ || loadReference(reference, layout_.referent) == nullptr) return false;
+  if (loadReference(reference, layout_.discovered) != nullptr) return false;  // it is pending
   switch (reference->shape()->kind) {
     case Shape::Kind::kSoftReference:
       if (reference->at<int64_t>(layout_.timestamp) >= oldestSoftUse_) return false;
-      softAndWeak_.push_back(encode(reference));
+      append(softAndWeak_, reference);
       break;
     case Shape::Kind::kFinalReference:
       if (loadReference(reference, layout_.next) != nullptr) return false;  // already handed to the finalizer
-      final_.push_back(encode(reference));
+      append(final_, reference);
       break;
-    case Shape::Kind::kPhantomReference: phantom_.push_back(encode(reference)); break;
-    default: softAndWeak_.push_back(encode(reference)); break;
+    case Shape::Kind::kPhantomReference: append(phantom_, reference); break;
+    default: append(softAndWeak_, reference); break;
   }
   return true;
+}
+
+// The links are gone before the collection ends, and so need no card marks.
+void ReferenceProcessor::append(List& list, Object* reference) const {
+  if (list.last != nullptr) {
+    list.last->at<Reference>(layout_.discovered) = encode(reference);
+  } else {
+    list.first = reference;
+  }
+  list.last = reference;
+}
+
+Object* ReferenceProcessor::takeFirst(List& list) const {
+  Object* first = list.first;
+  if (first != nullptr) list.first = decode(std::exchange(first->at<Reference>(layout_.discovered), 0));
+  return first;
 }
 
 void ReferenceProcessor::process(Tracer& tracer, Object*& pending) {
@@ -27,21 +46,20 @@ void ReferenceProcessor::process(Tracer& tracer, Object*& pending) {
   clearDead(softAndWeak_, tracer, pending);
 
   // All are judged before any is traced, so that objects which die together are finalized together.
-  for (const Reference each : final_) {
-    Object* reference = decode(each);
-    if (tracer.isLive(loadReference(reference, layout_.referent))) continue;
-    storeReference(reference, layout_.next, reference);
-    push(reference, pending);
+  for (Object* each = final_.first; each != nullptr; each = loadReference(each, layout_.discovered)) {
+    if (!tracer.isLive(loadReference(each, layout_.referent))) storeReference(each, layout_.next, each);
   }
-  for (const Reference each : final_) tracer.trace(&decode(each)->at<Reference>(layout_.referent));
+  while (Object* reference = takeFirst(final_)) {
+    if (loadReference(reference, layout_.next) != nullptr) push(reference, pending);
+    tracer.trace(&reference->at<Reference>(layout_.referent));
+  }
   tracer.complete();
 
   clearDead(phantom_, tracer, pending);
 }
 
-void ReferenceProcessor::clearDead(const List& references, Tracer& tracer, Object*& pending) const {
-  for (const Reference each : references) {
-    Object* reference = decode(each);
+void ReferenceProcessor::clearDead(List& references, Tracer& tracer, Object*& pending) const {
+  while (Object* reference = takeFirst(references)) {
     auto& referent = reference->at<Reference>(layout_.referent);
     if (tracer.isLive(decode(referent))) {
       tracer.trace(&referent);

@@ -3,8 +3,6 @@
 // not reach is cleared, or for a final reference kept until its finalizer has run.
 #pragma once
 
-#include <deque>
-
 #include "gc/heap.h"
 
 namespace tosca::gc {
@@ -37,9 +35,16 @@ class ReferenceProcessor {
   void process(Tracer& tracer, Object*& pending);
 
  private:
-  using List = std::deque<Reference>;  // an eighth of the size of the references at most, however many they are
+  // Chained through `discovered`, which is null in a reference that is not pending. So however many references there
+  // are, a collection needs no memory for them.
+  struct List {
+    Object* first = nullptr;
+    Object* last = nullptr;
+  };
 
-  void clearDead(const List& references, Tracer& tracer, Object*& pending) const;
+  void append(List& list, Object* reference) const;
+  Object* takeFirst(List& list) const;  // null if it is empty
+  void clearDead(List& references, Tracer& tracer, Object*& pending) const;
   void push(Object* reference, Object*& pending) const;
 
   ReferenceLayout layout_;

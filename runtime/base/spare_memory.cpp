@@ -13,19 +13,25 @@ namespace tosca {
 namespace {
 
 constexpr size_t kPieceCount = 16;
+constexpr size_t kFewestPieces = kPieceCount / 4;  // with fewer, the program gets nothing more
 
 Mutex lock;
 void* pieces[kPieceCount];
 std::atomic<size_t> heldCount = 0;
 
-// A megabyte, unless the pieces would then take over a sixteenth of what the process may have.
+// A megabyte, unless the pieces would then take over a sixteenth of what the process may have. Under a high limit they
+// take a thirty-second, since what a collection needs grows with what the program holds.
 size_t pieceBytes() {
   static const size_t bytes = [] {
     rlim_t limit = RLIM_INFINITY;
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
       if (rlimit given{}; getrlimit(resource, &given) == 0) limit = std::min(limit, given.rlim_cur);
     }
-    return std::clamp<size_t>(limit / 16 / kPieceCount / kPageBytes * kPageBytes, kPageBytes, size_t{1} << 20);
+    constexpr size_t kUsual = size_t{1} << 20;
+    if (limit == RLIM_INFINITY) return kUsual;
+    const size_t share = limit / kPieceCount;
+    const size_t wanted = std::clamp(kUsual, share / 32, share / 16);
+    return std::clamp<size_t>(wanted / kPageBytes * kPageBytes, kPageBytes, 16 * kUsual);
   }();
   return bytes;
 }
@@ -42,7 +48,7 @@ bool refillSpareMemory() {
     if (pieces[heldCount] == MAP_FAILED) break;
   }
   // What the program frees may stay with malloc, so that the pieces which the VM has used never come back.
-  return heldCount >= kPieceCount / 4;
+  return heldCount >= kFewestPieces;
 }
 
 bool releaseSpareMemory(Need need) {
@@ -51,6 +57,15 @@ bool releaseSpareMemory(Need need) {
     if (munmap(pieces[--heldCount], pieceBytes()) == 0) return true;
   }
   return false;
+}
+
+// Memory that malloc has free counts too, since the pieces that went into it never come back.
+bool hasMemoryForRecords() {
+  if (heldCount.load(std::memory_order_relaxed) > kFewestPieces) return true;
+  void* trial = resizeForProgram(nullptr, pieceBytes());
+  const bool isGranted = trial != nullptr;
+  std::free(trial);
+  return isGranted || heldCount > kFewestPieces;
 }
 
 // reallocarray is not one of the functions that libjvm wraps.

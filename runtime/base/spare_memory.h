@@ -19,6 +19,10 @@ namespace tosca {
 // buffers still needs a few classes and methods to say so.
 [[nodiscard]] bool releaseSpareMemory(Need need);
 
+// Comes before the VM makes a small record of which a program may want any number, such as for a loader or an interned
+// string. These may go on after classes have had their half, until a quarter is left. Usually one load.
+[[nodiscard]] bool hasMemoryForRecords();
+
 // realloc, for memory that the program asks for. It leaves the spare memory alone.
 void* resizeForProgram(void* block, size_t bytes);
 

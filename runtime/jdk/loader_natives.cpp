@@ -13,6 +13,7 @@
 #include "runtime/linking/module_definition.h"
 #include "runtime/linking/object_arrays.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/linking/unloading.h"
 #include "runtime/memory/strings.h"
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
@@ -42,9 +43,9 @@ ClassDefinition definitionOf(const char* name, const jbyte* bytes, jsize length,
           .protectionDomain = unwrap(domain)};
 }
 
-// These two collect only when they throw.
 Module* checkModule(Thread* thread, jobject object) {
   if (object == nullptr) return throwNew(thread, "java/lang/NullPointerException", "module is null");
+  if (!ensureRoomForLoader(thread)) return nullptr;
   Module* module = moduleFromObject(unwrap(object));
   return module != nullptr ? module : throwIllegalArgument(thread, "module is not defined");
 }
@@ -79,6 +80,8 @@ TOSCA_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
 TOSCA_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader,
                                             jclass caller) {
   NativeEntry thread(env);
+  const bool needsRecord = loader != nullptr && findLoadedClass(unwrap(loader), name) == nullptr;
+  if (needsRecord && !ensureRoomForLoader(thread)) return nullptr;
   Loader* asked = loaderOf(unwrap(loader));
   Class* type = findClass(thread, asked, name);
   Object* domain = caller != nullptr ? protectionDomainOf(unwrapClass(caller)) : nullptr;
@@ -88,12 +91,13 @@ TOSCA_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jbool
 
 TOSCA_EXPORT jclass JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {
   NativeEntry thread(env);
-  return name != nullptr ? thread.local(loaderOf(unwrap(loader))->findClass(internalName(unwrap(name)))) : nullptr;
+  return name != nullptr ? thread.local(findLoadedClass(unwrap(loader), internalName(unwrap(name)))) : nullptr;
 }
 
 TOSCA_EXPORT jclass JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes,
                                               jsize length, jobject domain, const char* source) {
   NativeEntry thread(env);
+  if (!ensureRoomForLoader(thread)) return nullptr;
   ClassDefinition definition = definitionOf(name, bytes, length, loaderOf(unwrap(loader)), domain);
   definition.source = source;
   return thread.local(defineClass(thread, definition));
@@ -141,6 +145,7 @@ TOSCA_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
 TOSCA_EXPORT void JVM_DefineModule(JNIEnv* env, jobject module, jboolean isOpen, jstring version, jstring location,
                                    jobjectArray packages) {
   NativeEntry thread(env);
+  if (!ensureRoomForLoader(thread)) return;
   Array* strings = unwrapArray(packages);
   std::vector<std::string> names(strings != nullptr ? strings->length : 0);
   for (size_t i = 0; i < names.size(); i++) names[i] = internalName(elementAt(strings, i));

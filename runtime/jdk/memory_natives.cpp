@@ -1,6 +1,7 @@
 // What Runtime, String.intern and java.lang.ref ask of the heap.
 #include "runtime/base/flags.h"
 #include "runtime/jdk/native_entry.h"
+#include "runtime/linking/unloading.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/collection.h"
 #include "runtime/memory/strings.h"
@@ -39,6 +40,7 @@ TOSCA_EXPORT jlong JVM_MaxObjectInspectionAge() {
 
 TOSCA_EXPORT jstring JVM_InternString(JNIEnv* env, jstring string) {
   NativeEntry thread(env);
+  if (!ensureRoomForRecord(thread)) return nullptr;
   return thread.local<jstring>(internString(thread, unwrap(string)));
 }
 

@@ -2,13 +2,13 @@
 // back cache lines are left out: the library calls them only if UnsafeConstants says that it may.
 #include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/native_objects.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
+#include "runtime/linking/unloading.h"
 #include "runtime/objects/access.h"
 #include "runtime/threads/parking.h"
 
@@ -68,6 +68,7 @@ Value allocateInstanceOf(Thread* thread, Arguments arguments) {
 
 // (String name, byte[] bytes, int offset, int length, ClassLoader loader, ProtectionDomain domain)
 Value defineClassFromArray(Thread* thread, Arguments arguments) {
+  if (!ensureRoomForLoader(thread)) return {};
   auto* array = static_cast<Array*>(arguments[2].asObject());
   int32_t offset = arguments[3].asInt();
   int32_t length = arguments[4].asInt();
@@ -75,13 +76,12 @@ Value defineClassFromArray(Thread* thread, Arguments arguments) {
   if (offset < 0 || length < 0 || offset > array->length - length) {
     return fail(thread, "java/lang/ArrayIndexOutOfBoundsException");
   }
-  std::vector<uint8_t> bytes(array->elements<uint8_t>() + offset, array->elements<uint8_t>() + offset + length);
   std::string name = arguments[1].asObject() != nullptr ? toModifiedUtf8(arguments[1].asObject()) : "";
   std::replace(name.begin(), name.end(), '.', '/');
 
   ClassDefinition definition;
   definition.name = name;
-  definition.bytes = bytes;
+  definition.bytes = {array->elements<uint8_t>() + offset, static_cast<size_t>(length)};
   definition.loader = loaderOf(arguments[5].asObject());
   definition.protectionDomain = arguments[6].asObject();
   definition.source = "__JVM_DefineClass__";

@@ -257,6 +257,10 @@ class Definer {
 }  // namespace
 
 Class* defineClass(Thread* thread, const ClassDefinition& definition) {
+  if (definition.name.size() > kLongestNameBytes) {
+    return throwFormatted(thread, kNoClassDefFoundError, "Class name exceeds maximum length of {}: {}",
+                          kLongestNameBytes, definition.name.substr(0, kLongestNameBytes));
+  }
   Loader* loader = definition.loader->host();
   bool isFromImage = definition.source != nullptr && std::string_view(definition.source).starts_with("jrt:/");
   bool isFromJdk = loader->isBuiltIn() && (isFromImage || definition.isPrivileged);
@@ -280,6 +284,7 @@ Class* defineClass(Thread* thread, const ClassDefinition& definition) {
 
 Class* findBootClass(Thread* thread, std::string_view name) {
   if (name.starts_with('[')) return findClassOrNull(thread, Loader::boot(), name);
+  if (name.size() > kLongestNameBytes) return nullptr;
   if (Class* loaded = Loader::boot()->findClass(name)) return loaded;
   std::optional<MetaspaceArena> arena;
   BootClassFile file = readBootClass(name, [&](size_t bytes) {

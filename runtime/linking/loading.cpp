@@ -39,6 +39,10 @@ Loader::Kind kindOf(const Class* loaderClass) {
   return loaderClass->name == "jdk/internal/reflect/DelegatingClassLoader" ? Kind::kReflection : Kind::kCustom;
 }
 
+std::atomic_ref<Loader*> loaderField(Object* classLoader) {
+  return std::atomic_ref(classLoader->at<Loader*>(loaderVmLoader.offset()));
+}
+
 // Calls ClassLoader.loadClass, and makes its answer the loader's answer for good.
 Class* askLoader(Thread* thread, Loader* loader, std::string_view name) {
   // A loader that is not parallel capable counts on being locked.
@@ -59,6 +63,7 @@ Class* askLoader(Thread* thread, Loader* loader, std::string_view name) {
 }
 
 Class* findNamedClass(Thread* thread, Loader* loader, std::string_view name) {
+  if (name.size() > kLongestNameBytes) return nullptr;
   if (Class* loaded = loader->findClass(name)) return loaded;
   bool isBoot = loader->kind() == Loader::Kind::kBoot;
   // The other built-in loaders would only pass these names on, so they are not asked unless the boot loader fails.
@@ -89,13 +94,18 @@ Class* findArrayClass(Thread* thread, Loader* loader, std::string_view name) {
 
 Loader* loaderOf(Object* classLoader) {
   if (classLoader == nullptr) return Loader::boot();
-  std::atomic_ref known(classLoader->at<Loader*>(loaderVmLoader.offset()));
+  const std::atomic_ref known = loaderField(classLoader);
   if (Loader* loader = known.load(std::memory_order_acquire)) return loader;
   Loader::Kind kind = kindOf(classOf(classLoader));
   Loader* parent = kind == Loader::Kind::kReflection ? loaderOf(loaderParent.get(classLoader)) : nullptr;
   Locked locked(loaderCreationLock);
   if (known.load() == nullptr) known = Loader::create(kind, classLoader, parent);
   return known;
+}
+
+Class* findLoadedClass(Object* classLoader, std::string_view name) {
+  const Loader* loader = classLoader != nullptr ? loaderField(classLoader).load() : Loader::boot();
+  return loader != nullptr ? loader->findClass(name) : nullptr;
 }
 
 void forgetLoaderOfCopy(Object* copy) {

@@ -21,6 +21,7 @@ namespace tosca {
 inline constexpr Type kPrimitiveTypes[] = {Type::kBoolean, Type::kChar, Type::kFloat, Type::kDouble, Type::kByte,
                                            Type::kShort,   Type::kInt,  Type::kLong,  Type::kVoid};
 constexpr size_t kMostArrayDimensions = 255;
+constexpr size_t kLongestNameBytes = UINT16_MAX;  // that a class file can hold
 
 // Reserves Metaspace, and opens the JDK's image and the appended boot class path. Returns an error message, or nothing.
 std::string prepareLoading(const std::string& javaHome);
@@ -30,7 +31,10 @@ void describeReferencesToHeap();
 std::string loadCoreClasses(Thread* thread, const std::string& javaHome);
 
 // The Loader of a java.lang.ClassLoader, made on first request; the boot loader for null. Never collects.
+// Where a program can pass any number of new ones, ensureRoomForLoader() comes first.
 Loader* loaderOf(Object* classLoader);
+// What the loader has defined, or has already answered, for that name; or null. Makes no Loader, and never collects.
+Class* findLoadedClass(Object* classLoader, std::string_view name);
 // For clone(): the copy of a ClassLoader is another loader, and must not lead to the original's, which may die first.
 void forgetLoaderOfCopy(Object* copy);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/spare_memory.h"
 #include "runtime/linking/constraints.h"
 #include "runtime/linking/modules.h"
 #include "runtime/memory/allocation.h"
@@ -38,6 +39,16 @@ void forgetDeadLoaders() {
   forgetUnloadingModules();
 }
 
+bool collectUntil(Thread* thread, bool (*hasRoom)(), Exhausted what) {
+  for (const auto kind : {gc::CollectionKind::kFull, gc::CollectionKind::kFullClearingSoftReferences}) {
+    if (hasRoom()) return true;
+    collectGarbage(thread, kind, "Native Memory Exhausted");
+  }
+  if (hasRoom()) return true;
+  throwOutOfMemory(thread, what);
+  return false;
+}
+
 }  // namespace
 
 void prepareUnloading() { forgetUnloadingClasses = forgetDeadLoaders; }
@@ -68,6 +79,12 @@ bool ensureMetaspace(Thread* thread, size_t moreBytes) {
   if (!exceedsMetaspace(moreBytes)) return true;
   throwOutOfMemory(thread, Exhausted::kMetaspace);
   return false;
+}
+
+bool ensureRoomForRecord(Thread* thread) { return collectUntil(thread, hasMemoryForRecords, Exhausted::kHeap); }
+
+bool ensureRoomForLoader(Thread* thread) {
+  return collectUntil(thread, [] { return hasMemoryForRecords() && makeRoomInMetaspace(0); }, Exhausted::kMetaspace);
 }
 
 }  // namespace tosca

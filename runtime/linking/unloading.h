@@ -19,4 +19,9 @@ bool exceedsMetaspace(size_t moreBytes);
 // Collects if Metaspace is full or has grown much, and throws OutOfMemoryError if `moreBytes` still do not fit.
 bool ensureMetaspace(Thread* thread, size_t moreBytes);
 
+// Come before a record of which a program may want any number. If the process has no memory for it, even after
+// collecting, they throw OutOfMemoryError. A loader's records lie in Metaspace too, but may overdraw its limit.
+bool ensureRoomForRecord(Thread* thread);
+bool ensureRoomForLoader(Thread* thread);
+
 }  // namespace tosca

@@ -23,6 +23,7 @@ struct Section {
   char* elements;
   bool isCopy;  // then the contents that it had at first follow the copy
   bool wasToldOfCopy = false;
+  bool wasCommitted = false;
   uint32_t count = 1;
   int64_t firstAwaitedNanos = 0;
 };
@@ -75,11 +76,25 @@ void writeChanges(const Section& section) {
   kByShift[array->shape()->elementShift](array, section.elements);
 }
 
+void copyContents(Array* array, char* copy) {
+  const size_t bytes = contentBytes(array);
+  std::memcpy(copy, array->elements<char>(), bytes);
+  std::memcpy(copy + bytes, copy, bytes);
+}
+
+// JNI_COMMIT keeps a copy open. But code that has never met a copy ends its sections so, and Java may have written
+// since.
+void refresh(const Section& section) {
+  writeChanges(section);
+  copyContents(static_cast<Array*>(*section.array), section.elements);
+}
+
 // A thread that opens one array twice, as source and as target, must get the same elements.
 Section* reopen(const Thread* thread, const Array* array) {
   for (Section& section : sections()) {
     if (section.opener != thread || *section.array != array) continue;
     section.count++;
+    if (section.wasCommitted) refresh(section);
     return &section;
   }
   return nullptr;
@@ -103,9 +118,7 @@ void makeOld(Thread* thread, const Handle<Array>& array) {
 char* newCopy(Array* array) {
   const size_t bytes = contentBytes(array);
   auto* copy = static_cast<char*>(resizeForProgram(nullptr, 2 * bytes + 1));  // null must not stand for an empty one
-  if (copy == nullptr) return nullptr;
-  std::memcpy(copy, array->elements<char>(), bytes);
-  std::memcpy(copy + bytes, copy, bytes);
+  if (copy != nullptr) copyContents(array, copy);
   return copy;
 }
 
@@ -155,7 +168,11 @@ void closeCriticalArray(const Thread* thread, const void* elements, CriticalEnd 
       return std::pair(each.elements == elements && *each.array != nullptr, each.opener == thread);
     });
     if (section == sections().end() || section->elements != elements || *section->array == nullptr) return;
-    if (end != CriticalEnd::kCommitOnly || !section->isCopy) section->count--;
+    if (end == CriticalEnd::kCommitOnly && section->isCopy) {
+      section->wasCommitted = true;
+    } else {
+      section->count--;
+    }
     closed = *section;
     if (closed.count == 0) sections().erase(section);
   }

@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdlib>
+#include <ranges>
 
+#include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/spare_memory.h"
 
 namespace tosca {
 namespace {
@@ -15,8 +19,14 @@ constexpr size_t kFewestBuckets = 1024;
 
 }  // namespace
 
-StringTable::StringTable(size_t fixedBuckets)
-    : isFixed_(fixedBuckets != 0), buckets_(isFixed_ ? std::bit_ceil(fixedBuckets) : kFewestBuckets, kEnd) {}
+StringTable::StringTable(size_t fixedBuckets) : isFixed_(fixedBuckets != 0) {
+  const size_t count = isFixed_ ? std::bit_ceil(fixedBuckets) : kFewestBuckets;
+  buckets_ = {static_cast<uint32_t*>(std::malloc(count * sizeof(uint32_t))), count};
+  if (buckets_.data() == nullptr) fatal("out of native memory");
+  std::ranges::fill(buckets_, kEnd);
+}
+
+StringTable::~StringTable() { std::free(buckets_.data()); }
 
 Object* StringTable::findOrAdd(uint32_t hash, FunctionRef<bool(Object*)> matches, Object* candidate, size_t bytes) {
   Locked locked(lock_);
@@ -34,9 +44,13 @@ void StringTable::link(size_t index) {
   entries_[index].next = std::exchange(bucketOf(entries_[index].hash), static_cast<uint32_t>(index));
 }
 
+// Where there is no memory for more buckets, the chains grow longer.
 void StringTable::rehash() {
-  const size_t count = isFixed_ ? buckets_.size() : std::max(kFewestBuckets, std::bit_ceil(entries_.size()));
-  buckets_ = std::vector<uint32_t>(count, kEnd);
+  const size_t count = std::max(kFewestBuckets, std::bit_ceil(entries_.size()));
+  void* memory = resizeForProgram(buckets_.data(), count * sizeof(uint32_t));
+  if (memory == nullptr) return;
+  buckets_ = {static_cast<uint32_t*>(memory), count};
+  std::ranges::fill(buckets_, kEnd);
   for (size_t index = 0; index < entries_.size(); index++) link(index);
 }
 
@@ -50,14 +64,12 @@ void StringTable::sweep(gc::CollectionKind kind, const gc::Liveness& liveness) {
   entries_.erase(std::remove_if(entries_.begin() + firstDead, entries_.end(), isDead), entries_.end());
   for (size_t index = firstDead; index < entries_.size(); index++) link(index);
 
-  if (kind != gc::CollectionKind::kYoung && entries_.capacity() > 4 * std::max(entries_.size(), kFewestBuckets)) {
-    entries_.shrink_to_fit();
-    rehash();
-  }
+  const bool isSparse = !isFixed_ && buckets_.size() > 4 * std::max(entries_.size(), kFewestBuckets);
+  if (kind != gc::CollectionKind::kYoung && isSparse) rehash();
 }
 
 void StringTable::visit(gc::CollectionKind kind, gc::RootVisitor& visitor) {
-  for (Entry& entry : std::span(entries_).subspan(kind == gc::CollectionKind::kYoung ? firstYoung_ : 0)) {
+  for (Entry& entry : entries_ | std::views::drop(kind == gc::CollectionKind::kYoung ? firstYoung_ : 0)) {
     visitor.visit(&entry.string);
   }
 }

@@ -1,13 +1,14 @@
 // The interned strings: a chained hash table that does not keep them alive.
 //
-// Entries lie in one array in the order of their arrival, and each chain runs from new to old. So the strings that may
-// still be young are the end of the array, and a young collection takes just those off their chains and puts the
+// Entries lie in one list in the order of their arrival, and each chain runs from new to old. So the strings that may
+// still be young are the end of the list, and a young collection takes just those off their chains and puts the
 // survivors back.
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "gc/heap.h"
 #include "runtime/base/function_ref.h"
@@ -20,6 +21,9 @@ class StringTable {
  public:
   // With 0 the table grows and shrinks. Any other number is rounded up to a power of two.
   explicit StringTable(size_t fixedBuckets);
+  ~StringTable();
+  StringTable(const StringTable&) = delete;
+  StringTable& operator=(const StringTable&) = delete;
 
   // The string with that hash for which `matches` holds, or null. If there is none, enters `candidate` unless it is
   // null. `bytes` is the heap that the candidate takes, for the statistics.
@@ -49,9 +53,9 @@ class StringTable {
 
   Mutex lock_;
   const bool isFixed_;
-  std::vector<uint32_t> buckets_;
-  std::vector<Entry> entries_;
-  size_t firstYoung_ = 0;  // the strings before this are old
+  std::span<uint32_t> buckets_;  // from malloc
+  std::deque<Entry> entries_;    // which grows in steps that the spare memory can cover
+  size_t firstYoung_ = 0;        // the strings before this are old
 };
 
 StringTable& stringTable();

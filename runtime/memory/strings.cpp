@@ -1,7 +1,6 @@
 #include "runtime/memory/strings.h"
 
 #include <algorithm>
-#include <string>
 
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/string_table.h"
@@ -39,9 +38,8 @@ bool isAscii(std::string_view text) {
 }
 
 // Takes modified UTF-8's long zero and lone surrogates, and standard UTF-8's four-byte form.
-std::u16string decodeUtf8(std::string_view text) {
-  std::u16string result;
-  result.reserve(text.size());
+template <typename Action>
+void forEachUnit(std::string_view text, Action action) {
   for (size_t at = 0; at < text.size();) {
     const auto lead = static_cast<uint8_t>(text[at++]);
     const int length = std::countl_one(lead);
@@ -51,38 +49,55 @@ std::u16string decodeUtf8(std::string_view text) {
       point = point << 6 | (text[at++] & 0x3F);
     }
     if (length == 1 || length > 4 || read < length || point > 0x10FFFF) {
-      result += kReplacementCharacter;
+      action(kReplacementCharacter);
     } else if (point > 0xFFFF) {
-      result += static_cast<char16_t>(0xD800 + ((point - 0x10000) >> 10));
-      result += static_cast<char16_t>(0xDC00 + (point & 0x3FF));
+      action(static_cast<char16_t>(0xD800 + ((point - 0x10000) >> 10)));
+      action(static_cast<char16_t>(0xDC00 + (point & 0x3FF)));
     } else {
-      result += static_cast<char16_t>(point);
+      action(static_cast<char16_t>(point));
     }
   }
-  return result;
 }
 
-using Maker = Object* (*)(Thread*, Contents);
-
-Object* makeFrom(Thread* thread, std::u16string_view text, Maker make) {
-  if (std::ranges::any_of(text, [](char16_t character) { return character > 0xFF; })) {
-    return make(thread, {{reinterpret_cast<const char*>(text.data()), text.size() * sizeof(char16_t)}, kUtf16});
-  }
-  return make(thread, {std::string(text.begin(), text.end()), kLatin1});
+template <typename Action>
+void forEachUnit(std::u16string_view text, Action action) {
+  std::ranges::for_each(text, action);
 }
 
-Object* makeFrom(Thread* thread, std::string_view text, Maker make) {
-  return isAscii(text) ? make(thread, {text, kLatin1}) : makeFrom(thread, decodeUtf8(text), make);
-}
-
-Object* allocateString(Thread* thread, Contents contents) {
-  const Handle<Array> value(
-      thread, allocateBytes(thread, {reinterpret_cast<const uint8_t*>(contents.bytes.data()), contents.bytes.size()}));
+// `bytes` is null if allocating it has failed.
+Object* wrapInString(Thread* thread, Array* bytes, int8_t coder) {
+  const Handle<Array> value(thread, bytes);
   Object* string = value != nullptr ? allocateInstance(thread, core.string) : nullptr;
   if (string == nullptr) return nullptr;
   stringValue.set(string, value);
-  stringCoder.set(string, contents.coder);
+  stringCoder.set(string, coder);
   return string;
+}
+
+Object* newAsciiString(Thread* thread, std::string_view text) {
+  return wrapInString(thread, allocateBytes(thread, {reinterpret_cast<const uint8_t*>(text.data()), text.size()}),
+                      kLatin1);
+}
+
+// It reads the text twice, since there may be no memory for a copy outside the heap.
+template <typename Text>
+Object* newDecodedString(Thread* thread, Text text) {
+  size_t length = 0;
+  char16_t allBits = 0;
+  forEachUnit(text, [&](char16_t unit) {
+    length++;
+    allBits |= unit;
+  });
+  const int8_t coder = allBits > 0xFF ? kUtf16 : kLatin1;
+  const auto bytes = static_cast<int32_t>(std::min<size_t>(length << coder, INT32_MAX));
+  Array* value = allocateArray(thread, primitiveArrayClass(Type::kByte), bytes);
+  if (value == nullptr) return nullptr;
+  if (coder == kUtf16) {
+    forEachUnit(text, [next = value->elements<char16_t>()](char16_t unit) mutable { *next++ = unit; });
+  } else {
+    forEachUnit(text, [next = value->elements<uint8_t>()](char16_t unit) mutable { *next++ = unit; });
+  }
+  return wrapInString(thread, value, coder);
 }
 
 Object* findOrAdd(Contents contents, uint32_t hash, Object* candidate) {
@@ -91,19 +106,22 @@ Object* findOrAdd(Contents contents, uint32_t hash, Object* candidate) {
       core.string->instanceBytes + gc::arrayBytes(0, contents.bytes.size()));
 }
 
-Object* findOrAllocate(Thread* thread, Contents contents) {
-  const uint32_t hash = contents.hash();
-  if (Object* known = findOrAdd(contents, hash, nullptr)) return known;
-  Object* string = allocateString(thread, contents);
-  return string != nullptr ? findOrAdd(contents, hash, string) : nullptr;
-}
-
 }  // namespace
 
-Object* newString(Thread* thread, std::string_view text) { return makeFrom(thread, text, allocateString); }
-Object* newString(Thread* thread, std::u16string_view text) { return makeFrom(thread, text, allocateString); }
+Object* newString(Thread* thread, std::string_view text) {
+  return isAscii(text) ? newAsciiString(thread, text) : newDecodedString(thread, text);
+}
 
-Object* internString(Thread* thread, std::string_view text) { return makeFrom(thread, text, findOrAllocate); }
+Object* newString(Thread* thread, std::u16string_view text) { return newDecodedString(thread, text); }
+
+Object* internString(Thread* thread, std::string_view text) {
+  if (!isAscii(text)) return internString(thread, newDecodedString(thread, text));
+  const Contents contents{text, kLatin1};
+  const uint32_t hash = contents.hash();
+  if (Object* known = findOrAdd(contents, hash, nullptr)) return known;
+  Object* string = newAsciiString(thread, text);
+  return string != nullptr ? findOrAdd(contents, hash, string) : nullptr;
+}
 
 Object* internString(Thread* /*thread*/, Object* string) {
   if (string == nullptr) return nullptr;

@@ -1,5 +1,6 @@
 #include "runtime/objects/access.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "runtime/base/flags.h"
@@ -41,6 +42,13 @@ void appendEncoded(std::string& text, uint32_t code, int length) {
 int encodedLength(char16_t unit) {
   if (unit < 0x80) return 1;
   return unit < 0x800 ? 2 : 3;
+}
+
+StringView viewForCopy(Object* string) {
+  constexpr int32_t kMostCharacters = 1 << 16;
+  StringView view = viewString(string);
+  view.length = std::min(view.length, kMostCharacters);
+  return view;
 }
 
 }  // namespace
@@ -93,7 +101,7 @@ StringView viewString(Object* string) {
 }
 
 std::string toModifiedUtf8(Object* string) {
-  StringView view = viewString(string);
+  const StringView view = viewForCopy(string);
   std::string text;
   text.reserve(view.length);
   for (int32_t i = 0; i < view.length; i++) appendEncoded(text, view[i], view[i] == 0 ? 2 : encodedLength(view[i]));
@@ -101,7 +109,7 @@ std::string toModifiedUtf8(Object* string) {
 }
 
 std::string toUtf8(Object* string) {
-  StringView view = viewString(string);
+  const StringView view = viewForCopy(string);
   std::string text;
   text.reserve(view.length);
   for (int32_t i = 0; i < view.length; i++) {

@@ -35,6 +35,8 @@ struct StringView {
   }
 };
 StringView viewString(Object* string);
+// A program's string may be too large to copy, so these end after 65,536 characters. No name in a class file is so
+// long.
 std::string toModifiedUtf8(Object* string);
 std::string toUtf8(Object* string);  // for people and files
 

@@ -56,6 +56,13 @@ public class OpenSections extends Check {
             close(array, second, COMMIT);
             return all(first == second, array);
         });
+        show(age + ", committed, written by Java, opened again", () -> {
+            int[] array = array(isOld);
+            close(array, open(array), COMMIT);
+            array[0] = 10;
+            around(array, () -> {});
+            return array;
+        });
         show(age + ", never closed, dies", () -> {
             int[] array = array(isOld);
             open(array);

@@ -19,9 +19,9 @@ def run(command: list[str], **environment: str) -> tuple[int, str]:
     return result.returncode, re.sub(r".*\[warning\]\[os,thread\].*\n", "", result.stdout)
 
 
-def limited(limit: str, options: str) -> tuple[int, str]:
+def limited(limit: str, options: str, main: str = "LimitProbe") -> tuple[int, str]:
     return run(["sh", "-ec", f'ulimit {limit}; exec "$@"', "sh", f"{BUILD}/image/bin/tosca", *options.split(),
-                CLASS_PATH, "LimitProbe"], MALLOC_ARENA_MAX="1")
+                CLASS_PATH, main], MALLOC_ARENA_MAX="1")
 
 
 class LimitsTest(unittest.TestCase):
@@ -44,6 +44,11 @@ class LimitsTest(unittest.TestCase):
             for kind, error in errors.items():
                 with self.subTest(limit=limit, kind=kind):
                     self.assertEqual(limited(limit, f"{heap} -Dfill={kind}"), (0, f"{error} 30\n" * 2))
+
+    def test_a_program_survives_what_the_vm_keeps_for_it(self) -> None:
+        for kind in ("text", "name", "references", "interned", "loaders", "initiators", "definers"):
+            with self.subTest(kind=kind):
+                self.assertEqual(limited("-d 150000", f"-Xmx2g -Dhoard={kind}", "HoardProbe"), (0, "survived\n"))
 
     def test_counters_take_only_what_they_use(self) -> None:
         self.assertEqual(limited("-d 150000", "-Xint -Xmx32m -XX:CountsFile=/dev/null"), (0, "shared\n"))

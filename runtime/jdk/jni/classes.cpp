@@ -11,6 +11,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/linking/modules.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/linking/unloading.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/stack_walk.h"
 
@@ -47,6 +48,7 @@ jclass findClassByName(JNIEnv* env, const char* text) {
 jclass defineClassFromBytes(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes, jsize length) {
   NativeEntry thread(env);
   if (length < 0) return throwNew(thread, "java/lang/ClassFormatError", "Truncated class file");
+  if (!ensureRoomForLoader(thread)) return nullptr;
   ClassDefinition definition;
   if (name != nullptr) definition.name = name;
   definition.bytes = {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)};
