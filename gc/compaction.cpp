@@ -1,5 +1,7 @@
 #include "gc/compaction.h"
 
+#include <cassert>
+
 namespace tosca::gc {
 namespace {
 
@@ -17,6 +19,7 @@ class Compaction final : public RootVisitor {
   void run(CollectionKind kind, Client& client, size_t allowedHoleBytes) {
     prefixEnd_ = chooseDensePrefix(allowedHoleBytes >> kWordShift);
     if (Object* pinned = client.highestPinned()) {
+      assert(generations_.old.holds(pinned) && map_.isMarked(wordOf(pinned)) && "only a live old object is pinned");
       prefixEnd_ = std::max(prefixEnd_, wordOf(startOf(pinned) + sizeOf(pinned, kShift)));
     }
     firstMoving_ = prefixEnd_ >> kExtraShift;
@@ -87,6 +90,7 @@ class Compaction final : public RootVisitor {
   Reference destinationOf(Reference reference) const {
     if (reference < firstMoving_) return reference;  // null too
     const Word word = Word{reference} << kExtraShift;
+    assert(map_.isMarked(word) && "a live slot points at a live object, and is updated once");
     const LiveMap::Block& block = map_.blockOf(word);
     return block.destination + (block.liveWordsBefore(word) >> kExtraShift);
   }
@@ -118,6 +122,10 @@ class Compaction final : public RootVisitor {
         while (from < addressOfWord(word)) {
           const size_t bytes = sizeOf(objectAt(from), kShift);
           __builtin_prefetch(from + 2 * kCardBytes);
+          assert(wordOf(from + bytes) <= word && "every word of a live object is marked");
+          assert(decode(destinationOf(encode(objectAt(from), kShift)), kShift) == objectAt(top) &&
+                 "it goes where its references now point");
+          assert((objectAt(from)->status & status::kDeferred) == 0 && "marking has taken its notes back");
           moveObject(top, from, bytes);
           forEachRun(objectAt(top), layout_, runUpdater());
           generations_.starts.record(top, top + bytes);

@@ -1,5 +1,6 @@
 #include "gc/generations.h"
 
+#include <cassert>
 #include <cstring>
 
 namespace tosca::gc {
@@ -15,6 +16,7 @@ Space emptySpace(char* start, size_t bytes) { return {.start = start, .top = sta
 }  // namespace
 
 std::span<char> Space::claim(size_t needed, size_t wanted) {
+  assert(needed <= wanted && alignObject(needed) == needed && alignObject(wanted) == wanted);
   const std::atomic_ref sharedTop(top);
   char* first = sharedTop.load(std::memory_order_relaxed);
   size_t bytes = 0;
@@ -51,7 +53,9 @@ bool Generations::commitYoung() {
 }
 
 void Generations::layOutYoung(size_t edenBytes, size_t survivorBytes) {
+  assert(old.top + edenBytes <= edenEnd() && "eden takes only what the old generation leaves");
   eden = emptySpace(edenEnd() - edenBytes, edenBytes);
+  assert(addressOf(eden.start) % kPageBytes == 0 && "no card or block of the live map is both old and young");
   old.end = eden.start;
   survivorBytes = std::min(survivorBytes, survivorRangeBytes_);
   survivors.end = std::max(survivors.top, survivors.start + survivorBytes);
@@ -85,6 +89,7 @@ void Generations::prepareForPromotion(std::span<const char> piece) const {
 Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
   std::unique_lock locked(oldLock_);
   if (old.used() + bytes > oldLimit || bytes > old.available() || !commitOld(bytes)) return nullptr;
+  assert(bytes > kAlwaysYoungBytes && "compiled code initialises smaller objects without card marks");
   char* first = old.claim(bytes, bytes).data();
   locked.unlock();
   char* last = first + bytes;
@@ -98,6 +103,7 @@ Object* Generations::allocateOld(size_t bytes, size_t oldLimit) {
 }
 
 void Generations::finishCompaction(char* top) {
+  assert(top <= old.top + eden.used() + survivors.used() && "compaction makes nothing larger");
   char* highest = std::max(top, old.top);
   std::memset(cardFor(start()), 0, roundUp(highest - start(), kCardBytes) >> kCardShift);  // nothing is young
   untouchedStart_ = std::max(untouchedStart_, highest);
@@ -105,6 +111,7 @@ void Generations::finishCompaction(char* top) {
 }
 
 void Generations::trim(size_t oldBytes) {
+  assert(eden.used() == 0 && nextSurvivors.used() == 0 && "only just after a collection");
   for (const Space* space : {&survivors, &nextSurvivors}) {
     offerPages(space->end, space->start + survivorRangeBytes_);
     memory_.uncommit(std::max(space->end, promotionEnd(0)), space->start + survivorRangeBytes_);

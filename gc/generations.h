@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cassert>
 #include <mutex>
 
 #include "gc/barrier.h"
@@ -49,6 +50,7 @@ class StartTable {
   }
 
   void record(char* start, const char* end) {
+    assert(start < end && addressOf(start) % objectAlignment() == 0 && "an entry is a Reference");
     for (size_t card = cardAtOrAfter(start); card < cardAtOrAfter(end); card++) entry(card) = encode(objectAt(start));
   }
   char* coveringCardOf(const char* address) const { return startOf(decode(entry(addressOf(address) >> kCardShift))); }
@@ -96,6 +98,12 @@ class Generations {
   // thread.
   Object* allocateOld(size_t bytes, size_t oldLimit);
 
+  // Whether a collection of any kind can run without committing memory.
+  bool hasRoomToCollect() const {
+    return memory_.isCommitted(start(), std::min(old.top + eden.used() + survivors.used(), end())) &&
+           memory_.isCommitted(nextSurvivors.start, nextSurvivors.end);
+  }
+
   // Commits what the old generation needs before it takes `bytes` more.
   [[nodiscard]] bool commitOld(size_t bytes) { return memory_.commit(old.top, promotionEnd(bytes)); }
 
@@ -108,6 +116,7 @@ class Generations {
   // Calls visit(first, count) for the reference slots of the old generation that lie in [from, to).
   template <typename Visit>
   void forEachOldRun(char* from, char* to, const ReferenceLayout& layout, Visit visit) const {
+    assert(old.start <= from && to <= old.top && starts.coveringCardOf(from) <= from);
     forEachObjectIn(starts.coveringCardOf(from), to, [&](Object* object) {
       forEachRun(object, layout, [&](Reference* run, size_t count) {
         Reference* first = std::max(run, reinterpret_cast<Reference*>(from));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 #include <cstring>
 #include <limits>
@@ -52,6 +53,7 @@ class Heap::Implementation {
       : config(config), client(client), memory(std::move(reserved)) {}
 
   Object* refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
+    assert(bytes >= sizeof(Object) && alignObject(bytes) == bytes);
     if (bytes > config.maxBytes) return nullptr;
     if (sizing.isLarge(bytes)) {
       Object* object = generations.allocateOld(bytes, sizing.oldLimit());
@@ -61,6 +63,7 @@ class Heap::Implementation {
 
     // What the thread has claimed of eden but not yet zeroed is a hole at the buffer's end, never an empty one.
     const size_t smallestHole = objectAlignment();
+    assert(buffer.end == nullptr || (generations.eden.holds(buffer.end) && isHole(objectAt(buffer.end))));
     char* limit =
         buffer.end != nullptr ? buffer.end + sizeOfObjectOrHole(objectAt(buffer.end)) - smallestHole : nullptr;
     if (bytes > static_cast<size_t>(limit - buffer.top)) {
@@ -99,6 +102,7 @@ class Heap::Implementation {
     const bool fullIsDue = generations.old.used() > sizing.oldLimit() || !generations.canPromoteEverything();
     if (kind == CollectionKind::kYoung && fullIsDue) kind = CollectionKind::kFull;
     client.retireBuffers();
+    assert(generations.hasRoomToCollect() && "a collection cannot stop halfway");
     recordStartsOfImage();
     if (config.verify) verify();
     const Usage before = usage();
@@ -118,6 +122,7 @@ class Heap::Implementation {
       sizing.afterFullCollection(pendingBytes);
     }
 
+    assert(generations.eden.used() == 0 && generations.old.top <= generations.old.end);
     if (config.verify) verify();
     const std::chrono::duration<uint64_t, std::nano> pause = std::chrono::steady_clock::now() - start;
     const CollectionReport report = {.kind = kind,
@@ -244,6 +249,7 @@ std::span<char> Heap::oldObjects() const {
 
 bool Heap::readOldObjects(std::span<char> place, int file, size_t offset) {
   Space& old = implementation_->generations.old;
+  assert(old.used() == 0 && "nothing has been allocated yet");
   if (place.data() != old.start || place.size() > std::min(old.available() / 4, maxBytes() / 8)) return false;
   if (referenceShift != kUsualShift || !implementation_->generations.commitOld(place.size())) return false;
   populatePages(place.data(), place.data() + place.size());
@@ -257,6 +263,7 @@ bool Heap::readOldObjects(std::span<char> place, int file, size_t offset) {
 }
 
 void Heap::retire(ThreadBuffer& buffer) {
+  assert(buffer.top <= buffer.end);
   buffer.takenBytes = buffer.allocatedBytes();
   buffer.top = buffer.end = nullptr;
   buffer.refillBytes = 0;

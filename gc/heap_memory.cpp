@@ -1,6 +1,7 @@
 #include "gc/heap_memory.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <cstring>
 
@@ -36,6 +37,7 @@ bool HeapMemory::reserveCards(size_t bytes) {
 }
 
 std::string HeapMemory::reserve(size_t bytes) {
+  assert(bytes % kStep == 0);
   const auto cause = [](const char* ifTaken) {
     if (errno == EEXIST) return ifTaken;
     return errno == ENOMEM ? "the process may not have that much address space: see ulimit -v" : strerrordesc_np(errno);
@@ -70,6 +72,7 @@ void HeapMemory::forEachRun(size_t from, size_t to, bool isCommitted, Action act
 
 bool HeapMemory::commit(const char* from, const char* to) {
   if (from >= to) return true;
+  assert(start() <= from && to <= end());
   bool isDone = true;
   forEachRun(roundDown(from - start(), kStep), roundUp(to - start(), kStep), false, [&](size_t first, size_t last) {
     isDone = isDone && client_.mayTakeMemory();
@@ -83,8 +86,15 @@ bool HeapMemory::commit(const char* from, const char* to) {
   return isDone;
 }
 
+bool HeapMemory::isCommitted(const char* from, const char* to) const {
+  bool hasGap = false;
+  forEachRun(from - start(), to - start(), false, [&](size_t /*first*/, size_t /*last*/) { hasGap = true; });
+  return !hasGap;
+}
+
 // A part that the kernel leaves committed is only committed again, which does no harm.
 void HeapMemory::uncommitRun(size_t from, size_t to) {
+  assert(from % kStep == 0 && to % kStep == 0 && "so that each side table gives up whole pages");
   std::fill_n(committed_.begin() + static_cast<ptrdiff_t>(from / kStep), (to - from) / kStep, false);
   for (int part = 0; part < kPartCount; part++) {
     if (!parts_[part].uncommit(from >> kShifts[part], to >> kShifts[part])) break;

@@ -28,6 +28,7 @@ class HeapMemory {
 
   // Every step that the range touches. False if the system has no more memory to promise.
   [[nodiscard]] bool commit(const char* from, const char* to);
+  bool isCommitted(const char* from, const char* to) const;
   // Every step that lies wholly in the range. What was zero stays zero.
   void uncommit(const char* from, const char* to);
   // Zeroes the range of the heap, and returns its pages and those of its side tables to the kernel.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 #include "gc/heap_memory.h"
 #include "gc/object.h"
@@ -62,6 +63,7 @@ class LiveMap {
 
   // Marks the words from `first` to `last` inclusive, which hold no reference above `highestTarget`.
   void markRange(Word first, Word last, Reference highestTarget) const {
+    assert(wordOf(memory_.start()) <= first && first <= last && last < wordOf(memory_.end()));
     const auto add = [=](Block* block, uint64_t bits) {
       block->bits |= bits;
       block->highestTarget = std::max(block->highestTarget, highestTarget);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cassert>
 #include <cerrno>
 #include <cstring>
 
@@ -38,11 +39,13 @@ void Mapping::unmap() {
 }
 
 bool Mapping::commit(size_t from, size_t to) const {
+  assert(from % kPageBytes == 0 && from <= to && to <= bytes_);
   return mprotect(start_ + from, to - from, PROT_READ | PROT_WRITE) == 0;
 }
 
 // Pages that had only been protected would still count as committed.
 bool Mapping::uncommit(size_t from, size_t to) const {
+  assert(from <= to && to <= bytes_ && "MAP_FIXED would replace a neighbour's memory");
   return mmap(start_ + from, to - from, PROT_NONE, kReserving | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <deque>
 #include <limits>
 #include <utility>
@@ -23,6 +24,7 @@ class Marking final : public RootVisitor, public Tracer {
     client_.visitStrongRoots(kind_, *this);
     complete();
     references_.process(*this, client_.pendingReferences());
+    assert(stack_.empty() && deferredRuns_.empty() && deferredBlocks_.empty() && "what is unmarked now is dead");
     client_.sweep(kind_, *this);
     return liveBytes_;
   }
@@ -87,6 +89,7 @@ class Marking final : public RootVisitor, public Tracer {
     const Word block = deferredBlocks_.back() * LiveMap::kBlockWords;
     deferredBlocks_.pop_back();
     LiveMap::Notes& notes = map_.blockOf(block).notes;
+    assert(notes.hasDeferred && notes.firstDeferred <= notes.lastDeferred);
     notes.hasDeferred = false;
     forEachObjectIn(addressOfWord(block + notes.firstDeferred), addressOfWord(block + notes.lastDeferred + 1),
                     [this](Object* object) {
@@ -129,6 +132,7 @@ class Marking final : public RootVisitor, public Tracer {
   }
 
   void scan(Object* object) {
+    assert(!isHole(object) && addressOf(object) % objectAlignment(kShift) == 0 && "a reference points at an object");
     const Shape* shape = object->shape();
     const size_t bytes = sizeOf(object, kShift);
     liveBytes_ += bytes;

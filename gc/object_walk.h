@@ -1,6 +1,7 @@
 // Stepping from object to object, finding an object's references, and moving it.
 #pragma once
 
+#include <cassert>
 #include <cstring>
 
 #include "gc/heap.h"
@@ -14,6 +15,7 @@ inline char* startOf(Object* object) { return reinterpret_cast<char*>(object); }
 // A header without a shape is a hole, and its status counts the words after it. So zeroed memory, such as the unused
 // end of an allocation buffer, is a row of one-word holes and needs no preparing for a walk.
 inline void makeHole(char* from, const char* to) {
+  assert(from < to && (to - from) / sizeof(Object) - 1 <= UINT32_MAX && "the header can count it");
   *objectAt(from) = {.shapeAddress = 0, .status = static_cast<uint32_t>((to - from) / sizeof(Object) - 1)};
 }
 
@@ -58,6 +60,7 @@ template <typename Visit>
 
 // Copies an object to a place that lies lower or does not overlap. Most objects are too small to repay a call.
 inline void moveObject(char* to, const char* from, size_t bytes) {
+  assert(to <= from || to >= from + bytes);
   constexpr size_t kStep = 16;
   if (bytes < kStep) {
     std::memcpy(to, from, sizeof(Object));

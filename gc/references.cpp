@@ -1,12 +1,15 @@
 #include "gc/references.h"
 
+#include <cassert>
 #include <utility>
 
 #include "gc/barrier.h"
+#include "gc/object_walk.h"
 
 namespace tosca::gc {
 
 bool ReferenceProcessor::setAside(Object* reference) {
+  assert(hasReferent(reference->shape()) && layout_.referent != 0 && "the layout comes before the first Reference");
   // What only a finalizable object reaches is kept whole for its finalizer, referents included.
   if (processing_ || loadReference(reference, layout_.referent) == nullptr) return false;
   if (loadReference(reference, layout_.discovered) != nullptr) return false;  // it is pending
@@ -71,6 +74,8 @@ void ReferenceProcessor::clearDead(List& references, Tracer& tracer, Object*& pe
 }
 
 void ReferenceProcessor::push(Object* reference, Object*& pending) const {
+  assert(loadReference(reference, layout_.discovered) == nullptr && reference != pending &&
+         "it is on one list at a time");
   storeReference(reference, layout_.discovered, pending);
   pending = reference;
 }

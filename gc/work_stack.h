@@ -2,6 +2,7 @@
 // It stays small: once it is crowded, its user notes further work in the heap itself.
 #pragma once
 
+#include <cassert>
 #include <vector>
 
 #include "gc/mapping.h"
@@ -34,6 +35,7 @@ class WorkStack {
 
   void push(const void* address) { items_.emplace_back(address); }
   void pushRun(const Reference* first, size_t slots) {
+    assert(slots != 0 && "or it would pass for a lone address");
     for (; slots > kLongestRun; slots -= kLongestRun) items_.emplace_back(first + slots - kLongestRun, kLongestRun);
     items_.emplace_back(first, slots);
   }
@@ -47,6 +49,7 @@ class WorkStack {
 
   // Of a long run, returns the first chunk and keeps the rest.
   Item pop() {
+    assert(!empty());
     const Item item = items_.back();
     if (item.slots() > kChunkSlots) [[unlikely]] {
       items_.back() = Item(item.address<Reference>() + kChunkSlots, item.slots() - kChunkSlots);

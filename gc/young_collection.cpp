@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "gc/work_stack.h"
@@ -42,12 +43,14 @@ class YoungCollection final : public RootVisitor, public Tracer {
         oldTop_(generations.old.top) {}
 
   size_t run(Client& client) {
+    assert(generations_.canPromoteEverything() && kept_.used() == 0);
     scanDirtyCards();
     client.visitStrongRoots(CollectionKind::kYoung, *this);
     client.visitDependentRoots(CollectionKind::kYoung, *this);
     references_.process(*this, client.pendingReferences());
     client.sweep(CollectionKind::kYoung, *this);
     client.visitWeakRoots(CollectionKind::kYoung, *this);
+    assert(stack_.empty() && deferred_ == 0 && "every copy has been scanned");
 
     const size_t promoted = oldTop_ - generations_.old.top;
     const size_t edenBytes = std::max({generations_.eden.used(), promoted, kPageBytes});
@@ -78,6 +81,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
     while (deferred_ != 0) [[unlikely]] {
       Object* original = decode(deferred_, kShift);
       deferred_ = nextDeferred(original);
+      assert((original->status & status::kForwarded) != 0);
       Object* copy = decode(original->shapeAddress, kShift);
       pushSlotsOf(copy, copy->shape());
       drain();
@@ -129,9 +133,11 @@ class YoungCollection final : public RootVisitor, public Tracer {
   }
 
   Reference evacuate(Object* object) {
+    assert((generations_.eden.holds(object) || generations_.survivors.holds(object)) && "only originals are copied");
     uint32_t newStatus = object->status;
     if ((newStatus & status::kForwarded) != 0) return object->shapeAddress;
 
+    assert(!isHole(object) && "an object gets its shape before its thread stops");
     const Shape* shape = object->shape();
     const size_t bytes = sizeOf(object, kShift);
     char* place = kept_.top;
@@ -140,6 +146,7 @@ class YoungCollection final : public RootVisitor, public Tracer {
       newStatus += 1U << status::kAgeShift;
     } else {
       place = std::exchange(oldTop_, oldTop_ + bytes);
+      assert(oldTop_ <= generations_.old.end);
       generations_.starts.record(place, place + bytes);
     }
     __builtin_prefetch(place + kCardBytes, 1);

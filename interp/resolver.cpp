@@ -1,5 +1,6 @@
 #include "interp/resolver.h"
 
+#include <cassert>
 #include <cstring>
 
 #include "interp/intrinsics/intrinsics.h"
@@ -13,6 +14,7 @@
 #include "runtime/linking/operations.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/objects/known.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca::interp {
 
@@ -153,6 +155,7 @@ class SiteResolver {
   uintptr_t resolveFieldSite() {
     Field* field = resolveField(thread_, method_, bytecode_.poolIndex(), bytecode_.opcode());
     if (field == nullptr) return 0;
+    assert(field->isStatic() == (form_.action == Action::kGetStatic || form_.action == Action::kPutStatic));
     form_.isVolatile = field->isVolatile() && (form_.action == Action::kPutField || form_.action == Action::kPutStatic);
     form_.isFar = !field->isStatic() && field->offset >= kImplicitNullCheckBytes;
     if (!field->isStatic()) return publish(FieldPayload{field->offset});
@@ -258,6 +261,7 @@ void dispatchMissed(Thread* thread) { SiteResolver(thread).miss(); }
 
 // No thread is inside a handler now, but one may be stopped in miss(), which needs the selector to stay.
 void clearDeadInlineCaches(Translation& translation) {
+  assert(isWorldStopped());
   for (const Site& site : translation.tables().sites) {
     const Form& form = site.handler->form;
     bool hasSelector = form.action == Action::kCall && form.payloadBytes > offsetof(CallPayload, selector);

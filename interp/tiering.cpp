@@ -9,6 +9,7 @@
 #include "interp/transitions.h"
 #include "interp/translator/translator.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/classfile/instruction.h"
 
 namespace tosca::interp {
@@ -55,6 +56,7 @@ class FrameBuilder {
     const MethodState* state = frame.method->interpreterState;
     assert(state != nullptr && state->plainTranslation != nullptr && "prepareToResume() comes first");
     Translation* translation = state->plainTranslation;
+    assert(frame.stack.size() <= state->maxStack && frame.locals.size() <= frame.method->code().maxLocals);
     sp_ -= ptrdiff_t{kSlotBytes} * frame.method->argumentCount;
     FrameLink* fp = pushLink();
     for (uint32_t local = 0; local < frame.locals.size(); local++) {
@@ -68,6 +70,8 @@ class FrameBuilder {
     // A callee's arguments follow its caller's last operand, in either machine.
     sp_ += progress == Stop::kInCall ? state->stackOffset(depth) + kSlotBytes : state->stackPointerOffset(depth);
 
+    assert(translation->tables().bytecodeOffsets[frame.bci] != Translation::kNowhere &&
+           "a frame resumes at a reachable instruction");
     uintptr_t pc = lowAddress(translation->instructions() + translation->tables().bytecodeOffsets[frame.bci]);
     if (progress == Stop::kThrowing) pc += static_cast<uintptr_t>(Stop::kThrowing);
     if (progress == Stop::kInCall) pc += translation->siteAt(pc + 1).handler->layout.length;
@@ -87,6 +91,7 @@ class FrameBuilder {
  private:
   template <typename T>
   T* inBuffer(T* onStack) const {
+    assert(static_cast<size_t>(top_ - reinterpret_cast<char*>(onStack)) <= capacity_ && "the frames fit the buffer");
     return reinterpret_cast<T*>(buffer_ + capacity_ - (top_ - reinterpret_cast<char*>(onStack)));
   }
 
@@ -149,6 +154,8 @@ bool prepareToResume(Thread* thread, Method* method) {
 // above it, arguments and link, and the new one takes that place. A last link under the innermost frame says where it
 // goes on.
 void resumeInInterpreter(Thread* thread, FrameLink* fp, bool isLoopEntry, std::span<const ResumedFrame> frames) {
+  assert(!frames.empty());
+  const NoCollection noCollection;  // the references in `frames` are no roots
   FrameLink* old = fp->caller;
   FrameBuilder builder =
       isLoopEntry ? FrameBuilder(reinterpret_cast<Value*>(old + 1) + frames[0].method->argumentCount, *old, frames)

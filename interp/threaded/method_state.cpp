@@ -1,12 +1,14 @@
 #include "interp/threaded/method_state.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "interp/threaded/form.h"
 #include "interp/threaded/translation.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/instruction.h"
 #include "runtime/objects/loader.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca::interp {
 
@@ -67,6 +69,7 @@ uint32_t* Profile::casesAt(uint32_t bci) const { return findCell<uint32_t>(cells
 
 MethodState* MethodState::create(Method* method, std::span<const uint8_t> storesToLocal,
                                  std::span<const uint16_t> profiled, Need need) {
+  assert(method->interpreterState == nullptr && "all translations of a method share one frame layout");
   classfile::Code code;
   code.maxStack = 1;  // for a native method's result
   if (method->kind == MethodKind::kBytecode) code = method->code();
@@ -96,11 +99,13 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
     }
   });
 
+  assert(offset == sizeof(FrameLink) && "the last argument lies just above the link");
   auto* cells = reinterpret_cast<Profile::Cell*>(take(profiled.size() * sizeof(Profile::Cell)));
   state->profile.cells = {cells, profiled.size()};
   for (uint16_t bci : profiled) *cells++ = {bci, lowAddress(take(cellBytes(Instruction(code, bci))))};
   state->profile.handlersEntered = {reinterpret_cast<bool*>(next), code.handlers.size()};
 
+  assert(next + code.handlers.size() == reinterpret_cast<char*>(state) + bytes && "the parts fill the allocation");
   state->next_ = std::exchange(allStates, state);
   std::atomic_thread_fence(std::memory_order_release);  // the compiler reads profiles without the lock
   method->interpreterState = state;
@@ -108,6 +113,7 @@ MethodState* MethodState::create(Method* method, std::span<const uint8_t> stores
 }
 
 void MethodState::sweep(FunctionRef<void(Translation&)> survivor) {
+  assert(isWorldStopped());
   for (MethodState** link = &allStates; *link != nullptr;) {
     MethodState* state = *link;
     bool isDead = state->method->holder->loader->isUnloading();

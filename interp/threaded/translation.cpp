@@ -1,6 +1,7 @@
 #include "interp/threaded/translation.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
 #include "interp/transitions.h"
@@ -52,11 +53,14 @@ void Translation::destroy() {
 }
 
 Translation* Translation::stoppedIn(const Thread* thread) {
+  assert(codeAt(thread->exitFrame->callerPc)->kind < Code::Kind::kCompiled);
   return static_cast<Translation*>(codeAt(thread->exitFrame->callerPc));
 }
 
 const Site& Translation::siteAt(uintptr_t pc) const {
   uint32_t offset = pc - lowAddress(instructions_);
+  assert(!tables_.sites.empty() && tables_.sites[0].offset < offset && offset <= codeBytes_ &&
+         "a frame stops only just past the start of a site");
   return *(std::ranges::lower_bound(tables_.sites, offset, {}, &Site::offset) - 1);
 }
 
@@ -97,12 +101,14 @@ void Translation::loadPins(FrameLink* fp, uint32_t bci, Value* pins) const {
 }
 
 void Translation::visitRoots(const Frame& frame, gc::RootVisitor& visitor) {
+  assert(frame.callee < frame.fp() && "the stack grows downwards");
   const Site& site = siteAt(frame.pc());
   visitLocals(frame.fp(), site, visitor);
 
   Stop progress = progressAt(frame.pc(), site);
   if (progress == Stop::kThrowing) return;
   uint32_t depth = progress == Stop::kBefore ? site.depthBefore : site.depthDuring;
+  assert(depth <= state_->maxStack && (site.isDeep || depth <= Site::kInlinePositions));
   const uint32_t* bits = site.isDeep ? &tables_.deepStacks[site.references] : &site.references;
   for (uint32_t position = 0; position < depth; position++) {
     if ((bits[position / 32] >> position % 32 & 1) != 0) {
@@ -138,6 +144,7 @@ bool Translation::catchException(Thread* thread, const Frame& frame) {
     checkLocksOfAbandonedFrame(thread, frame, method);
     return false;
   }
+  assert(tables_.handlerOffsets[entry] != kNowhere && "a handler that covers live code is translated");
   state_->profile.handlersEntered[entry] = true;
 
   FrameLink* fp = frame.fp();

@@ -1,6 +1,7 @@
 #include "interp/translator/emitter.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tosca::interp {
 
@@ -56,11 +57,13 @@ void Emitter::defer(const Location& value) {
 }
 
 void Emitter::drop(uint32_t count) {
+  assert(count <= depth() && "verified code never pops an empty stack");
   stack_.resize(depth() - count);
   settled_ = std::min(settled_, depth());
 }
 
 void Emitter::markSettled(uint32_t count) {
+  assert(count <= depth());
   for (; settled_ < count; settled_++) stack_[settled_] = home(settled_, stack_[settled_].type);
 }
 
@@ -176,6 +179,7 @@ Location Emitter::placeResult(const Draft& draft, uint32_t position, uint32_t& s
 }
 
 uint32_t Emitter::emit(Draft draft) {
+  assert(draft.popCount <= depth() && draft.popCount <= Form::kMostSources);
   uint32_t firstSource = depth() - draft.popCount;
   uint32_t remaining = draft.form.keepsSource ? depth() : firstSource;
   uint32_t settledCount = draft.settlesRest ? remaining : 0;
@@ -240,6 +244,7 @@ uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
   uint32_t first = depth() - draft.popCount;
   Operands operands;
   uint32_t firstPushed = gatherArguments(first, operands);
+  assert(first <= firstPushed && operands.pushCount <= Form::kMostPushes);
   if (draft.popCount != 0) {
     operands.sources[0] = stack_[first];
     if (operands.sources[0].place == Place::kStack) operands.sources[0].place = Place::kSlot;
@@ -266,6 +271,7 @@ uint32_t Emitter::emitCall(Draft draft, int32_t resultSlot) {
 
 // Describes the stack as it is before the instruction at `at`.
 void Emitter::addSite(uint32_t depthDuring, const Handler& handler, uint32_t at) {
+  assert(depthDuring <= depth() && settled_ <= depth());
   Site site{.offset = at,
             .handler = &handler,
             .references = 0,
@@ -285,6 +291,7 @@ void Emitter::addSite(uint32_t depthDuring, const Handler& handler, uint32_t at)
     if (isCache(value.place)) site.cachedReferences |= 1U << distance(Place::kCache0, value.place);
     if (!machine_.hasRegisters || isSettled(position)) bits[position / 32] |= 1U << position % 32;
   }
+  assert((sites.empty() || sites.back().offset < at) && "sites are found by binary search");
   sites.push_back(site);
 }
 
@@ -304,6 +311,7 @@ const Handler& Emitter::append(Form form, const Operands& operands, const Locati
   code.resize(at + layout.length);
   auto writeOperand = [&](uint32_t field, const Location& value, bool isWritten) {
     if (value.place == Place::kSlot || (isWritten && isPin(value.place))) {
+      assert((isWide_ || value.slot == static_cast<int16_t>(value.slot)) && "only a wide frame has far slots");
       isWide_ ? write(at + field, value.slot) : write(at + field, static_cast<int16_t>(value.slot));
     } else if (value.place == Place::kConstant) {
       write(at + field, static_cast<uint32_t>(value.bits));

@@ -1,6 +1,7 @@
 #include "interp/translator/translator.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "interp/hot_code.h"
 #include "interp/translator/method_translator.h"
@@ -223,6 +224,7 @@ Translation* MethodTranslator::finish(EntryHeader header) {
   if (translation == nullptr) return nullptr;
   char* instructions = translation->instructions();
   for (Patch patch : patches_) {
+    assert(targetOf(patch) < out_.offset() && "whatever is jumped to has been translated");
     uint32_t target = lowAddress(instructions + targetOf(patch));
     std::memcpy(instructions + patch.operand, &target, sizeof target);
   }

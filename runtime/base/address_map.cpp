@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <bitset>
+#include <cassert>
 #include <cerrno>
 #include <cstring>
 
@@ -51,6 +52,7 @@ class Segments {
 
   bool unmap(size_t first, size_t count) {
     Locked locked(lock_);
+    assert(isOurs_[first] && isOurs_[first + count - 1] && "the host's mappings lie among ours");
     if (munmap(reinterpret_cast<void*>(first * kSegmentBytes), count * kSegmentBytes) != 0) return false;
     for (size_t i = 0; i < count; i++) isTaken_[first + i] = isOurs_[first + i] = false;
     return true;
@@ -126,6 +128,7 @@ constinit Segments segments;
 }  // namespace
 
 uintptr_t mapSegments(uintptr_t usualAddress, size_t bytes, bool isExecutable, Need need) {
+  assert(usualAddress % kSegmentBytes == 0 && bytes % kSegmentBytes == 0);
   return segments.map(usualAddress / kSegmentBytes, bytes / kSegmentBytes, kWritable | (isExecutable ? PROT_EXEC : 0),
                       need);
 }

@@ -82,6 +82,7 @@ Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void*
   becomeRunning(thread);
   Value result = thread->hasException() ? Value() : resultOf(method->returnType, returned);
 
+  assert(thread->handles == &mirror && "handles nest");
   thread->handles = mirror.previous;
   while (env->frames != nullptr) env->dropFrame();
   env->frames = outerFrames;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/modules.h"
@@ -66,6 +67,7 @@ Object* store(Thread* thread, std::span<const BacktraceEntry> entries) {
   if (keepers == 0) return array;
   Array* holder = allocateArray(thread, core.objectArray, 1 + keepers);
   if (holder == nullptr) return nullptr;
+  const NoCollection noCollection;
   size_t index = 0;
   setElement(holder, index++, array);
   forEachKeeper(entries, [&](Object** keeper) { setElement(holder, index++, *keeper); });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/no_collection.h"
@@ -14,6 +15,7 @@
 #include "runtime/objects/access.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/float_mode.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca {
 namespace {
@@ -87,9 +89,12 @@ constexpr int kFirstBoxed = static_cast<int>(Type::kBoolean);
 Value callMethod(Thread* thread, Method* method, std::span<const Value> arguments) {
   NoCollection::assertNone();
   assert(arguments.size() == method->argumentCount);
+  assert(isRunning(thread) && !thread->hasException() && "Java code never starts with an exception pending");
   if (!checkStackRoom(thread)) return {};
+  [[maybe_unused]] const std::pair before(thread->handles, thread->exitFrame);
   Value result = isInJavaFloatMode() ? engine.call(thread, method, arguments.data(), arguments.size())
                                      : callInJavaFloatMode(thread, method, arguments);
+  assert(before == std::pair(thread->handles, thread->exitFrame) && "the call has left the stack as it found it");
   return thread->hasException() ? Value() : result;
 }
 

@@ -1,5 +1,7 @@
 // Linking (JVMS 5.4): verifying a class, and telling the compiler that instances of it may soon exist. Verifying loads
 // classes and so runs Java. No lock is held for it: threads that race each do it, and agree.
+#include <cassert>
+
 #include "runtime/classfile/subroutines.h"
 #include "runtime/classfile/verifier.h"
 #include "runtime/linking/class_states.h"
@@ -111,6 +113,8 @@ bool constrainOverrides(Thread* thread, Class* type) {
 void recordHierarchy(Class* type) {
   Class* super = type->super;
   if (super == nullptr || type->isInterface()) return;
+  assert(super->state != ClassState::kLoaded && type->state == ClassState::kLoaded &&
+         "a class joins after its superclass, and before it has an instance");
   Locked locked(hierarchyLock);
   super->hasSubclass = true;
   forEachOverride(type, [](Method* /*overriding*/, Method* overridden) { overridden->isOverridden = true; });

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/base/options.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/linking/access_control.h"
@@ -216,6 +217,7 @@ class Definer {
   }
 
   Class* publishHidden(Object* mirror) {
+    const NoCollection noCollection;
     Loader* owner = definition_.isStrong ? loader_ : Loader::create(Loader::Kind::kWeakHidden, mirror, loader_);
     if (definition_.nestHost != nullptr) owner->keepAlive(definition_.nestHost->loader);
     publishClass(owner, type_, mirror, arena_);

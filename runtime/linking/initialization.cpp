@@ -1,5 +1,6 @@
 // Initialising a class (JVMS 5.5). One thread claims it by changing its state, and the others wait for the outcome.
 #include <algorithm>
+#include <cassert>
 #include <vector>
 
 #include "runtime/linking/calls.h"
@@ -87,6 +88,7 @@ Object* summarizeFailure(Thread* thread, const Handle<>& failure) {
 }
 
 void markErroneous(Thread* thread, Class* type) {
+  assert(thread->hasException());
   Handle<> failure(thread, thread->takeException());
   if (Object* summary = summarizeFailure(thread, failure)) {
     type->linkage->initializationError = type->loader->addRoot(summary);
@@ -103,6 +105,7 @@ bool hasErroneousSupertype(const Class* type) {
 }
 
 bool runInitialization(Thread* thread, Class* type) {
+  assert(type->state == ClassState::kInitializing && type->initializingThread == thread);
   if (!assignConstantValues(thread, type) || (!initializeSupertypes(thread, type) && !hasErroneousSupertype(type))) {
     // The heap or the stack is full, but no initialiser has failed: a later attempt may succeed.
     type->initializingThread = nullptr;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/base/no_collection.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/constraints.h"
@@ -93,6 +94,7 @@ Class* findArrayClass(Thread* thread, Loader* loader, std::string_view name) {
 }  // namespace
 
 Loader* loaderOf(Object* classLoader) {
+  const NoCollection noCollection;
   if (classLoader == nullptr) return Loader::boot();
   const std::atomic_ref known = loaderField(classLoader);
   if (Loader* loader = known.load(std::memory_order_acquire)) return loader;

@@ -1,5 +1,8 @@
 #include "runtime/linking/mirrors.h"
 
+#include <cassert>
+
+#include "runtime/base/no_collection.h"
 #include "runtime/linking/modules.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/objects/known.h"
@@ -15,6 +18,7 @@ constinit KnownField<Object*> mirrorClassData{"java/lang/Class", "classData"};
 constinit KnownField<Object*> mirrorProtectionDomain{"java/lang/Class", "protectionDomain"};
 
 void tieMirror(Class* type, Object* mirror) {
+  assert(classFromMirror(mirror) == nullptr && "a mirror stands for one class");
   mirror->at<Low<Class>>(mirrorClassOffset) = type;
   mirrorClassLoader.set(mirror, type->loader->object());
   mirrorModule.set(mirror, moduleObject(moduleOf(type)));
@@ -29,6 +33,7 @@ Object* newMirror(Thread* thread, Class* type) {
 }
 
 void publishClass(Loader* loader, Class* type, Object* mirror, MetaspaceArena& arena) {
+  const NoCollection noCollection;
   type->loader = loader;
   if (mirror != nullptr) tieMirror(type, mirror);
   loader->adopt(arena);

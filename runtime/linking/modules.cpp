@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/base/mutex.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/base/saved.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/linkage.h"
@@ -185,6 +186,7 @@ Package* findPackageIn(Module* module, std::string_view name) {
 
 // Classes that were loaded before their module had its java.lang.Module get it now.
 void patchMirrors(const Module* module) {
+  const NoCollection noCollection;
   Object* object = moduleObject(module);
   auto patch = [&](Class* type) {
     if (moduleOf(type) != module) return;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
+#include "runtime/base/no_collection.h"
 #include "runtime/linking/calls.h"
 #include "runtime/linking/exceptions.h"
 #include "runtime/linking/loading.h"
@@ -28,6 +30,7 @@ std::nullptr_t throwNegativeSize(Thread* thread, int32_t length) {
 }
 
 Array* allocateDimensions(Thread* thread, Class* arrayClass, std::span<const int32_t> lengths) {
+  assert(!lengths.empty() && arrayClass->isArray());
   const Handle<Array> array(thread, allocateArray(thread, arrayClass, lengths[0]));
   if (array == nullptr || lengths.size() == 1) return array;
   for (int32_t index = 0; index < lengths[0]; index++) {
@@ -94,6 +97,7 @@ std::string_view elementsName(const Class* arrayClass) {
 
 // The arrays differ, so they do not overlap. The elements before one that does not fit stay copied.
 void copyCheckingEach(Thread* thread, Array* source, int32_t from, Array* destination, int32_t to, int32_t length) {
+  assert(source != destination);
   const Class* wanted = classOf(destination)->component;
   for (int32_t index = 0; index < length; index++) {
     Object* element = elementAt(source, from + index);
@@ -161,6 +165,7 @@ void arrayCopy(Thread* thread, Object* source, int32_t from, Object* destination
     copyCheckingEach(thread, sourceArray, from, destinationArray, to, length);
     return;
   }
+  const NoCollection noCollection;
   const int shift = sourceType->elementShift;
   moveElements(destinationArray->elements<char>() + (int64_t{to} << shift),
                sourceArray->elements<char>() + (int64_t{from} << shift), int64_t{length} << shift);

@@ -1,5 +1,8 @@
 #include "runtime/linking/resolved_pool.h"
 
+#include <cassert>
+
+#include "runtime/base/no_collection.h"
 #include "runtime/linking/throwables.h"
 #include "runtime/objects/access.h"
 
@@ -29,6 +32,7 @@ Failure::Part describe(Loader* loader, Object* throwable) {
 }
 
 uint32_t recordFailure(Loader* loader, Object* error) {
+  const NoCollection noCollection;
   auto* failure = allocateIn<Failure>(loader);
   failure->error = describe(loader, error);
   if (Object* cause = throwables::cause(error)) failure->cause = describe(loader, cause);
@@ -50,6 +54,7 @@ PoolWord* allocateResolvedPool(Class* type) {
 
 void* settleWord(Thread* thread, Class* from, PoolWord& word, void* result) {
   uint32_t proposed = lowAddress(result);
+  assert((proposed & kFailureTag) == 0 && "results are aligned, which leaves a bit for the tag");
   if (thread != nullptr && thread->hasException()) {
     // Anything else, such as running out of stack, says nothing about the entry.
     if (!pendingIs(thread, kLinkageError)) return nullptr;

@@ -3,6 +3,7 @@
 #include "runtime/linking/selection.h"
 
 #include <algorithm>
+#include <cassert>
 #include <vector>
 
 #include "runtime/linking/constraints.h"
@@ -93,6 +94,8 @@ Mutex itableLock;
 
 // The table stays at most half full. One that is outgrown may still be read, and is left as it is.
 void enterInItable(Class* receiver, ItableEntry entry) {
+  assert(receiver->isSubtypeOf(entry.interfaceMethod->holder) && !entry.target->isAbstract() &&
+         "a hit is called unchecked");
   Locked locked(itableLock);
   if (probeItable(receiver, entry.interfaceMethod) != nullptr) return;
   Itable table = receiver->itable;
@@ -201,6 +204,7 @@ std::nullptr_t throwAbstractMethod(Thread* thread, const Class* receiver, const 
 Method* selectMethod(Thread* thread, Class* receiver, Method* resolved) {
   if (resolved->holder->isInterface()) return selectInterfaceMethod(thread, receiver, resolved);
   if (resolved->vtableIndex == Method::kNoVtableIndex) return resolved;
+  assert(static_cast<uint32_t>(resolved->vtableIndex) < receiver->vtableLength);
   Method* selected = receiver->vtable()[resolved->vtableIndex];
   if (!selected->isAbstract()) return selected;
   return thread != nullptr ? throwAbstractMethod(thread, receiver, resolved, selected) : nullptr;

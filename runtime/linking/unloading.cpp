@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/flags.h"
 #include "runtime/base/spare_memory.h"
@@ -12,6 +13,7 @@
 #include "runtime/objects/loaders.h"
 #include "runtime/threads/log.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca {
 namespace {
@@ -32,6 +34,7 @@ void forgetClass(Class* type) {
 }
 
 void forgetDeadLoaders() {
+  assert(isWorldStopped());
   forEachLoader([](Loader* loader) {
     if (loader->isUnloading()) loader->forEachClass([](Class* type) { forgetClass(type); });
   });

@@ -1,6 +1,8 @@
 // Finding the frame and the handler that catch the pending exception.
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "runtime/base/fatal.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/instruction.h"
@@ -47,6 +49,7 @@ bool mayHoldLocks(const Thread* thread, const Frame& frame) {
 }  // namespace
 
 int findHandler(Thread* thread, Method* method, int32_t bci) {
+  assert(thread->hasException());
   const std::span<const classfile::ExceptionHandler> handlers = method->code().handlers;
   for (size_t index = 0; index < handlers.size(); index++) {
     const classfile::ExceptionHandler& handler = handlers[index];
@@ -71,6 +74,7 @@ void checkLocksOfAbandonedFrame(Thread* thread, const Frame& frame, const Method
 }
 
 void unwind(Thread* thread) {
+  assert(thread->hasException());
   if (flags::TraceExceptions) traceThrow(thread);
   for (FrameWalker frames(thread); !frames.done(); frames.next()) {
     const Frame& frame = frames.frame();

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cassert>
 #include <cstring>
 
 #include "gc/barrier.h"
@@ -41,11 +42,12 @@ void collectForStress(Thread* thread) {
 
 Object* allocate(Thread* thread, const Class* type, size_t bytes) {
   NoCollection::assertNone();
-  assert(isRunning(thread) && bytes % sizeof(Object) == 0);
+  assert(isRunning(thread) && gc::alignObject(bytes) == bytes);
   gc::ThreadBuffer& buffer = thread->buffer;
   Object* object = bytes <= static_cast<size_t>(buffer.end - buffer.top)
                        ? reinterpret_cast<Object*>(std::exchange(buffer.top, buffer.top + bytes))
                        : allocateSlowly(thread, bytes);
+  assert((object == nullptr || (object->shapeAddress == 0 && object->status == 0)) && "new memory is zero");
   if (object != nullptr) object->shapeAddress = lowAddress(type);
   return object;
 }
@@ -67,9 +69,14 @@ Object* allocate(Thread* thread, const Class* type, size_t bytes) {
 
 void (*throwOutOfMemory)(Thread* thread, Exhausted what) = failToStart;
 
-Object* allocateInstance(Thread* thread, Class* type) { return allocate(thread, type, type->instanceBytes); }
+Object* allocateInstance(Thread* thread, Class* type) {
+  assert(!type->isArray() && !type->isInterface() && type->kind != gc::Shape::Kind::kExtended);
+  return allocate(thread, type, type->instanceBytes);
+}
 
 Object* allocateMirror(Thread* thread, gc::Extension extension) {
+  assert(extension.objectBytes >=
+         core.mirror->instanceBytes + sizeof extension + extension.referenceCount * sizeof(gc::Reference));
   Object* mirror = allocate(thread, core.mirror, extension.objectBytes);
   if (mirror != nullptr) mirror->at<gc::Extension>(core.mirror->instanceBytes) = extension;
   return mirror;
@@ -87,6 +94,7 @@ Array* allocateArray(Thread* thread, Class* arrayClass, int32_t length) {
 }
 
 Array* allocateBytes(Thread* thread, std::span<const uint8_t> contents) {
+  assert((contents.empty() || !heap().contains(contents.data())) && "allocating may move the heap");
   const auto length = static_cast<int32_t>(std::min<size_t>(contents.size(), INT32_MAX));
   Array* array = allocateArray(thread, primitiveArrayClass(Type::kByte), length);
   if (array != nullptr && length != 0) std::memcpy(array->elements<uint8_t>(), contents.data(), length);
@@ -99,6 +107,7 @@ Object* allocateCopy(Thread* thread, Object* original) {
   const size_t bytes = gc::sizeOf(original);
   Object* copy = allocate(thread, type, bytes);
   if (copy == nullptr) return nullptr;
+  assert((bytes > gc::kAlwaysYoungBytes || heap().isYoung(copy)) && "so a small copy needs no card marks");
   moveElements(copy + 1, source.get() + 1, bytes - sizeof(Object));
   if (bytes > gc::kAlwaysYoungBytes && type->kind != gc::Shape::Kind::kPrimitiveArray) {
     gc::markCards(&copy->at<gc::Reference>(0), bytes / sizeof(gc::Reference));

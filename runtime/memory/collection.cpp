@@ -5,10 +5,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/memory/container.h"
 #include "runtime/memory/critical_arrays.h"
@@ -104,6 +106,7 @@ void logCollection(const gc::CollectionReport& report) {
 class Client final : public gc::Client {
  public:
   void retireBuffers() override {
+    assert(isWorldStopped());
     forEachThread([](Thread* thread) { gc::Heap::retire(thread->buffer); });
     mayUnload_ = unloadableBytes() != 0;
   }
@@ -226,11 +229,13 @@ std::string createHeap() {
 gc::Heap& heap() { return *theHeap; }
 
 void forEachObject(FunctionRef<void(Object*)> action) {
+  assert(isWorldStopped());
   struct Visitor final : gc::ObjectVisitor {
     explicit Visitor(FunctionRef<void(Object*)> visitAction) : action(visitAction) {}
     void visit(Object* object) override { action(object); }
     FunctionRef<void(Object*)> action;
   } visitor(action);
+  const NoCollection noCollection;
   heap().forEachObject(visitor);
 }
 

@@ -1,11 +1,13 @@
 #include "runtime/memory/critical_arrays.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
 
 #include "runtime/base/mutex.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/memory/collection.h"
 #include "runtime/threads/clock.h"
@@ -42,6 +44,7 @@ std::vector<Section>& sections() {
 size_t contentBytes(const Array* array) { return static_cast<size_t>(array->length) << array->shape()->elementShift; }
 
 void discard(const Section& section) {
+  assert((section.count == 0 || *section.array == nullptr) && "native code is done with the elements");
   freeWeakRoot(section.array);
   if (section.isCopy) std::free(section.elements);
 }
@@ -143,6 +146,7 @@ int64_t endOfPatience(const Thread* thread, int64_t patienceMillis) {
 }  // namespace
 
 void* openCriticalArray(Thread* thread, Array* array, bool* isCopy) {
+  assert(isRunning(thread));
   {
     const Locked locked(lock);
     if (Section* section = reopen(thread, array)) return handOut(*section, isCopy);
@@ -152,6 +156,7 @@ void* openCriticalArray(Thread* thread, Array* array, bool* isCopy) {
   if (arePinsAwaited && !heap().isYoung(kept) && !hasSection(thread)) {
     const WorldTurn afterTheCollection(thread);
   }
+  const NoCollection noCollection;
   const bool isYoung = heap().isYoung(kept);
   char* elements = isYoung ? newCopy(kept) : kept->elements<char>();
   if (elements == nullptr) return nullptr;
@@ -160,6 +165,7 @@ void* openCriticalArray(Thread* thread, Array* array, bool* isCopy) {
 }
 
 void closeCriticalArray(const Thread* thread, const void* elements, CriticalEnd end) {
+  const NoCollection noCollection;
   Section closed{};
   {
     const Locked locked(lock);
@@ -198,8 +204,12 @@ void awaitPins(Thread* thread, int64_t patienceMillis) {
 }
 
 Object* highestPinnedArray() {
+  assert(isWorldStopped());
   Object* highest = nullptr;
   for (const Section& section : sections()) {
+    assert((section.isCopy || *section.array == nullptr ||
+            static_cast<Array*>(*section.array)->elements<char>() == section.elements) &&
+           "a pinned array has not moved");
     if (!section.isCopy) highest = std::max(highest, *section.array);
   }
   return highest;

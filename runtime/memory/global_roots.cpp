@@ -1,8 +1,10 @@
 #include "runtime/memory/global_roots.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/base/mutex.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 class SlotPool {
  public:
   Object** add(Object* object) {
+    assert(!isFree(object) && "objects are aligned, which leaves a bit for the tag");
     Locked locked(lock_);
     Object** slot = firstFree_;
     if (slot != nullptr) {
@@ -41,9 +44,9 @@ class SlotPool {
     return std::any_of(chunks_, chunks_ + chunkCount_, holds) && !isFree(*slot);
   }
 
-  // With the world stopped.
   template <typename Action>
   void forEach(Action action) {
+    assert(isWorldStopped());
     for (const std::span<Object*> chunk : std::span(chunks_, chunkCount_)) {
       for (Object*& slot : chunk) {
         if (slot != nullptr && !isFree(slot)) action(slot);

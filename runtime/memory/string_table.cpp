@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <cstdlib>
 #include <ranges>
@@ -60,7 +61,10 @@ void StringTable::sweep(gc::CollectionKind kind, const gc::Liveness& liveness) {
   const auto isDead = [&](const Entry& entry) { return !liveness.isLive(entry.string); };
   const size_t firstDead = std::find_if(entries_.begin() + firstYoung_, entries_.end(), isDead) - entries_.begin();
 
-  for (size_t index = entries_.size(); index-- > firstDead;) bucketOf(entries_[index].hash) = entries_[index].next;
+  for (size_t index = entries_.size(); index-- > firstDead;) {
+    assert(bucketOf(entries_[index].hash) == index && "each chain runs from new to old");
+    bucketOf(entries_[index].hash) = entries_[index].next;
+  }
   entries_.erase(std::remove_if(entries_.begin() + firstDead, entries_.end(), isDead), entries_.end());
   for (size_t index = firstDead; index < entries_.size(); index++) link(index);
 

@@ -1,7 +1,9 @@
 #include "runtime/memory/strings.h"
 
 #include <algorithm>
+#include <cassert>
 
+#include "runtime/base/no_collection.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/string_table.h"
 #include "runtime/objects/known.h"
@@ -82,6 +84,7 @@ Object* newAsciiString(Thread* thread, std::string_view text) {
 // It reads the text twice, since there may be no memory for a copy outside the heap.
 template <typename Text>
 Object* newDecodedString(Thread* thread, Text text) {
+  assert((text.empty() || !heap().contains(text.data())) && "allocating may move the heap");
   size_t length = 0;
   char16_t allBits = 0;
   forEachUnit(text, [&](char16_t unit) {
@@ -101,6 +104,7 @@ Object* newDecodedString(Thread* thread, Text text) {
 }
 
 Object* findOrAdd(Contents contents, uint32_t hash, Object* candidate) {
+  const NoCollection noCollection;
   return stringTable().findOrAdd(
       hash, [&](Object* other) { return contentsOf(other) == contents; }, candidate,
       core.string->instanceBytes + gc::arrayBytes(0, contents.bytes.size()));

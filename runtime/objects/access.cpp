@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 
 #include "runtime/base/flags.h"
 #include "runtime/base/saved.h"
@@ -44,6 +45,10 @@ int encodedLength(char16_t unit) {
   return unit < 0x800 ? 2 : 3;
 }
 
+[[maybe_unused]] bool isInBody(Object* holder, size_t offset, Type type) {
+  return offset >= sizeof(Object) && offset + (size_t{1} << sizeShift(type)) <= gc::sizeOf(holder);
+}
+
 StringView viewForCopy(Object* string) {
   constexpr int32_t kMostCharacters = 1 << 16;
   StringView view = viewString(string);
@@ -54,6 +59,7 @@ StringView viewForCopy(Object* string) {
 }  // namespace
 
 Value loadValue(Object* holder, size_t offset, Type type) {
+  assert(isInBody(holder, offset, type));
   switch (type) {
     case Type::kBoolean: return int32_t{holder->at<uint8_t>(offset)};
     case Type::kByte: return int32_t{holder->at<int8_t>(offset)};
@@ -67,6 +73,7 @@ Value loadValue(Object* holder, size_t offset, Type type) {
 }
 
 void storeValue(Object* holder, size_t offset, Type type, Value value) {
+  assert(isInBody(holder, offset, type));
   switch (type) {
     case Type::kBoolean: holder->at<uint8_t>(offset) = value.bits & 1; break;
     case Type::kByte: holder->at<uint8_t>(offset) = value.bits; break;
@@ -94,6 +101,7 @@ int32_t identityHash(Object* object) {
 }
 
 StringView viewString(Object* string) {
+  assert(classOf(string) == core.string);
   Array* bytes = stringValue.get(string);
   bool isLatin1 = stringCoder.get(string) == 0;
   if (bytes == nullptr) return {"", 0, true};  // allocated, but not constructed

@@ -1,5 +1,7 @@
 #include "runtime/objects/free_ranges.h"
 
+#include <cassert>
+
 namespace tosca {
 
 uintptr_t FreeRanges::take(size_t bytes) {
@@ -12,12 +14,14 @@ uintptr_t FreeRanges::take(size_t bytes) {
 }
 
 AddressRange FreeRanges::add(AddressRange range) {
+  assert(endByBegin_.lower_bound(range.begin) == endByBegin_.lower_bound(range.end) && "nothing is freed twice");
   if (const auto after = endByBegin_.find(range.end); after != endByBegin_.end()) {
     range.end = after->second;
     remove({after->first, after->second});
   }
   if (const auto next = endByBegin_.lower_bound(range.begin); next != endByBegin_.begin()) {
     const AddressRange before{std::prev(next)->first, std::prev(next)->second};
+    assert(before.end <= range.begin && "nothing is freed twice");
     if (before.end == range.begin) {
       range.begin = before.begin;
       remove(before);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <vector>
 
 #include "runtime/classfile/opcodes.h"
@@ -147,6 +148,7 @@ Class* buildClass(const ClassParts& parts, Arena& arena) {
   type->hasSubclass = isInterface;
   setSupertypes(type, arena);
   layOutFields(type, parts.isBootClass, arena);
+  assert(type->fieldsEnd <= type->instanceBytes && gc::alignObject(type->instanceBytes) == type->instanceBytes);
   makeMethods(type, arena);
   if (!isInterface) {
     fillVtable(type);
@@ -156,6 +158,7 @@ Class* buildClass(const ClassParts& parts, Arena& arena) {
 }
 
 Class* buildArrayClass(Class* component, Arena& arena) {
+  assert(component->primitiveType != Type::kVoid);
   Class* type = allocateClass(core.object, 0, arena);
   bool isPrimitive = component->isPrimitive();
   std::string name = "[";
@@ -181,6 +184,7 @@ Class* buildArrayClass(Class* component, Arena& arena) {
   Supertypes supertypes(type, isPrimitive ? 1 : component->displayIndex + 1);
   for (const Class* interface : interfaces) supertypes.addWithAncestors(interface);
   component->forEachSupertype([&](Class* supertype) {
+    assert((supertype == component || supertype->arrayClass != nullptr) && "array classes are made from the top down");
     if (supertype != component) supertypes.add(supertype->arrayClass);
   });
   supertypes.finish(arena);

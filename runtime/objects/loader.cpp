@@ -2,6 +2,7 @@
 #include "runtime/objects/loader.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <vector>
 
@@ -52,6 +53,7 @@ class LoaderList {
   }
 
   static void visitRootsOf(Loader* loader, gc::RootVisitor& visitor) {
+    assert(!loader->isUnloading_);
     forEachSlot(loader, [&](Object*& slot) { visitor.visit(&slot); });
   }
 
@@ -84,6 +86,7 @@ class LoaderList {
     Locked locked(listLock_);
     std::erase_if(loaders_, [&](Loader* loader) {
       if (!loader->isUnloading_) return false;
+      assert(!loader->isBuiltIn());
       loader->forEachClass([&](Class* type) { unloaded.count(type); });
       usedBytes -= loader->usedBytes_;
       unloadableBytes -= loader->usedBytes_;
@@ -195,6 +198,7 @@ struct Loader::Dictionary {
   }
 
   void insert(Entry entry) {
+    assert(2 * count < capacity && "so that every search meets an empty entry");
     uint32_t position = entry.hash;
     while (at(position).load().type != nullptr) position++;
     at(position).store(entry, std::memory_order_release);
@@ -290,6 +294,7 @@ Class* Loader::findClass(std::string_view name) const {
 }
 
 void Loader::enterName(Class* type) {
+  assert(!type->isHidden && findClass(type->name) == nullptr && "a loader's answer for a name never changes");
   keepAlive(type->loader);
   Locked locked(lock_);
   Dictionary* dictionary = dictionary_;
@@ -307,6 +312,7 @@ void Loader::enterName(Class* type) {
 }
 
 void Loader::addClass(Class* type, Object* mirror) {
+  assert(type->mirrorSlot == nullptr && !isUnloading() && "a class is published once, by a live loader");
   type->loader = this;
   type->keeper = isBuiltIn() ? nullptr : keeperSlot_;
   type->mirrorSlot = addRoot(mirror);

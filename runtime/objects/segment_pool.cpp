@@ -1,5 +1,7 @@
 #include "runtime/objects/segment_pool.h"
 
+#include <cassert>
+
 #include "gc/mapping.h"
 
 namespace tosca {
@@ -36,6 +38,7 @@ uintptr_t SegmentPool::take(size_t bytes, Need need) {
 }
 
 AddressRange SegmentPool::giveBack(AddressRange range, bool wasWritten) {
+  assert(range.size() <= takenBytes_);
   takenBytes_ -= range.size();
   const AddressRange merged = free_.add(range);
   if (wasWritten) clear(range, merged);

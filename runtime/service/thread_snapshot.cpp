@@ -1,7 +1,9 @@
 #include "runtime/service/thread_snapshot.h"
 
 #include <algorithm>
+#include <cassert>
 
+#include "runtime/base/no_collection.h"
 #include "runtime/linking/backtrace.h"
 #include "runtime/linking/calls.h"
 #include "runtime/memory/collection.h"
@@ -56,6 +58,8 @@ Obstacle obstacleWithoutOwner(Thread* thread) {
 }  // namespace
 
 StackSnapshot snapshotStack(Thread* thread, size_t mostFrames) {
+  assert(isSelfOrStopped(thread));
+  const NoCollection noCollection;
   // A record names a physical frame. That frame's Code knows how many of them each inlined method made.
   std::vector<LockRecord> framed;
   std::vector<HeldMonitor> frameless;

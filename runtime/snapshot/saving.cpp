@@ -21,6 +21,7 @@
 #include "runtime/snapshot/cache.h"
 #include "runtime/snapshot/file.h"
 #include "runtime/snapshot/run_state.h"
+#include "runtime/threads/safepoint.h"
 
 namespace tosca::snapshot {
 namespace {
@@ -80,7 +81,8 @@ void loadListedClasses(Thread* thread, const std::string& home) {
 }
 
 // java.lang.invoke caches the code that it has generated on MethodTypes, and those it holds only weakly.
-void keepMethodTypes() {
+void keepMethodTypes(Thread* thread) {
+  const StoppedWorld stopped(thread);
   auto isOfJdk = [](Object* mirror) { return classFromMirror(mirror)->loader == Loader::boot(); };
   forEachObject([&](Object* object) {
     if (classOf(object) != methodTypeClass.peek() || !isOfJdk(returnType.get(object))) return;
@@ -111,7 +113,8 @@ void collectUntilQuiet(Thread* thread) {
 }
 
 // The holes between objects still hold what died there. Zeros are holes too.
-void checkAndScrubHeap() {
+void checkAndScrubHeap(Thread* thread) {
+  const StoppedWorld stopped(thread);
   char* previousEnd = heap().oldObjects().data();
   forEachObject([&](Object* object) {
     const Class* type = classOf(object);
@@ -149,12 +152,12 @@ void saveAndExit(Thread* thread, const std::string& home, const std::string& pat
   rehearse(thread);
   loadListedClasses(thread, home);
 
-  keepMethodTypes();
+  keepMethodTypes(thread);
   forgetRunState(thread);
   collectUntilQuiet(thread);
   suspendMainThread(thread);
   collectGarbage(thread, gc::CollectionKind::kFull, "Snapshot");
-  checkAndScrubHeap();
+  checkAndScrubHeap(thread);
   resetMethods();
   if (!suspendLoaders()) fail("the rehearsal's class loader is still in use");
   if (const void* place = findForeignPointer()) {

@@ -1,6 +1,7 @@
 #include "runtime/threads/code.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdlib>
 #include <utility>
 
@@ -92,6 +93,7 @@ char* allocateLastingCode(CodeRegion region, size_t bytes) {
 
 void freeCode(CodeRegion region, char* memory, size_t bytes) {
   const auto begin = reinterpret_cast<uintptr_t>(memory);
+  assert(begin % kCodeGranule == 0 && regionOfSegment[begin / kSegmentBytes] == region);
   bytes = wholeGranules(bytes);
   fillIndex(begin, begin + bytes, nullptr);
   Locked locked(codeSpaceLock);
@@ -99,6 +101,7 @@ void freeCode(CodeRegion region, char* memory, size_t bytes) {
 }
 
 void registerCode(Code* code, const char* begin, const char* end) {
+  assert(begin <= end && isInCodeSpace(lowAddress(begin)));
   code->begin = lowAddress(begin);
   code->end = lowAddress(end);
   fillIndex(code->begin, code->end, code);

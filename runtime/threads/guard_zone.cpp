@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -24,6 +25,7 @@ constexpr size_t kLeastJavaStackBytes = size_t{8} << 10;
 constexpr size_t kSignalStackBytes = size_t{48} << 10;
 
 bool protect(uintptr_t begin, size_t bytes, int access) {
+  assert(begin % kPageBytes == 0 && bytes % kPageBytes == 0);
   return mprotect(reinterpret_cast<void*>(begin), bytes, access) == 0;
 }
 
@@ -106,6 +108,7 @@ bool isInGuardZone(const Thread* thread, uintptr_t address) {
 }
 
 bool openUpperGuard(Thread* thread, const FrameLink* frame) {
+  assert(thread->reservedFrame == Thread::kNoReservedFrame && "the limit moves down once");
   if (!protect(thread->details->stack.begin + kHalfGuardBytes, kHalfGuardBytes, PROT_READ | PROT_WRITE)) return false;
   thread->reservedFrame = reinterpret_cast<uintptr_t>(frame);
   thread->stackLimit -= kHalfGuardBytes;

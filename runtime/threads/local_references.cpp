@@ -1,5 +1,6 @@
 #include "runtime/threads/local_references.h"
 
+#include <cassert>
 #include <iterator>
 
 #include "gc/object.h"
@@ -24,6 +25,7 @@ LocalReferences::~LocalReferences() {
 }
 
 Object** LocalReferences::pushSlowly(Object* object) {
+  assert(!isFree(&object) && "objects are aligned, which leaves a bit for the tag");
   Object** slot = freeSlot_;
   if (slot != nullptr) {
     freeSlot_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - kFreeTag);

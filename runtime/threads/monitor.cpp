@@ -109,6 +109,7 @@ bool spinToLock(Object* object, uint32_t bits) {
 
 // Does nothing if the monitor is free by now. Returns whether it has set kContended, which the owner may then miss.
 bool queueToEnter(ThreadDetails& details, bool atFront) {
+  assert(details.queue == Queue::kNone);
   Bucket& bucket = bucketOf(details.monitor);
   Locked locked(bucket.lock);
   uint32_t status = statusOf(details.monitor);
@@ -125,6 +126,7 @@ bool queueToEnter(ThreadDetails& details, bool atFront) {
 }
 
 void startWanting(ThreadDetails& details, Object* object) {
+  assert(details.monitor == nullptr && details.queue == Queue::kNone && "a thread waits for one monitor at a time");
   details.monitor = object;
   details.lostRaces = 0;
   details.hasMonitor = details.hasFollowers = false;
@@ -136,6 +138,7 @@ void markBlocked(Thread* thread) {
 }
 
 void unlockAndWake(Object* object) {
+  assert((statusOf(object) & kLocked) != 0);
   Bucket& bucket = bucketOf(object);
   ThreadDetails* heir = nullptr;
   {
@@ -156,6 +159,7 @@ void unlockAndWake(Object* object) {
 }
 
 void unlock(Object* object) {
+  assert((statusOf(object) & kLocked) != 0 && "only its owner unlocks an object");
   uint32_t status = statusOf(object).load(std::memory_order_relaxed);
   while ((status & kContended) == 0) {
     if (statusOf(object).compare_exchange_weak(status, status & ~kLocked)) return;
@@ -190,6 +194,7 @@ Object* blockToLock(Thread* thread, bool wasQueued) {
     mayBeMissed = queueToEnter(details, wasQueued);
     wasQueued = true;
   }
+  assert((statusOf(details.monitor) & kLocked) != 0 && details.queue == Queue::kNone);
   setStatus(thread, ThreadStatus::kRunnable);
   return std::exchange(details.monitor, nullptr);
 }
@@ -236,6 +241,7 @@ LockRecord* findOldestRecord(const Thread* thread, const Object* object) {
 }
 
 void growLockList(Thread* thread) {
+  assert(thread->details->lockBase[-1].object == nullptr && "searches end at the record under the first");
   ThreadDetails& details = *thread->details;
   const size_t count = thread->lockTop - details.lockBase;
   auto records = std::make_unique<LockRecord[]>(2 * count + 1);
@@ -249,6 +255,7 @@ void growLockList(Thread* thread) {
 
 void removeRecord(Thread* thread, LockRecord* record) {
   const LockRecord removed = *record;
+  assert(record >= thread->details->lockBase && record < thread->lockTop);
   assert(findNewestRecord(thread, removed.object) == record && "an object's records go newest first");
   thread->lockTop = std::copy(record + 1, thread->lockTop, record);
   if ((removed.frame & LockRecord::kRecursive) == 0) unlock(removed.object);
@@ -281,6 +288,8 @@ bool isOwner(const Thread* thread, const Object* object) {
 
 // Sets the lock bit, unless the thread owns it already. Returns whether it did; `object` follows a collection.
 bool acquire(Thread* thread, Object*& object) {
+  assert(object != nullptr && isRunning(thread));
+  NoCollection::assertNone();
   if (tryLock(object, kLocked)) return true;
   if (isOwner(thread, object)) return false;
   startWanting(*thread->details, object);
@@ -313,6 +322,7 @@ bool exitMonitor(Thread* thread, Object* object) {
 }
 
 bool holdsMonitor(const Thread* thread, const Object* object) {
+  assert(isSelfOrStopped(thread) && "a lock list changes without any lock");
   return (object->status & kLocked) != 0 && thread->details->monitor != object && isOwner(thread, object);
 }
 
@@ -331,6 +341,7 @@ bool exitMonitorForNative(Thread* thread, Object* object) {
   if (--(*held)->second.count != 0) return true;
   tablesOf(thread).nativeLocks.erase(*held);
   if (LockRecord* heir = findOldestRecord(thread, object)) {
+    assert((heir->frame & LockRecord::kRecursive) != 0 && "native code has held the lock bit for it");
     heir->frame &= ~LockRecord::kRecursive;
   } else {
     unlock(object);
@@ -401,6 +412,7 @@ bool notifyMonitor(Thread* thread, Object* object, bool all) {
   ThreadDetails* waiter = ThreadQueue::find(bucket.waiting.first(), object);
   if (waiter != nullptr) statusOf(object) |= kContended;
   while (waiter != nullptr) {
+    assert(waiter->queue == Queue::kWaiting);
     ThreadDetails* next = all ? ThreadQueue::find(waiter->nextInQueue, object) : nullptr;
     bucket.waiting.remove(waiter);
     bucket.entering.pushBack(waiter);

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <cassert>
+
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/thread_details.h"
 
@@ -9,6 +11,7 @@ namespace tosca {
 namespace {
 
 void blockUntil(Thread* thread, ThreadStatus status, Deadline deadline, FunctionRef<bool()> isOver) {
+  assert(thread->details->monitor == nullptr && "its one event serves one wait at a time");
   thread->details->waitedCount++;
   setStatus(thread, status);
   while (!isOver() && !deadline.hasPassed()) {

@@ -42,6 +42,7 @@ std::atomic<uint32_t> stragglers = 0;  // still running; may wrap below zero whi
 std::atomic<uint32_t> resumptions = 0;
 
 void append(Thread* thread) {
+  assert(!thread->details->isListed);
   thread->details->previous = lastThread;
   thread->details->next = nullptr;
   (lastThread != nullptr ? lastThread->details->next : firstThread) = thread;
@@ -109,10 +110,10 @@ void resumeOthers() {
   bool anyWaits = false;
   {
     Locked locked(listLock);
-    isStopping = false;
     forEachThread([&](Thread* thread) {
       if (!thread->details->isStoppedAlone && endStop(*thread->details)) anyWaits = true;
     });
+    isStopping = false;
   }
   announceResumption(anyWaits);
 }
@@ -159,11 +160,13 @@ bool askToRun(ThreadDetails& details) {
 }  // namespace
 
 void becomeSafe(Thread* thread) {
+  assert(thread == Thread::current() && !thread->details->isSafe && "safe scopes do not nest");
   NoCollection::assertNone();
   if (announce(*thread->details, true)) reportSafe(*thread->details);
 }
 
 void becomeRunning(Thread* thread) {
+  assert(thread == Thread::current() && "a thread changes only its own state");
   NoCollection::assertNone();
   if (announce(*thread->details, false)) waitToRun(*thread->details);
 }
@@ -174,13 +177,22 @@ bool isRunning(const Thread* thread) {
   return !details.isSafe && (details.safepointNotes & (kStopRequested | kAwaited)) != kStopRequested;
 }
 
+bool isWorldStopped() { return turnOwner == Thread::current() && stopDepth != 0; }
+
+bool isSelfOrStopped(const Thread* thread) {
+  if (thread == Thread::current() || isWorldStopped()) return true;
+  return turnOwner == Thread::current() && thread->details->isStoppedAlone;
+}
+
 void markUntilItRuns(Thread* thread) {
+  assert(isWorldStopped());
   if (!isRunning(thread)) thread->details->safepointNotes |= kMarked;
 }
 
 bool hasNotRunSinceMarked(const Thread* thread) { return (thread->details->safepointNotes & kMarked) != 0; }
 
 void answerPoll(Thread* thread) {
+  assert(isRunning(thread));
   NoCollection::assertNone();
   ThreadDetails& details = *thread->details;
   thread->pollRequested = 0;
@@ -196,6 +208,8 @@ void answerPoll(Thread* thread) {
 }
 
 WorldTurn::WorldTurn(Thread* thread) {
+  assert(isRunning(thread) && "the stopper reads objects");
+  NoCollection::assertNone();
   if (turnOwner != thread) {
     SafeScope safe(thread);
     turnLock.lock();
@@ -205,7 +219,9 @@ WorldTurn::WorldTurn(Thread* thread) {
 }
 
 WorldTurn::~WorldTurn() {
+  assert(turnOwner == Thread::current() && turnDepth > 0);
   if (--turnDepth != 0) return;
+  assert(stopDepth == 0 && "the world runs again before another thread has its turn");
   turnOwner = nullptr;
   turnLock.unlock();
 }
@@ -245,6 +261,7 @@ StoppedThread::~StoppedThread() {
 bool isWaitingToRun(const Thread* thread) { return (thread->details->safepointNotes & kWantsToRun) != 0; }
 
 void forEachThread(FunctionRef<void(Thread*)> action) {
+  assert((turnOwner == Thread::current() && isStopping) && "or the list may change");
   for (Thread* thread = firstThread; thread != nullptr; thread = thread->details->next) action(thread);
 }
 
@@ -262,6 +279,7 @@ void listStartedThread(Thread* thread) {
 }
 
 void unlistThread(Thread* thread) {
+  assert(isRunning(thread) && thread->details->isListed && "only running threads change the list");
   {
     Locked locked(listLock);
     ThreadDetails& details = *thread->details;

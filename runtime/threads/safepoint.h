@@ -11,6 +11,9 @@ namespace tosca {
 void becomeSafe(Thread* thread);
 void becomeRunning(Thread* thread);
 bool isRunning(const Thread* thread);
+// For assertions: whether the calling thread has a StoppedWorld, and whether it may look at that thread's stack.
+bool isWorldStopped();
+bool isSelfOrStopped(const Thread* thread);
 
 // What a thread calls when it finds pollRequested set. It may throw what Thread.stop() sent.
 void answerPoll(Thread* thread);

@@ -3,13 +3,14 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <csignal>
 #include <memory>
 #include <unordered_map>
 
 #include "gc/mapping.h"
-#include "runtime/base/fatal.h"
 #include "runtime/base/mutex.h"
+#include "runtime/base/no_collection.h"
 #include "runtime/base/spare_memory.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/clock.h"
@@ -90,6 +91,7 @@ WholeThread* makeThread() {
 }
 
 void recycle(Thread* thread) {
+  assert(!thread->details->isListed && thread->details->queue == ThreadDetails::Queue::kNone);
   ThreadDetails& details = *thread->details;
   details.grownLocks.reset();
   std::destroy_at(&thread->localReferences);
@@ -138,6 +140,7 @@ std::atomic_ref<T> volatileField(KnownField<T>& field, Object* holder) {
 Thread* Thread::current() { return currentThread; }
 
 Thread* attachThread() {
+  assert(currentThread == nullptr && "a pthread has one Thread");
   Thread* thread = makeThread();
   thread->details->pthread = pthread_self();
   thread->details->nativeId = gettid();
@@ -155,6 +158,7 @@ Thread* attachThread() {
 void detachThread(Thread* thread) {
   if (!isRunning(thread)) becomeRunning(thread);
   releaseAllMonitors(thread);
+  assert(thread->handles == nullptr && thread->exitFrame == nullptr && "nothing on its stack is a root any more");
   gc::Heap::retire(thread->buffer);
   endedThreadsBytes += thread->buffer.allocatedBytes();
   unlistThread(thread);
@@ -163,9 +167,10 @@ void detachThread(Thread* thread) {
   recycle(thread);
 }
 
-Thread* startThread(Thread* parent, Object* javaThread, const char* name, size_t stackBytes,
+Thread* startThread([[maybe_unused]] Thread* parent, Object* javaThread, const char* name, size_t stackBytes,
                     void (*body)(Thread*, void*), void* argument) {
-  if (!isRunning(parent)) fatal("a safe thread may not change the list of threads");
+  assert(isRunning(parent) && "a safe thread may not change the list of threads");
+  const NoCollection noCollection;  // for `javaThread`
   WholeThread* thread = makeThread();
   thread->details->name = javaThread == nullptr ? name : nullptr;
   thread->body = body;
@@ -243,10 +248,12 @@ void setInterrupted(Thread* thread, bool value) {
 }
 
 void visitThreadRoots(Thread* thread, gc::RootVisitor& visitor) {
+  assert(isSelfOrStopped(thread));
   ThreadDetails& details = *thread->details;
   Object* none = nullptr;
   for (FrameWalker frames(thread); !frames.done(); frames.next()) {
     visitor.visit(&none);  // The collector judges its costs by the number of roots, and a frame without any costs too.
+    assert(frames.frame().code != nullptr && "every return address leads into registered code");
     frames.frame().code->visitRoots(frames.frame(), visitor);
   }
   for (RootLink* link = thread->handles; link != nullptr; link = link->previous) visitor.visit(&link->object);
