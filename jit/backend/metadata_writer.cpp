@@ -78,7 +78,9 @@ uint32_t MetadataWriter::addState(const FrameState* state) {
       (caller != 0 && states_[caller - 1].hasHandlers) || std::ranges::any_of(state->method->code().handlers, covers);
   uint16_t realLocks = 0;
   for (uint32_t i = 0; i < frame.lockCount; i++) realLocks += frame.locks[i]->is(Node::kVirtual) ? 0 : 1;
-  states_.add({state->method, caller, size_, state->bci, realLocks, hasHandlers});
+  bool hasEntered =
+      (caller != 0 && states_[caller - 1].hasEntered) || frame.lockCount > (state->method->isSynchronized() ? 1 : 0);
+  states_.add({state->method, caller, hasEntered, size_, state->bci, realLocks, hasHandlers});
 
   for (uint32_t list : lists) write(list);
   write(state->objects.size());

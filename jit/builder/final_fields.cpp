@@ -6,6 +6,7 @@
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/flow.h"
 #include "runtime/classfile/instruction.h"
+#include "runtime/jdk/reflection.h"
 #include "runtime/objects/loader.h"
 #include "runtime/objects/method.h"
 
@@ -85,7 +86,7 @@ bool isWrittenLate(const Field* field) {
 bool isSafeFromReflection(const Field* field) {
   const Class* holder = field->holder;
   if (field->isStatic()) return !isBootClass(holder, "java/lang/System");  // which sets its streams natively
-  if (holder->isHidden || (holder->super != nullptr && isBootClass(holder->super, "java/lang/Record"))) return true;
+  if (holder->isHidden || isRecord(holder)) return true;
   if (holder->loader != Loader::boot() || isBootClass(holder, "java/lang/invoke/CallSite")) return false;
   std::string_view package = holder->name.substr(0, holder->name.rfind('/'));
   return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke" ||

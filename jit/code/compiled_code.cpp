@@ -78,7 +78,8 @@ uint32_t CompiledCode::lockCount(const Frame& frame, uint32_t cursor, uint32_t f
 
 bool CompiledCode::catchException(Thread* thread, const Frame& frame) {
   const Site& site = siteOf(frame);
-  if (!site.resumes() || !stateAt(site.state).hasHandlers) return false;
+  const State& innermost = stateAt(site.state);
+  if (!site.resumes() || !(innermost.hasHandlers || innermost.hasEntered)) return false;
   StreamReader details = streamAt(site.details);
   details.next();
   if (uint64_t landingPad = details.next(); landingPad != 0 && status != Status::kInvalid) {
@@ -96,7 +97,8 @@ bool CompiledCode::catchException(Thread* thread, const Frame& frame) {
     }
     return deoptimizeToThrow(thread, frame);
   }
-  return false;
+  // Leaving a method with a monitor held is an error of its own, which the interpreter throws.
+  return innermost.hasEntered && deoptimizeToThrow(thread, frame);
 }
 
 // The thread goes on as if a guard had failed.

@@ -51,7 +51,8 @@ struct Site {
 
 struct State {
   Low<Method> method;
-  uint32_t caller;  // an index plus one, or zero
+  uint32_t caller : 31;  // an index plus one, or zero
+  bool hasEntered : 1;   // it or a caller is between a monitorenter and its monitorexit
   uint32_t values;
   uint16_t bci;
   uint16_t realLocks : 15;  // those in the thread's lock list

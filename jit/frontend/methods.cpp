@@ -125,7 +125,8 @@ void Parser::enterCompiledLoop() {
   }
 
   uint32_t locks = compilation_.job.heldLocks;
-  if (locks > scope.flow.lockingInstructions + (scope.method->isSynchronized() ? 1 : 0)) bailOut("unbalanced monitors");
+  const uint32_t ownLocks = scope.method->isSynchronized() ? 1 : 0;
+  if (locks < ownLocks || locks > ownLocks + scope.flow.lockingInstructions) bailOut("unbalanced monitors");
   Node* lockTop = graph_.newNode(Op::kLoad, Type::kLong);
   lockTop->access = {kAnywhere, offsetof(Thread, lockTop), Type::kLong};
   build_.append(lockTop);

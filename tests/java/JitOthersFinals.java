@@ -7,7 +7,7 @@ import org.objectweb.asm.Label;
 public class JitOthersFinals {
     public static void main(String[] arguments) throws Throwable {
         Forge forge = new Forge();
-        Forge.Type counter = forge.type(V1_5, ACC_PUBLIC | ACC_FINAL | ACC_SUPER, "Counter", "java/lang/Record");
+        Forge.Type counter = forge.type(V17, ACC_PUBLIC | ACC_FINAL | ACC_RECORD, "Counter", "java/lang/Record");
         counter.field(ACC_PRIVATE | ACC_FINAL, "value", "I");
         // Counter(Counter other) { other.value++; }, and too long to inline
         counter.method(ACC_PUBLIC, "<init>", "(LCounter;)V", m -> {
@@ -28,6 +28,7 @@ public class JitOthersFinals {
             Forge.construct(m, "Counter");
             m.visitVarInsn(ASTORE, 2);
             m.visitLabel(loop);
+            m.visitFrame(F_APPEND, 1, new Object[] {"Counter"}, 0, null);
             m.visitVarInsn(ILOAD, 1);
             m.visitVarInsn(ALOAD, 2);
             m.visitFieldInsn(GETFIELD, "Counter", "value", "I");

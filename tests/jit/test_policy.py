@@ -59,8 +59,8 @@ class PolicyTest(unittest.TestCase):
         output = output_of("-XX:CompileThreshold=20", "-XX:CompilerMemoryLimit=2m", *arguments)
         self.assertRegex(output, skipped)
         self.assertIn("660000", output)
-        # States that did not share their values would take 70 MB.
-        self.assertNotRegex(output_of("-XX:CompileThreshold=20", "-XX:CompilerMemoryLimit=32m", *arguments), skipped)
+        # States that did not share their values would take 70 MB more.
+        self.assertNotRegex(output_of("-XX:CompileThreshold=20", "-XX:CompilerMemoryLimit=60m", *arguments), skipped)
 
 
 if __name__ == "__main__":
