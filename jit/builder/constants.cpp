@@ -30,7 +30,9 @@ Node* Builder::constantField(Node* holder, const Field* field) {
                          .callSite = static_cast<uint32_t>(holder->bits),
                          .target = static_cast<uint32_t>(value->bits)});
   }
-  return isFinal || !value->isConstant(0) ? value : nullptr;
+  // A zero may be a field that is yet to be set, in an object that its constructor has let out. The JDK's let out none.
+  const bool isSet = isFinal && (field->isStatic() || isJdkClass(field->holder));
+  return isSet || !value->isConstant(0) ? value : nullptr;
 }
 
 Node* Builder::constantElement(Node* array, const Access& access) {

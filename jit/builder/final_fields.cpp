@@ -70,14 +70,13 @@ bool isWrittenLate(const Field* field) {
   const Class* holder = field->holder;
   const bool isOld = holder->file->majorVersion < kFirstVersionWithStrictFinals;
   if (!isOld && field->isStatic()) return false;
-  const bool isJavacs = holder->loader->resolver() == Loader::boot() && holder->name.starts_with("java/");
-  if (!isOld && isJavacs) return false;
+  if (!isOld && isJdkClass(holder)) return false;
   if (holder->state == ClassState::kLoaded) return true;  // its code has not been verified
   auto [entry, isNew] = lateWrites().try_emplace(holder);
   for (const Method& method : isNew ? holder->methods : std::span<Method>()) {
     if (method.kind != MethodKind::kBytecode) continue;
     if (isOld) addWritesOutsideInitializers(method, entry->second);
-    if (method.isConstructor() && !isJavacs) addWritesToOtherObjects(method, entry->second);
+    if (method.isConstructor() && !isJdkClass(holder)) addWritesToOtherObjects(method, entry->second);
   }
   return entry->second.contains(field->name());
 }
@@ -97,6 +96,10 @@ bool isSafeFromReflection(const Field* field) {
 
 bool isBootClass(const Class* type, std::string_view name) {
   return type->name == name && type->loader == Loader::boot();
+}
+
+bool isJdkClass(const Class* type) {
+  return type->loader->resolver() == Loader::boot() && type->name.starts_with("java/");
 }
 
 bool isTrustedFinal(const Field* field) {

@@ -11,6 +11,8 @@ struct Field;
 namespace tosca::jit {
 
 bool isBootClass(const Class* type, std::string_view name);
+// Of the boot loader and in java.*, hidden or not.
+bool isJdkClass(const Class* type);
 
 // Whether nothing changes the field once its class or object is initialised. Only for the compiler's thread.
 bool isTrustedFinal(const Field* field);

@@ -29,6 +29,8 @@ void removeTrivialPhis(Graph& graph) {
           sawLoop |= block->predecessors.back()->id >= block->id;
           return false;
         }
+        // The parser has not seen the phi for what it is, and so has not put the real object in its place.
+        if (sole->op == Op::kUnallocated) throw Bailout{"an uninitialised object is used"};
         if (graph.isLowered) {
           phi->replacement = sole;
         } else if (!replaceValue(phi, sole)) {
