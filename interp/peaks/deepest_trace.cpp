@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "interp/peaks/padding.h"
-#include "runtime/threads/stack_walk.h"
+#include "runtime/threads/frame_locks.h"
 #include "runtime/threads/thread_details.h"
 
 namespace tosca::interp {
@@ -22,26 +22,6 @@ uintptr_t aboveNativeCode(const Thread* thread, FrameWalker entry) {
   entry.next();
   return entry.done() ? thread->details->stack.end : above(entry.frame().callee);
 }
-
-// Asked for frames from the innermost outwards, which is the order of the lock list backwards.
-class MonitorCounter {
- public:
-  explicit MonitorCounter(const Thread* thread) : next_(thread->lockTop), first_(thread->details->lockBase) {}
-
-  uint32_t heldBy(const FrameLink* fp) {
-    uint32_t count = 0;
-    for (; next_ != first_; next_--) {
-      const uintptr_t locker = next_[-1].frame & ~LockRecord::kRecursive;
-      if (locker > reinterpret_cast<uintptr_t>(fp)) break;
-      if (locker == reinterpret_cast<uintptr_t>(fp)) count++;
-    }
-    return count;
-  }
-
- private:
-  const LockRecord* next_;
-  const LockRecord* first_;
-};
 
 }  // namespace
 
@@ -65,7 +45,7 @@ size_t DeepestTrace::countIntactSteps(const FrameLink* innermost) {
 void DeepestTrace::record(const Thread* thread, FrameLink* link, Method* callee, Places& places) {
   steps_.resize(countIntactSteps(link));
   std::vector<Step> fresh;
-  MonitorCounter monitors(thread);
+  FrameLocks locks({thread->details->lockBase, thread->lockTop});
   const Anchor* anchor = virtualThreadAnchor(thread);
   FrameWalker frames(link);
   for (; !frames.done(); frames.next()) {
@@ -84,11 +64,10 @@ void DeepestTrace::record(const Thread* thread, FrameLink* link, Method* callee,
       fresh.push_back(step);
       continue;
     }
-    const uint32_t frameLocks = monitors.heldBy(frame.fp());
     uint32_t cursor = 0;
     do {
       Activation activation;
-      const uint32_t held = frameLocks != 0 ? frame.code->lockCount(frame, cursor, frameLocks) : 0;
+      const uint32_t held = locks.takeFor(frame, cursor).size();
       cursor = frame.code->activationAt(frame, cursor, activation);
       step.place = places.numberOf(activation, held);
       step.top = cursor == 0 ? above(frame.fp()) : above(frame.callee);

@@ -83,8 +83,8 @@ void markInvalid(CompiledCode& code) {
   }
 }
 
-// Before the world goes on.
-void patchInvalidFrames() { interp::serializeProcessors(); }
+// After markInvalid(), and before the world goes on: no processor may run what it fetched earlier.
+void publishPatches() { interp::serializeProcessors(); }
 
 // Calls action(code) once for each that has a frame.
 template <typename Action>
@@ -137,7 +137,7 @@ class CacheObserver final : public Observer {
       auto& code = *static_cast<CompiledCode*>(top.frame().code);
       if (isScoped(code.job.record->method) || std::ranges::any_of(code.absorbedMethods, isScoped)) markInvalid(code);
     });
-    patchInvalidFrames();
+    publishPatches();
   }
 
   void methodsChanged(std::span<Method* const> methods) override {
@@ -146,7 +146,7 @@ class CacheObserver final : public Observer {
       if (isAmong(code->job.record->method) || std::ranges::any_of(code->absorbedMethods, isAmong)) markInvalid(*code);
     }
     for (const Method* method : methods) redirectCallers(method);
-    patchInvalidFrames();
+    publishPatches();
   }
 
   void visitStrongRoots(gc::CollectionKind kind, gc::RootVisitor& visitor) override {
@@ -198,7 +198,7 @@ class CacheObserver final : public Observer {
       if (code.status == Status::kInUse && trustsChangedCallSite(code)) code.job.record->relinkings++;
       markInvalid(code);
     });
-    patchInvalidFrames();
+    publishPatches();
   }
 };
 
@@ -249,19 +249,19 @@ int64_t endProbations(Thread* thread) {
   {
     StoppedWorld stopped(thread);
     for (CompiledCode* code : cache().probations.endExpired()) markInvalid(*code);
-    patchInvalidFrames();
+    publishPatches();
   }
   return std::max<int64_t>(nanosLeft(), 0);
 }
 
 void invalidate(CompiledCode& code) {
   markInvalid(code);
-  patchInvalidFrames();
+  publishPatches();
 }
 
 void invalidateAllCode() {
   for (CompiledCode* code : cache().all) markInvalid(*code);
-  patchInvalidFrames();
+  publishPatches();
   cache().refusesNextCode = true;
 }
 
@@ -270,7 +270,7 @@ void invalidateFramesOf(Thread* thread) {
     if (frames.frame().code->kind == Code::Kind::kCompiled)
       markInvalid(*static_cast<CompiledCode*>(frames.frame().code));
   }
-  patchInvalidFrames();
+  publishPatches();
 }
 
 void freeRetiredCode() {

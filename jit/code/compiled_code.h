@@ -43,6 +43,7 @@ class CompiledCode final : public Code {
   void visitRoots(const Frame& frame, gc::RootVisitor& visitor) override;
   uint32_t activationAt(const Frame& frame, uint32_t cursor, Activation& result) override;
   Object* referenceLocal(const Frame& frame, uint32_t cursor, uint32_t index) override;
+  bool isBeingDeoptimized(const Frame& frame) override { return !pointOf(frame).resumes(); }
   uint32_t lockCount(const Frame& frame, uint32_t cursor, uint32_t frameLocks) override;
   bool catchException(Thread* thread, const Frame& frame) override;
   bool redirectFault(Thread* thread, Fault fault, ucontext_t& context) override;

@@ -21,13 +21,10 @@ namespace Continuation = library::Continuation;
 // barrier. A stack is cut after this much, unless less than that would be left.
 constexpr uint32_t kChunkWords = 32;
 
-// The newest records are the continuation's. One with no frame is from C++, which is then in the carrier.
+// The newest records are the continuation's.
 std::span<LockRecord> locksUnder(const Thread* thread, const Anchor* anchor) {
   LockRecord* first = thread->lockTop;
-  while (first[-1].object != nullptr && first[-1].frame > LockRecord::kRecursive &&
-         first[-1].frame < reinterpret_cast<uintptr_t>(anchor)) {
-    first--;
-  }
+  while (first[-1].isUnder(anchor)) first--;  // the empty one under the list is not
   return {first, thread->lockTop};
 }
 

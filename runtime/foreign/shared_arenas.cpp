@@ -17,13 +17,10 @@ namespace {
 bool isAccessing(Thread* thread, const Object* session) {
   for (JavaWalker frame(thread); !frame.done(); frame.next()) {
     if (!frame.method()->has(classfile::VmAnnotation::kScoped)) continue;
-    bool showsLocals = frame.frame().code->kind == Code::Kind::kInterpreted;
+    if (frame.frame().code->isBeingDeoptimized(frame.frame())) return true;  // it may resume after its check
     for (uint32_t local = 0; local < frame.method()->code().maxLocals; local++) {
-      const Object* object = frame.referenceLocal(local);
-      if (object == session) return true;
-      showsLocals = showsLocals || object != nullptr;
+      if (frame.referenceLocal(local) == session) return true;
     }
-    if (!showsLocals) return true;  // it is being deoptimised, and may resume after its check
   }
   return false;
 }

@@ -89,6 +89,9 @@ class Code {
   // For crash reports and perf: what the code at `pc` is.
   virtual std::string nameAt(uintptr_t pc) const = 0;
 
+  // Whether the frame is being replaced by interpreted ones. Then referenceLocal() finds nothing in it.
+  virtual bool isBeingDeoptimized(const Frame& /*frame*/) { return false; }
+
   const Kind kind;
   uint32_t begin = 0;  // set by registerCode()
   uint32_t end = 0;

@@ -25,6 +25,7 @@
 #include "runtime/reflection/reflection.h"
 #include "runtime/reflection/stack_trace_elements.h"
 #include "runtime/threads/chunk.h"
+#include "runtime/threads/frame_locks.h"
 #include "runtime/threads/thread_stack.h"
 
 namespace tosca {
@@ -104,21 +105,10 @@ JavaWalker framesInScope(const Thread* thread, const Object* scope) {
 // Of all that a LiveStackFrame can hold, the library itself reads only this, for -Djdk.tracePinnedThreads.
 void fillMonitors(Thread* thread, Object* frameInfo, const JavaWalker& frames) {
   const Handle<> info(thread, frameInfo);
-  const Frame& frame = frames.frame();
-  std::vector<const LockRecord*> records;
-  for (const LockRecord& record : ThreadStack(thread, ThreadStack::Part::kBoth).locks()) {
-    if ((record.frame & ~LockRecord::kRecursive) == reinterpret_cast<uintptr_t>(frame.fp())) records.push_back(&record);
-  }
-  if (records.empty()) return;
-  // The newest are those of the methods that are inlined into this one.
-  size_t end = records.size();
-  for (JavaWalker inner(frame.callee); inner.cursor() != frames.cursor(); inner.next()) {
-    end -= frame.code->lockCount(frame, inner.cursor(), records.size());
-  }
-  const uint32_t count = frame.code->lockCount(frame, frames.cursor(), records.size());
-  Array* monitors = allocateArray(thread, core.objectArray, count);
+  const std::span held = FrameLocks::of(frames, ThreadStack(thread, ThreadStack::Part::kBoth).locks());
+  Array* monitors = held.empty() ? nullptr : allocateArray(thread, core.objectArray, static_cast<int32_t>(held.size()));
   if (monitors == nullptr) return;
-  for (uint32_t index = 0; index < count; index++) setElement(monitors, index, records[end - count + index]->object);
+  for (int32_t index = 0; index < monitors->length; index++) setElement(monitors, index, held[index].object);
   writeField(library::LiveStackFrameInfo::monitors, info, monitors);
 }
 

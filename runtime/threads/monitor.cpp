@@ -71,8 +71,6 @@ Object* blockToLock(Thread* thread, bool wasQueued) {
 
 // ---- The lock list ----
 
-uintptr_t frameOf(const LockRecord& record) { return record.frame & ~LockRecord::kRecursive; }
-
 LockRecord* findNewestRecord(const Thread* thread, const Object* object) {
   for (LockRecord* record = thread->lockTop - 1; record->object != nullptr; record--) {
     if (record->object == object) return record;
@@ -128,15 +126,15 @@ void removeRecord(Thread* thread, LockRecord* record) {
   assert(record >= thread->details->lockBase && record < thread->lockTop);
   assert(findNewestRecord(thread, removed.object) == record && "an object's records go newest first");
   thread->lockTop = std::copy(record + 1, thread->lockTop, record);
-  if ((removed.frame & LockRecord::kRecursive) == 0) unlock(removed.object);
+  if (!removed.isRecursive()) unlock(removed.object);
 }
 
 // The newest record of a frame under `below`, or null. Deeper frames have lower addresses, and their records come
 // later.
 LockRecord* findFrameRecord(LockRecord* below, const FrameLink* frame) {
   const auto fp = reinterpret_cast<uintptr_t>(frame);
-  for (LockRecord* record = below - 1; record->object != nullptr && frameOf(*record) <= fp; record--) {
-    if (frameOf(*record) == fp) return record;
+  for (LockRecord* record = below - 1; record->object != nullptr && record->locker() <= fp; record--) {
+    if (record->locker() == fp) return record;
   }
   return nullptr;
 }
@@ -239,8 +237,8 @@ bool exitMonitorForNative(Thread* thread, Object* object) {
   if (--(*held)->second.count != 0) return true;
   tablesOf(thread).nativeLocks.erase(*held);
   if (LockRecord* heir = findOldestRecord(thread, object)) {
-    assert((heir->frame & LockRecord::kRecursive) != 0 && "native code has held the lock bit for it");
-    heir->frame &= ~LockRecord::kRecursive;
+    assert(heir->isRecursive() && "native code has held the lock bit for it");
+    heir->frame = heir->locker();
   } else {
     unlock(object);
   }
@@ -268,7 +266,7 @@ LockRecord* moveFrameLocks(LockRecord* below, const FrameLink* from, const Frame
   for (; count != 0; count--) {
     LockRecord* record = findFrameRecord(below, from);
     if (record == nullptr) break;
-    record->frame = reinterpret_cast<uintptr_t>(to) | (record->frame & LockRecord::kRecursive);
+    record->frame += reinterpret_cast<uintptr_t>(to) - record->locker();
     below = record;
   }
   return below;

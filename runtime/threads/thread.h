@@ -33,6 +33,11 @@ constexpr size_t kLargestUnprobedFrameBytes = kPageBytes;
 struct LockRecord {
   static constexpr uintptr_t kRecursive = 1;  // an earlier record has the same object, or JNI holds it
 
+  uintptr_t locker() const { return frame & ~kRecursive; }
+  bool isRecursive() const { return (frame & kRecursive) != 0; }
+  // Whether a frame of that continuation made it. One from the runtime is the carrier's, or else pins it.
+  bool isUnder(const Anchor* anchor) const { return locker() != 0 && locker() < reinterpret_cast<uintptr_t>(anchor); }
+
   Object* object;
   uintptr_t frame;  // the frame pointer of the locker, or 0 for the runtime; plus kRecursive
 };

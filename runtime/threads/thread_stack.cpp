@@ -38,9 +38,7 @@ void ThreadStack::select(Thread* thread, Part part) {
   first_ = thread->exitFrame;
   locks_ = {thread->details->lockBase, thread->lockTop};
   if (Anchor* anchor = part != Part::kBoth ? virtualThreadAnchor(thread) : nullptr) {
-    const auto isMounted = [&](const LockRecord& record) {
-      return record.frame > LockRecord::kRecursive && record.frame < reinterpret_cast<uintptr_t>(anchor);
-    };
+    const auto isMounted = [&](const LockRecord& record) { return record.isUnder(anchor); };
     const size_t ofCarrier = std::ranges::find_if(locks_, isMounted) - locks_.begin();
     if (part == Part::kPlatform) {
       first_ = &anchor->link;

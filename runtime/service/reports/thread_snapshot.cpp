@@ -14,6 +14,7 @@
 #include "runtime/objects/known.h"
 #include "runtime/objects/thread_fields.h"
 #include "runtime/service/reports/text.h"
+#include "runtime/threads/frame_locks.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
 
@@ -21,7 +22,6 @@ namespace tosca::service {
 namespace {
 
 std::span<LockRecord> lockRecordsOf(const Thread* thread) { return {thread->details->lockBase, thread->lockTop}; }
-uintptr_t frameOf(const LockRecord& record) { return record.frame & ~LockRecord::kRecursive; }
 
 Object* ownerOfSynchronizer(Object* object) {
   const Class* type = loadedClass(library::kAbstractOwnableSynchronizer);
@@ -56,38 +56,21 @@ Obstacle obstacleWithoutOwner(Thread* thread) {
 StackSnapshot snapshotStack(const ThreadStack& stack, size_t mostFrames) {
   assert(stack.thread() == nullptr || isSelfOrStopped(stack.thread()));
   const NoCollection noCollection;
-  // A record names a physical frame. That frame's Code knows how many of them each inlined method made.
-  std::vector<LockRecord> framed;
-  std::vector<HeldMonitor> frameless;
-  for (const LockRecord& record : stack.locks()) {
-    if (frameOf(record) != 0) {
-      framed.push_back(record);
-    } else {
-      frameless.push_back({record.object, HeldMonitor::kNoFrame});
-    }
-  }
-  if (stack.isRunningThere()) {
-    forEachNativeLock(stack.thread(), [&](Object*& object) { frameless.push_back({object, HeldMonitor::kNoFrame}); });
-  }
-
   StackSnapshot seen;
-  uint32_t frameLocks = 0;
+  FrameLocks locks(stack.locks());
   for (JavaWalker walker = stack.frames(); !walker.done() && seen.frames.size() < mostFrames; walker.next()) {
-    const Frame& frame = walker.frame();
-    if (walker.cursor() == 0) {
-      const auto isOfOuterFrame = [&](const LockRecord& record) {
-        return frameOf(record) > reinterpret_cast<uintptr_t>(frame.fp());
-      };
-      frameLocks = std::find_if(framed.rbegin(), framed.rend(), isOfOuterFrame) - framed.rbegin();
-    }
-    uint32_t count = frameLocks != 0 ? frame.code->lockCount(frame, walker.cursor(), frameLocks) : 0;
-    for (; count > 0 && !framed.empty(); count--) {
-      seen.monitors.push_back({framed.back().object, static_cast<int32_t>(seen.frames.size())});
-      framed.pop_back();
+    const std::span<const LockRecord> held = locks.takeFor(walker.frame(), walker.cursor());
+    for (auto record = held.rbegin(); record != held.rend(); ++record) {
+      seen.monitors.push_back({record->object, static_cast<int32_t>(seen.frames.size())});
     }
     seen.frames.push_back({walker.method(), walker.bci()});
   }
-  seen.monitors.insert(seen.monitors.end(), frameless.begin(), frameless.end());
+
+  const auto addFrameless = [&](Object* object) { seen.monitors.push_back({object, HeldMonitor::kNoFrame}); };
+  for (const LockRecord& record : stack.locks()) {
+    if (record.locker() == 0) addFrameless(record.object);
+  }
+  if (stack.isRunningThere()) forEachNativeLock(stack.thread(), addFrameless);
   return seen;
 }
 

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.*;
 import java.lang.foreign.*;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** The API as JDK 21 has it, where closing a shared arena may fail. */
@@ -33,6 +34,22 @@ public class ForeignPreview extends Check {
         reader.join();
     }
 
+    /** A direct buffer has no arena, and is accessed by the same methods. */
+    static void closeBesideBuffers() throws InterruptedException {
+        ByteBuffer left = ByteBuffer.allocateDirect(1 << 12), right = ByteBuffer.allocateDirect(1 << 12);
+        Thread bystander = start(() -> {
+            while (!Thread.interrupted()) sink += left.mismatch(right);
+        });
+        attempt("beside buffers", () -> {
+            for (int i = 0; i < 20; i++) {
+                Thread.sleep(2);
+                Arena.ofShared().close();
+            }
+        });
+        bystander.interrupt();
+        bystander.join();
+    }
+
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("functions");
         Arena arena = Arena.ofAuto();
@@ -57,5 +74,6 @@ public class ForeignPreview extends Check {
         MethodHandle call = link("call", FunctionDescriptor.of(JAVA_LONG, ADDRESS, JAVA_LONG));
         hot("upcall", () -> (long) call.invokeExact(negate, 8L));
         closeUnderReader();
+        closeBesideBuffers();
     }
 }

@@ -43,8 +43,6 @@ Json memberOf(const Json& row, const char* key) { return row.value(key, Json());
 
 bool hasOverflowed(const Json& row) { return row.value("overflowed", !row["depth"].is_null()); }
 
-bool isVirtual(const Json& row) { return memberOf(row, "virtual") == true; }
-
 // A virtual thread's is its carrier's.
 std::string stackText(const Json& row) { return (isVirtual(row) ? "virtual, on " : "") + sizeText(row["stack_bytes"]); }
 

@@ -6,6 +6,9 @@
 
 namespace tosca::lab {
 
+// Whether a row of results describes virtual threads. Files of the first release do not say.
+inline bool isVirtual(const Json& row) { return row.value("virtual", Json()) == true; }
+
 // From the members `threads` and `virtual_threads`. Nothing if the second is missing or empty.
 void addVirtualCosts(Report& report, const Json& results);
 

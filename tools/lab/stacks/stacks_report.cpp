@@ -9,6 +9,7 @@
 
 #include "tools/lab/depth/cycles.h"
 #include "tools/lab/depth/method_titles.h"
+#include "tools/lab/depth/virtual_costs.h"
 #include "tools/lab/experiment/experiment.h"
 #include "tools/lab/stacks/hotspot_model.h"
 
@@ -34,8 +35,6 @@ std::string plural(int64_t count, const char* noun) {
 }
 
 bool isOfProcess(const Json& results) { return results.contains("process"); }
-
-bool isVirtual(const Json& row) { return row.value("virtual", false); }
 
 bool hasVirtualThreads(const Json& results) {
   return std::any_of(results["pools"].begin(), results["pools"].end(), isVirtual);
