@@ -51,24 +51,13 @@ void HandlerGenerator::finishFloat(const Xmm& value, Type type) {
   finish(resultRegister());
 }
 
-void HandlerGenerator::floatRemainder() {
-  Type type = form_.type;
-  const Gp divisor = rdx;  // it waits here while kPc, its argument register, is still needed
-  as.move(sized(divisor, type), source(1, type));
-  as.move(sized(kArguments[0], type), source(0, type));
-  as.mov(kSavedPc, kPc);
-  as.mov(kArguments[1], divisor);
-  auto* function = type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder;
-  callLeafKeepingCache(reinterpret_cast<void*>(function));
-  finish(kResult);
-}
-
 void HandlerGenerator::floatArithmetic() {
   Operation operation = templates::operationOf(form_.opcode);
-  if (operation == Operation::kRem) return floatRemainder();
   Xmm accumulator = floatRegister(0, form_.type);
   if (operation == Operation::kNeg) {
     templates::floatNegate(as, form_.type, accumulator);
+  } else if (operation == Operation::kRem) {
+    templates::floatRemainder(as, form_.type, accumulator, floatSource(1, form_.type), x86::xmm1);
   } else {
     templates::floatOperation(as, operation, form_.type, accumulator, floatSource(1, form_.type));
   }

@@ -140,10 +140,12 @@ void HandlerGenerator::runIntrinsic(const Label& declined) {
     as.test(hasDeclined, hasDeclined);
     as.jnz(declined);
   } else if (intrinsic.isFloat()) {
-    const Xmm accumulator = x86::xmm0;
-    as.move(accumulator, argument(0));
-    templates::floatIntrinsic(as, intrinsic, accumulator);
-    as.move(sized(result, intrinsic.type), accumulator);
+    const Xmm vectors[] = {x86::xmm0, x86::xmm1, x86::xmm2};
+    for (int i = 0; i < count; i++) as.move(vectors[i], argument(i));
+    const bool isWhole = intrinsic.kind == IntrinsicKind::kRoundHalfUp;
+    const x86::Reg target = isWhole ? x86::Reg(result) : x86::Reg(vectors[0]);
+    templates::floatIntrinsic(as, intrinsic, target, std::span(vectors, count), x86::xmm3);
+    if (!isWhole) as.move(sized(result, intrinsic.type), target);
   } else if (intrinsic.isUnsafeAccess()) {
     const Gp address = rbx;
     as.mov(address, argument(1));

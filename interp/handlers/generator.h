@@ -82,7 +82,6 @@ class HandlerGenerator {
   Operand floatSource(int index, Type type);  // a vector register or memory
   void finishFloat(const Xmm& value, Type type);
   void floatArithmetic();
-  void floatRemainder();
 
   // control.cpp
   void incrementSource();

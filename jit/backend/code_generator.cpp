@@ -269,7 +269,7 @@ void CodeGenerator::failNowAndThen(const Node* node) {
 }
 
 void CodeGenerator::jumpIf(const Node* test, bool outcome, const Label& target) {
-  if (test->test < Test::kSubtype) {
+  if (test->test != Test::kSubtype && test->test != Test::kStorable) {
     CondCode holds = emitComparison(test);
     as_.j(outcome ? holds : x86::negateCond(holds), target);
     return;

@@ -37,17 +37,18 @@ void CodeGenerator::emitArithmetic(const Node* node) {
   if (isFloating(node->type)) {
     // SSE overwrites its left operand, so that moves to the result first, which must not destroy the right one.
     Xmm accumulator = result(node).as<Xmm>();
+    const Xmm scratch = registerOf(kScratchVector, node->type).as<Xmm>();
     if (right == accumulator && left != accumulator) {
       if (templates::isCommutative(operation)) {
         std::swap(left, right);
       } else {
-        x86::Reg scratch = registerOf(kScratchVector, node->type);
         as_.move(scratch, right);
         right = scratch;
       }
     }
     as_.move(accumulator, left);
     if (node->op == Op::kNeg) return templates::floatNegate(as_, node->type, accumulator);
+    if (node->op == Op::kRem) return templates::floatRemainder(as_, node->type, accumulator, right, scratch);
     templates::floatOperation(as_, operation, node->type, accumulator, right);
   } else if (isDivision(node->op)) {
     as_.move(interp::sized(x86::rax, node->type), left);
@@ -67,6 +68,13 @@ CondCode CodeGenerator::emitComparison(const Node* node) {
     return x86::reverseCond(condition);  // x86 wants the memory on the left, if the other is an immediate
   }
   Operand right = input(node, 1);
+  if (node->test >= Test::kSumFits) {
+    constexpr x86::Inst::Id kTrials[] = {x86::Inst::kIdAdd, x86::Inst::kIdSub, x86::Inst::kIdImul};
+    const Gp trial = interp::sized(temporary(node, 0), node->inputs[0]->type);
+    as_.move(trial, left);
+    as_.emit(kTrials[static_cast<int>(node->test) - static_cast<int>(Test::kSumFits)], trial, right);
+    return condition == CondCode::kE ? CondCode::kNO : CondCode::kO;
+  }
   if (node->test == Test::kBits) {
     as_.emit(x86::Inst::kIdTest, left, right);
   } else if (node->test != Test::kInteger) {
@@ -103,9 +111,11 @@ void CodeGenerator::emitSelect(const Node* node) {
 
 void CodeGenerator::emitIntrinsic(const Node* node) {
   const interp::Intrinsic& intrinsic = *node->intrinsic;
-  if (isFloating(node->type)) {
-    as_.move(result(node), input(node, 0));
-    return templates::floatIntrinsic(as_, intrinsic, result(node).as<Xmm>());
+  if (intrinsic.isFloat()) {
+    List<Xmm> vectors;
+    for (uint32_t i = 0; i < node->inputs.size(); i++) vectors.add(input(node, i).as<Xmm>());
+    return templates::floatIntrinsic(as_, intrinsic, result(node), {vectors.begin(), vectors.size()},
+                                     registerOf(kScratchVector, intrinsic.type).as<Xmm>());
   }
   List<Gp> arguments;
   for (uint32_t i = 0; i < node->inputs.size(); i++) arguments.add(inputRegister(node, i));

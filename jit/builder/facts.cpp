@@ -51,6 +51,18 @@ std::optional<bool> outcomeOf(Condition condition, uint32_t ways) {
   return std::nullopt;
 }
 
+// Whether a sum, difference or product never overflows. Each is largest and smallest at the corners of the ranges.
+bool alwaysFits(Test test, const Node* left, const Node* right) {
+  const Range whole = rangeOfType(left->type);
+  for (const __int128_t x : {left->range.low, left->range.high}) {
+    for (const __int128_t y : {right->range.low, right->range.high}) {
+      const __int128_t exact = test == Test::kSumFits ? x + y : test == Test::kDifferenceFits ? x - y : x * y;
+      if (exact < whole.low || exact > whole.high) return false;
+    }
+  }
+  return true;
+}
+
 void cite(Proof* proof, Node* witness) {
   if (proof != nullptr && witness != nullptr) proof->addOnce(witness);
 }
@@ -270,6 +282,9 @@ std::optional<bool> Facts::decide(const Comparison& comparison, Proof* proof) {
   if (comparison.test == Test::kSubtype) {
     std::optional<bool> isSubtype = decideSubtype(left, right, proof);
     return isSubtype ? std::optional(*isSubtype == (condition == Condition::kEqual)) : std::nullopt;
+  }
+  if (comparison.test >= Test::kSumFits && alwaysFits(comparison.test, left, right)) {
+    return condition == Condition::kEqual;
   }
   if (comparison.test != Test::kInteger) return std::nullopt;
   if (left == right) return outcomeOf(condition, kSame);

@@ -18,6 +18,10 @@ enum class Builtin : uint8_t {
   kMinimum,
   kMaximum,
   kAbsolute,
+  kAddExact,  // these three in the order of Op
+  kSubtractExact,
+  kMultiplyExact,
+  kPower,
   kCheckIndex,
   kBox,
   kReachabilityFence,

@@ -51,6 +51,30 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
     case Builtin::kAbsolute:
       result = build_.select({first, Condition::kLess, graph_.constant(first->type, 0)}, build_.negate(first), first);
       break;
+    case Builtin::kAddExact:
+    case Builtin::kSubtractExact:
+    case Builtin::kMultiplyExact: {
+      if (!maySpeculate(Reason::kIntrinsic)) return false;
+      const int which = static_cast<int>(builtin) - static_cast<int>(Builtin::kAddExact);
+      const auto fits = static_cast<Test>(static_cast<int>(Test::kSumFits) + which);
+      speculate({first, Condition::kEqual, arguments[1], fits}, Reason::kIntrinsic);
+      result = build_.arithmetic(static_cast<Op>(static_cast<int>(Op::kAdd) + which), first, arguments[1]);
+      break;
+    }
+    case Builtin::kPower:  // as power() does for these exponents
+      if (arguments[1]->isConstant(Value(2.0).asLong())) {
+        result = build_.arithmetic(Op::kMul, first, first);
+        break;
+      }
+      if (!arguments[1]->isConstant(Value(0.5).asLong()) || !maySpeculate(Reason::kIntrinsic)) return false;
+      speculate({first, Condition::kGreaterOrEqual, graph_.constant(Type::kDouble, 0), Test::kFloatNanLess},
+                Reason::kIntrinsic);
+      // Adding zero turns -0.0 into 0.0.
+      result = graph_.newNode(Op::kIntrinsic, Type::kDouble,
+                              {build_.arithmetic(Op::kAdd, first, graph_.constant(Type::kDouble, 0))});
+      result->intrinsic = &interp::firstIntrinsicOf(interp::IntrinsicKind::kSquareRoot);
+      result = build_.reuseOrAppend(result);
+      break;
     case Builtin::kCheckIndex:
       if (!maySpeculate(Reason::kIntrinsic)) return false;
       speculate({arguments[1], Condition::kGreaterOrEqual, graph_.constant(first->type, 0)}, Reason::kIntrinsic);

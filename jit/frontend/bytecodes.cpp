@@ -124,11 +124,6 @@ void Parser::parseArithmetic(const Instruction& instruction) {
   Node* right = pop();
   if (op == Op::kNeg) return push(build_.negate(right));
   Node* left = pop();
-  if (isFloating(left->type) && op == Op::kRem) {  // SSE has no instruction for it
-    Node* operands[] = {left, right};
-    auto* function = left->type == Type::kFloat ? templates::floatRemainder : templates::doubleRemainder;
-    return push(appendLeafCall(addressOf(function), left->type, operands).value);
-  }
   if (!isFloating(left->type) && isDivision(op)) {
     check({right, Condition::kNotEqual, graph_.constant(right->type, 0)}, Reason::kCheck,
           addressOf(operations::throwDivisionByZero), {});

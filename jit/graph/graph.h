@@ -44,6 +44,9 @@ enum class Test : uint8_t {
   kFloatNanGreater,
   kSubtype,   // "equal" if class `left` is a subtype of class `right`
   kStorable,  // "equal" if array `left` may hold `right`
+  kSumFits,   // "equal" if left + right does not overflow; and so on, in the order of Op
+  kDifferenceFits,
+  kProductFits,
 };
 
 // Numbered as x86 numbers them.

@@ -22,7 +22,7 @@ std::string namesOf(const ValueList& list, uint32_t count) {
 std::string detailOf(const Node& node) {
   constexpr const char* kConditions[] = {"", "", "<u", ">=u", "==", "!=", "<=u", ">u",
                                          "", "", "",   "",    "<",  ">=", "<=",  ">"};
-  constexpr const char* kTests[] = {"", "bits ", "", "", "subtype ", "storable "};
+  constexpr const char* kTests[] = {"", "bits ", "", "", "subtype ", "storable ", "+ fits ", "- fits ", "* fits "};
   if (node.isTest()) {
     return fmt::format("{}{}", kTests[static_cast<int>(node.test)], kConditions[static_cast<int>(node.condition)]);
   }

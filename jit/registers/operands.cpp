@@ -12,7 +12,7 @@ constexpr auto kImmediateOrMemory = static_cast<Accepts>(kImmediate | kMemory);
 Accepts acceptsOfTest(const Node* node, uint32_t input) {
   if (input >= 2) return isFlagSelect(node) ? kImmediate : kMemory;  // what a select chooses from
   if (input == 0 || node->test == Test::kStorable) return kOnlyRegister;
-  if (node->test == Test::kBits || node->test == Test::kSubtype) return kImmediate;
+  if (node->test == Test::kBits || node->test >= Test::kSubtype) return kImmediate;
   return node->test == Test::kInteger ? kImmediateOrMemory : kMemory;
 }
 
@@ -57,7 +57,7 @@ Needs needsOf(const Node* node) {
     case Op::kGuard:
     case Op::kBranch:
       if (node->test == Test::kStorable) return {.temporaries = 3};
-      return {.temporaries = node->test == Test::kSubtype};
+      return {.temporaries = node->test >= Test::kSubtype};
     case Op::kConstant:
     case Op::kUnallocated:
     case Op::kObject:

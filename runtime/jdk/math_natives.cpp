@@ -8,6 +8,9 @@
 namespace tosca {
 
 double power(double base, double exponent) {
+  // These are rounded correctly, and are what the compiler makes of such a constant exponent.
+  if (exponent == 2) return base * base;
+  if (exponent == 0.5 && base >= 0) return std::sqrt(std::fabs(base));
   // C answers 1 for these.
   if (std::fabs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
   return exponent == 0 ? 1 : std::pow(base, exponent);

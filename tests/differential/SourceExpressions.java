@@ -69,11 +69,12 @@ final class SourceExpressions {
                                            "Long.{reverseBytes;lowestOneBit}(#J)",
                                            "Long.rotateLeft(#J, #I)",
                                            "((long) #I * #I)",
-                                           "Math.round(#D)"};
+                                           "Math.round(#D)",
+                                           "Math.{add;multiply;subtract}Exact((long) #I, #J >> 33)"};
     private static final String[] REALS = {
-        "(#T {+;-;*;/} #T)", "($T {+;-;*;/} %T)", "(%T {+;-;*;/} $T)", "(-#T)",  "Math.{min;max}(#T, #T)",
-        "Math.abs(#T)",      "(@T {=;+=;*=} #T)", "(#Z ? #T : #T)",    "($T++)", "($T - $T)",
-        "(#T * #T + #T)"};
+        "(#T {+;-;*;/} #T)", "($T {+;-;*;/} %T)",    "(%T {+;-;*;/} $T)", "(-#T)",  "Math.{min;max}(#T, #T)",
+        "Math.abs(#T)",      "(@T {=;+=;*=} #T)",    "(#Z ? #T : #T)",    "($T++)", "($T - $T)",
+        "(#T * #T + #T)",    "Math.fma(#T, #T, #T)", "(#T % #T)"};
     private static final String[] FLOATS = {"((float) #{I;J;D})", "af[#X]", "#B.f", "Float.intBitsToFloat(#I)",
                                             "((float) (short) #I % #F)"};
     private static final String[] DOUBLES = {"((double) #{I;J;F})",
@@ -81,6 +82,7 @@ final class SourceExpressions {
                                              "#B.d",
                                              "Math.{sqrt;floor;ceil;rint;signum}(#D)",
                                              "Double.longBitsToDouble(#J)",
+                                             "Math.pow(#D, 2)",
                                              "((double) #I % #D)"};
     private static final String[] CONDITIONS = {
         "(#I {<;<=;>;>=;==;!=} {#I;%I;0})",

@@ -24,6 +24,7 @@ const Intrinsic kIntrinsics[] = {
 };
 
 bool isEnabled(const Intrinsic& intrinsic) {
+  if (intrinsic.kind == kFusedMultiplyAdd) return __builtin_cpu_supports("fma");
   if (intrinsic.kind != kLeaf) return intrinsic.kind != kNone;
   return flags::UseLeafIntrinsics && !(intrinsic.isShortcut && flags::UseCompiler);
 }

@@ -19,8 +19,17 @@ enum class IntrinsicKind : uint8_t {
   kNone,
   kLeaf,
   kSameBits,  // Float.floatToRawIntBits and its kin
+  // These take floats or doubles.
   kSquareRoot,
-  kAbsolute,  // of a float or double
+  kAbsolute,
+  kFloor,
+  kCeiling,
+  kRoundToEven,       // Math.rint
+  kFusedMultiplyAdd,  // only where the processor has it
+  kMinimum,
+  kMaximum,
+  kRoundHalfUp,  // Math.round, which answers an int for a float and a long for a double
+  // These take integers or references.
   kBitCount,
   kLeadingZeros,
   kTrailingZeros,
@@ -74,7 +83,7 @@ struct Intrinsic {
 
   bool mayDecline() const { return kind == IntrinsicKind::kLeaf || kind == IntrinsicKind::kIdentityHash; }
   // Which of templates/intrinsics.h it needs, if it is no leaf.
-  bool isFloat() const { return kind == IntrinsicKind::kSquareRoot || kind == IntrinsicKind::kAbsolute; }
+  bool isFloat() const { return kind >= IntrinsicKind::kSquareRoot && kind <= IntrinsicKind::kRoundHalfUp; }
   bool readsThread() const { return kind >= IntrinsicKind::kCurrentThread && kind <= IntrinsicKind::kScopedValueCache; }
   bool writesThread() const {
     return kind == IntrinsicKind::kSetCurrentThread || kind == IntrinsicKind::kSetScopedValueCache;

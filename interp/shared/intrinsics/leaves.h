@@ -87,11 +87,6 @@ template <double (*kFunction)(double)>
 LeafResult ofReal(Value argument);
 LeafResult widenHalf(int32_t half);
 LeafResult narrowToHalf(Value value);
-enum class Rounding : uint8_t { kNearest, kDown, kUp };  // as x86 numbers them
-template <Rounding kRounding>
-LeafResult roundToWhole(Value value);
-LeafResult fusedMultiplyAddFloat(Value x, Value y, Value addend);
-LeafResult fusedMultiplyAddDouble(Value x, Value y, Value addend);
 template <typename Integer>
 LeafResult minimum(Integer left, Integer right);
 template <typename Integer>

@@ -25,15 +25,6 @@ namespace {
   return binding != nullptr && !method->state.isVmNative ? static_cast<JniBinding*>(binding)->function.load() : nullptr;
 }
 
-template <Rounding kRounding>
-[[gnu::target("sse4.1")]] double roundWithInstruction(double value) {
-  __m128d operand = _mm_set_sd(value);
-  return _mm_cvtsd_f64(_mm_round_sd(operand, operand, static_cast<int>(kRounding)));
-}
-
-[[gnu::target("fma")]] float fuse(float x, float y, float addend) { return __builtin_fmaf(x, y, addend); }
-[[gnu::target("fma")]] double fuse(double x, double y, double addend) { return __builtin_fma(x, y, addend); }
-
 [[gnu::target("f16c")]] float fromHalf(uint16_t half) { return _cvtsh_ss(half); }
 [[gnu::target("f16c")]] uint16_t toHalf(float value) { return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT); }
 [[gnu::target("bmi2")]] uint64_t extractBits(uint64_t value, uint64_t mask) { return _pext_u64(value, mask); }
@@ -42,12 +33,6 @@ template <Rounding kRounding>
 template <typename Unsigned>
 LeafResult answerSigned(Unsigned value) {
   return answer(static_cast<std::make_signed_t<Unsigned>>(value));
-}
-
-// Which NaN comes out is the real method's choice.
-template <typename Real>
-LeafResult answerUnlessNan(Real result) {
-  return __builtin_isnan(result) ? kDeclined : answer(result);
 }
 
 }  // namespace
@@ -87,30 +72,16 @@ template LeafResult ofReal<::cos>(Value);
 template LeafResult ofReal<::tan>(Value);
 template LeafResult ofReal<::log>(Value);
 
+// Which NaN comes out is the real method's choice.
 LeafResult widenHalf(int32_t half) {
-  return __builtin_cpu_supports("f16c") ? answerUnlessNan(fromHalf(half)) : kDeclined;
+  if (!__builtin_cpu_supports("f16c")) return kDeclined;
+  const float value = fromHalf(half);
+  return __builtin_isnan(value) ? kDeclined : answer(value);
 }
 
 LeafResult narrowToHalf(Value value) {
   if (!__builtin_cpu_supports("f16c") || __builtin_isnan(value.asFloat())) return kDeclined;
   return answer(int32_t{static_cast<int16_t>(toHalf(value.asFloat()))});
-}
-
-template <Rounding kRounding>
-LeafResult roundToWhole(Value value) {
-  return answerUnlessNan(roundWithInstruction<kRounding>(value.asDouble()));
-}
-template LeafResult roundToWhole<Rounding::kNearest>(Value);
-template LeafResult roundToWhole<Rounding::kDown>(Value);
-template LeafResult roundToWhole<Rounding::kUp>(Value);
-
-LeafResult fusedMultiplyAddFloat(Value x, Value y, Value addend) {
-  return __builtin_cpu_supports("fma") ? answerUnlessNan(fuse(x.asFloat(), y.asFloat(), addend.asFloat())) : kDeclined;
-}
-
-LeafResult fusedMultiplyAddDouble(Value x, Value y, Value addend) {
-  if (!__builtin_cpu_supports("fma")) return kDeclined;
-  return answerUnlessNan(fuse(x.asDouble(), y.asDouble(), addend.asDouble()));
 }
 
 template <typename Integer>

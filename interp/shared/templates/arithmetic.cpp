@@ -1,7 +1,6 @@
 #include "interp/shared/templates/arithmetic.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "runtime/interfaces/code.h"
 #include "runtime/spaces/code_space.h"
@@ -50,14 +49,13 @@ void shift(MacroAssembler& as, Operation operation, const Gp& result, const Gp& 
 // cvttsd2si answers the smallest integer for NaN and for whatever is out of range. Java wants 0, or the nearer limit.
 void floatToInteger(MacroAssembler& as, Type from, const Gp& result, const Xmm& source) {
   Label done = as.newLabel();
-  bool isDouble = from == Type::kDouble;
-  as.emit(isDouble ? Inst::kIdCvttsd2si : Inst::kIdCvttss2si, result, source);
+  as.emit(byType(from, Inst::kIdCvttss2si, Inst::kIdCvttsd2si), result, source);
   as.cmp(result, 1);  // overflows only for the smallest integer
   as.short_().jno(done);
   as.xor_(result.r32(), result.r32());
-  as.emit(isDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss, source, source);
+  as.emit(byType(from, Inst::kIdUcomiss, Inst::kIdUcomisd), source, source);
   as.short_().jp(done);
-  as.emit(isDouble ? Inst::kIdMovmskpd : Inst::kIdMovmskps, result.r32(), source);
+  as.emit(byType(from, Inst::kIdMovmskps, Inst::kIdMovmskpd), result.r32(), source);
   as.and_(result.r32(), 1);  // the sign
   as.dec(result);            // all ones if positive, else zero
   as.btc(result, result.size() * 8 - 1);
@@ -68,15 +66,15 @@ void compareFloats(MacroAssembler& as, Opcode opcode, const Operand& left, const
   as.emit(opcode >= Opcode::kDcmpl ? Inst::kIdUcomisd : Inst::kIdUcomiss, left, right);
 }
 
-// fmod goes bit by bit. Whole numbers are common, since script engines have no other kind, and a division does for
-// them.
-template <typename Float>
-Float remainderOf(Float left, Float right) {
-  auto isWhole = [](Float value) {
-    return std::fabs(value) < 0x1p62 && static_cast<Float>(static_cast<int64_t>(value)) == value;
-  };
-  if (right == 0 || !isWhole(left) || !isWhole(right)) return std::fmod(left, right);
-  return std::copysign(static_cast<Float>(static_cast<int64_t>(left) % static_cast<int64_t>(right)), left);
+// For a float and a double, the masks of the sign; then those of the magnitude.
+Mem maskAt(int index) {
+  static const uint64_t* const masks = [] {
+    constexpr uint64_t kMasks[] = {uint64_t{1} << 31, 0, uint64_t{1} << 63, 0, INT32_MAX, 0, INT64_MAX, 0};
+    auto* memory = reinterpret_cast<uint64_t*>(allocateLastingCode(CodeRegion::kThreaded, sizeof kMasks));
+    std::ranges::copy(kMasks, memory);
+    return memory;
+  }();
+  return absolute(masks + 2 * index, 16);
 }
 
 bool nanIsGreater(Opcode opcode) { return opcode == Opcode::kFcmpg || opcode == Opcode::kDcmpg; }
@@ -150,23 +148,57 @@ void floatOperation(MacroAssembler& as, Operation operation, Type type, const Xm
   as.emit((type == Type::kDouble ? kDouble : kFloat)[static_cast<int>(operation)], accumulator, right);
 }
 
-Mem signMask(Type type) {
-  static const uint64_t* const masks = [] {
-    auto* memory = reinterpret_cast<uint64_t*>(allocateLastingCode(CodeRegion::kThreaded, kCodeGranule));
-    std::ranges::copy(std::initializer_list<uint64_t>{uint64_t{1} << 31, 0, uint64_t{1} << 63, 0}, memory);
-    return memory;
-  }();
-  return absolute(masks + (type == Type::kDouble ? 2 : 0), 16);
-}
+Mem signMask(Type type) { return maskAt(type == Type::kDouble ? 1 : 0); }
+Mem magnitudeMask(Type type) { return maskAt(type == Type::kDouble ? 3 : 2); }
 
 void floatNegate(MacroAssembler& as, Type type, const Xmm& accumulator) { as.xorps(accumulator, signMask(type)); }
 
-uint64_t floatRemainder(uint64_t left, uint64_t right) {
-  return Value(remainderOf(std::bit_cast<Value>(left).asFloat(), std::bit_cast<Value>(right).asFloat())).bits;
+void roundToWhole(MacroAssembler& as, Rounding rounding, Type type, const Xmm& accumulator) {
+  as.emit(byType(type, Inst::kIdRoundss, Inst::kIdRoundsd), accumulator, accumulator, Imm(static_cast<int>(rounding)));
 }
 
-uint64_t doubleRemainder(uint64_t left, uint64_t right) {
-  return Value(remainderOf(std::bit_cast<double>(left), std::bit_cast<double>(right))).bits;
+// SSE has no remainder, and the x87's is slow. So first, for the magnitudes, x - trunc(x / y) * y is tried with a fused
+// multiplication. If that lies in [0, y), the quotient was right and nothing was rounded.
+void floatRemainder(MacroAssembler& as, Type type, const Xmm& accumulator, const Operand& right, const Xmm& scratch) {
+  const Id copy = byType(type, Inst::kIdMovss, Inst::kIdMovsd);
+  const Mem dividend = redZone(0, 1U << sizeShift(type));
+  const Mem divisor = redZone(1, dividend.size());
+  const Mem status = redZone(2, 2);
+  Label slowly = as.newLabel();
+  Label found = as.newLabel();
+  as.emit(right.isMem() ? copy : Inst::kIdMovaps, scratch, right);
+  as.andps(scratch, magnitudeMask(type));
+  as.emit(copy, divisor, scratch);
+  as.emit(copy, dividend, accumulator);
+  if (__builtin_cpu_supports("fma")) {
+    const Id compare = byType(type, Inst::kIdUcomiss, Inst::kIdUcomisd);
+    as.andps(accumulator, magnitudeMask(type));
+    as.emit(byType(type, Inst::kIdVdivss, Inst::kIdVdivsd), scratch, accumulator, scratch);
+    roundToWhole(as, Rounding::kToZero, type, scratch);
+    as.emit(byType(type, Inst::kIdVfnmadd231ss, Inst::kIdVfnmadd231sd), accumulator, scratch, divisor);
+    as.xorps(scratch, scratch);
+    as.emit(compare, accumulator, scratch);
+    as.short_().jb(slowly);  // for NaN too
+    as.emit(compare, accumulator, divisor);
+    as.emit(copy, scratch, dividend);
+    as.andps(scratch, signMask(type));
+    as.orps(accumulator, scratch);
+    as.short_().jb(found);
+  }
+  as.bind(slowly);
+  as.fld(divisor);
+  as.fld(dividend);
+  constexpr int kIncomplete = 1 << 10;  // each step takes off at most 63 bits of the exponent
+  Label step = as.newLabel();
+  as.bind(step);
+  as.fprem();
+  as.fnstsw(status);
+  as.test(status, kIncomplete);
+  as.short_().jnz(step);
+  as.fstp(dividend);
+  as.fstp(x86::st0);
+  as.emit(copy, accumulator, dividend);
+  as.bind(found);
 }
 
 void convert(MacroAssembler& as, Opcode opcode, const x86::Reg& result, const x86::Reg& source) {

@@ -31,11 +31,17 @@ void divide(MacroAssembler& as, const Gp& divisor);
 // accumulator op= right, for kAdd to kDiv.
 void floatOperation(MacroAssembler& as, Operation operation, Type type, const Xmm& accumulator, const Operand& right);
 void floatNegate(MacroAssembler& as, Type type, const Xmm& accumulator);
-// Sixteen bytes in which only the sign bit of one float or double is set.
+// accumulator %= right. `right` may be `scratch`, which is not the accumulator.
+void floatRemainder(MacroAssembler& as, Type type, const Xmm& accumulator, const Operand& right, const Xmm& scratch);
+enum class Rounding : uint8_t { kToEven, kDown, kUp, kToZero };  // as x86 numbers them
+void roundToWhole(MacroAssembler& as, Rounding rounding, Type type, const Xmm& accumulator);
+// Sixteen bytes in which only the sign bit of one float or double is set; or only its other bits.
 Mem signMask(Type type);
-// frem and drem are C++: they take and return bits, in integer registers.
-uint64_t floatRemainder(uint64_t left, uint64_t right);
-uint64_t doubleRemainder(uint64_t left, uint64_t right);
+Mem magnitudeMask(Type type);
+
+constexpr x86::Inst::Id byType(Type type, x86::Inst::Id forFloat, x86::Inst::Id forDouble) {
+  return type == Type::kDouble ? forDouble : forFloat;
+}
 
 // i2l to i2s. A float or double is in a vector register, anything else in an integer one.
 void convert(MacroAssembler& as, classfile::Opcode opcode, const x86::Reg& result, const x86::Reg& source);

@@ -7,17 +7,19 @@
 
 namespace tosca::interp::templates {
 
+namespace Inst = x86::Inst;
+
 namespace {
 
 // bsr and bsf leave their result undefined for zero, and set the zero flag instead.
 void countZeros(MacroAssembler& as, bool leading, const Gp& result, const Gp& value) {
   if (hasBitInstructions()) {
-    as.emit(leading ? x86::Inst::kIdLzcnt : x86::Inst::kIdTzcnt, result, value);
+    as.emit(leading ? Inst::kIdLzcnt : Inst::kIdTzcnt, result, value);
     return;
   }
   Label found = as.newLabel();
   uint32_t bits = value.size() * 8;
-  as.emit(leading ? x86::Inst::kIdBsr : x86::Inst::kIdBsf, result, value);
+  as.emit(leading ? Inst::kIdBsr : Inst::kIdBsf, result, value);
   as.short_().jnz(found);
   as.mov(result.r32(), leading ? 2 * bits - 1 : bits);
   as.bind(found);
@@ -32,14 +34,84 @@ Gp encoded(MacroAssembler& as, Type type, const Gp& result, const Gp& value) {
   return result.r32();
 }
 
+// Each form of the instruction overwrites another of its operands.
+void fusedMultiplyAdd(MacroAssembler& as, Type type, const Xmm& result, Xmm x, Xmm y, const Xmm& addend) {
+  if (result == y) std::swap(x, y);
+  if (result == x) {
+    as.emit(byType(type, Inst::kIdVfmadd213ss, Inst::kIdVfmadd213sd), result, y, addend);
+  } else {
+    as.move(result, addend);
+    as.emit(byType(type, Inst::kIdVfmadd231ss, Inst::kIdVfmadd231sd), result, x, y);
+  }
+}
+
+// minsd and maxsd answer their second operand for NaN, and for zeros of either sign. So NaN goes its own way, and the
+// answers for both orders are merged, which changes nothing but the sign of a zero.
+void extreme(MacroAssembler& as, bool isMinimum, Type type, const Xmm& result, Xmm left, Xmm right,
+             const Xmm& scratch) {
+  Label ordered = as.newLabel();
+  Label done = as.newLabel();
+  as.emit(byType(type, Inst::kIdUcomiss, Inst::kIdUcomisd), left, right);
+  as.short_().jnp(ordered);
+  as.move(scratch, left);
+  floatOperation(as, Operation::kAdd, type, scratch, right);  // gives the first NaN
+  as.move(result, scratch);
+  as.short_().jmp(done);
+  as.bind(ordered);
+  const Inst::Id choose =
+      isMinimum ? byType(type, Inst::kIdMinss, Inst::kIdMinsd) : byType(type, Inst::kIdMaxss, Inst::kIdMaxsd);
+  if (result == right) std::swap(left, right);
+  as.move(scratch, right);
+  as.emit(choose, scratch, left);
+  as.move(result, left);
+  as.emit(choose, result, right);
+  as.emit(isMinimum ? Inst::kIdOrps : Inst::kIdAndps, result, scratch);
+  as.bind(done);
+}
+
+// floor(x + 0.5) as (floor(2 * x) + 1) >> 1, in which no step rounds. If 2 * x does not fit, x is whole already or NaN.
+void roundHalfUp(MacroAssembler& as, Type type, const Gp& result, const Xmm& value, const Xmm& scratch) {
+  Label fits = as.newLabel();
+  Label done = as.newLabel();
+  as.move(scratch, value);
+  floatOperation(as, Operation::kAdd, type, scratch, scratch);
+  roundToWhole(as, Rounding::kDown, type, scratch);
+  as.emit(byType(type, Inst::kIdCvttss2si, Inst::kIdCvttsd2si), result, scratch);
+  as.cmp(result, 1);  // overflows only for the smallest integer, which stands for failure
+  as.short_().jno(fits);
+  convert(as, type == Type::kDouble ? classfile::Opcode::kD2l : classfile::Opcode::kF2i, result, value);
+  as.short_().jmp(done);
+  as.bind(fits);
+  as.inc(result);
+  as.sar(result, 1);
+  as.bind(done);
+}
+
 }  // namespace
 
-void floatIntrinsic(MacroAssembler& as, const Intrinsic& intrinsic, const Xmm& accumulator) {
-  if (intrinsic.kind == IntrinsicKind::kSquareRoot) {
-    as.sqrtsd(accumulator, accumulator);
-  } else {
-    as.orps(accumulator, signMask(intrinsic.type));
-    floatNegate(as, intrinsic.type, accumulator);
+void floatIntrinsic(MacroAssembler& as, const Intrinsic& intrinsic, const x86::Reg& result,
+                    std::span<const Xmm> arguments, const Xmm& scratch) {
+  const Type type = intrinsic.type;
+  if (intrinsic.kind == IntrinsicKind::kRoundHalfUp) {
+    return roundHalfUp(as, type, sized(result.as<Gp>(), type), arguments[0], scratch);
+  }
+  const Xmm& target = result.as<Xmm>();
+  // In place, these instructions need not wait for the upper part of another register, which they would keep.
+  if (arguments.size() == 1) as.move(target, arguments[0]);
+  switch (intrinsic.kind) {
+    case IntrinsicKind::kSquareRoot: as.sqrtsd(target, target); break;
+    case IntrinsicKind::kAbsolute: as.andps(target, magnitudeMask(type)); break;
+    case IntrinsicKind::kFloor: roundToWhole(as, Rounding::kDown, type, target); break;
+    case IntrinsicKind::kCeiling: roundToWhole(as, Rounding::kUp, type, target); break;
+    case IntrinsicKind::kRoundToEven: roundToWhole(as, Rounding::kToEven, type, target); break;
+    case IntrinsicKind::kFusedMultiplyAdd:
+      fusedMultiplyAdd(as, type, target, arguments[0], arguments[1], arguments[2]);
+      break;
+    case IntrinsicKind::kMinimum:
+    case IntrinsicKind::kMaximum:
+      extreme(as, intrinsic.kind == IntrinsicKind::kMinimum, type, target, arguments[0], arguments[1], scratch);
+      break;
+    default: fatal("no float template for this intrinsic");
   }
 }
 

@@ -8,8 +8,10 @@
 
 namespace tosca::interp::templates {
 
-// kSquareRoot and kAbsolute.
-void floatIntrinsic(MacroAssembler& as, const Intrinsic& intrinsic, const Xmm& accumulator);
+// Those on floats and doubles. `result` is an integer register for kRoundHalfUp, and otherwise a vector register, which
+// may be an argument. No other argument changes, and `scratch` is apart from them all.
+void floatIntrinsic(MacroAssembler& as, const Intrinsic& intrinsic, const x86::Reg& result,
+                    std::span<const Xmm> arguments, const Xmm& scratch);
 
 // The others, but for Unsafe's accesses. `arguments` are integer registers, the receiver first and not null, and stay
 // as they are. kMultiplyHigh uses rax and rdx, which are no arguments, and its `result` is rdx; any other `result` may
