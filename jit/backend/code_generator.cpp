@@ -161,6 +161,7 @@ void CodeGenerator::emitNode(const Node* node) {
     case Op::kCaught:
     case Op::kDeclined:
     case Op::kKeepAlive: return;
+    case Op::kCount: return emitCount(node);
 
     case Op::kAdd:
     case Op::kSub:

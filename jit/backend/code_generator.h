@@ -130,6 +130,8 @@ class CodeGenerator {
   void emitLoad(const Node* node);
   void emitStore(const Node* node);
   void emitAtomic(const Node* node);
+  void emitCount(const Node* node);
+  void emitPoll(const Node* node, const Label& slow);
   void emitWithSlowPath(const Node* node);
   Operand classOperand(const Node* allocation);
   void emitAllocation(const Node* node);

@@ -78,7 +78,7 @@ void CodeGenerator::emitSlowPath(const SlowPathEntry& slowPath) {
     case Op::kNewArray: callSlowPath(node, SlowPath::kNewArray, classOperand(node), input(node, 0)); break;
     case Op::kLock: callSlowPath(node, SlowPath::kLock, input(node, 0), kFrame); break;
     case Op::kUnlock: callSlowPath(node, SlowPath::kUnlock, input(node, 0)); break;
-    case Op::kPoll: callSlowPath(node, SlowPath::kPoll); break;
+    case Op::kPoll: callSlowPath(node, compilation_.countsDown ? SlowPath::kCountedPoll : SlowPath::kPoll); break;
     case Op::kCheckReservedZone: callSlowPath(node, SlowPath::kReservedZone); break;
     default:  // a call whose target is not at the itable's first probe
       if (node->callKind == CallKind::kInterface) as_.mov(kTarget.r32(), lowAddress(node->method));

@@ -4,6 +4,7 @@
 #include "interp/shared/templates/intrinsics.h"
 #include "interp/shared/templates/objects.h"
 #include "jit/backend/code_generator.h"
+#include "jit/code/recompilation.h"
 #include "runtime/base/flags.h"
 
 namespace tosca::jit {
@@ -11,6 +12,24 @@ namespace tosca::jit {
 namespace templates = interp::templates;
 using classfile::Opcode;
 using templates::Operation;
+
+void CodeGenerator::emitCount(const Node* node) {
+  as_.mov(temporary(node, 0), Imm(node->counter));
+  as_.inc(x86::dword_ptr(temporary(node, 0)));
+}
+
+void CodeGenerator::emitPoll(const Node* node, const Label& slow) {
+  if (compilation_.countsDown) {
+    as_.sub(interp::absolute(&code_.countdown, sizeof(int32_t)),
+            node->block->loop != nullptr ? kTicksPerRound : kTicksPerCall);
+    as_.jle(slow);
+  }
+  if (flags::DeoptimizeALot) {  // then every poll goes to the runtime
+    as_.jmp(slow);
+  } else {
+    templates::poll(as_, slow);
+  }
+}
 
 void CodeGenerator::emitWithSlowPath(const Node* node) {
   const SlowPathEntry slow = addSlowPath(node);
@@ -20,10 +39,8 @@ void CodeGenerator::emitWithSlowPath(const Node* node) {
     templates::unlock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0));
   } else if (node->op == Op::kCheckReservedZone) {
     templates::checkReservedZone(as_, slow.entry);
-  } else if (flags::DeoptimizeALot) {  // then every poll goes to the runtime
-    as_.jmp(slow.entry);
   } else {
-    templates::poll(as_, slow.entry);
+    emitPoll(node, slow.entry);
   }
   as_.bind(slow.resume);
 }

@@ -8,6 +8,7 @@
 #include "jit/code/dependents.h"
 #include "jit/code/patching.h"
 #include "jit/code/probation.h"
+#include "jit/code/recompilation.h"
 #include "jit/code/stubs.h"
 #include "jit/support/compilation_log.h"
 #include "runtime/base/flags.h"
@@ -204,6 +205,14 @@ class CacheObserver final : public Observer {
 
 }  // namespace
 
+CompiledCode* findCode(const Job& job) {
+  if (job.entryBci == kMethodEntry) return job.record->code;
+  for (CompiledCode* code : job.record->loopEntries) {
+    if (code->job.entryBci == job.entryBci && code->job.heldLocks == job.heldLocks) return code;
+  }
+  return nullptr;
+}
+
 bool installCode(CompiledCode* code) {
   Locked hierarchy(hierarchyLock);  // so that no assumption fails between this check and the code's being listed
   Locked locked(compilerLock);
@@ -220,10 +229,11 @@ bool installCode(CompiledCode* code) {
   cache().dependents.add(*code);
   if (code->isCautious) cache().probations.begin(*code);
   CompilerRecord& record = *code->job.record;
+  if (CompiledCode* older = findCode(code->job)) retire(*older);
   if (code->job.entryBci != kMethodEntry) {
     record.loopEntries.push_back(code);
   } else {
-    record.compiledBytes = code->hotBytes;
+    if (code->stage == Stage::kFirst) record.compiledBytes = code->hotBytes;
     record.code = code;
     interp::useCompiledCode(record.method, code->entry());
     redirectCallers(record.method);
@@ -236,7 +246,7 @@ void noteTrap(CompiledCode& code, Trap trap) {
   if (isForced || trap.isExpected) return;
   CompilerRecord::of(trap.method).noteTrap(trap.bci, trap.reason);
   Locked locked(compilerLock);
-  if (code.status == Status::kInUse) code.job.record->failedSpeculations++;
+  if (code.status == Status::kInUse) noteFailure(code);
   retire(code);
 }
 

@@ -10,7 +10,10 @@
 
 namespace tosca::jit {
 
-// Makes calls go to the code, unless an assumption has failed meanwhile; then it is destroyed.
+// Under compilerLock: the code that is in use for that entry, or null.
+CompiledCode* findCode(const Job& job);
+
+// Makes calls go to the code, and retires any older, unless an assumption has failed meanwhile; then it is destroyed.
 bool installCode(CompiledCode* code);
 
 // Unless the trap was expected, retires the code, and sees to it that the speculation is not made again.

@@ -65,6 +65,11 @@ class CompiledCode final : public Code {
 
   ForcedExits forcedExits;
 
+  // See recompilation.h.
+  Stage stage = Stage::kFirst;
+  uint32_t step = 0;  // CompilerRecord::steps when its compilation began
+  int32_t countdown = 0;
+
   // The code cache's.
   Status status = Status::kInUse;
   uint32_t seenOnStack = 0;  // the number of the last search that found a frame of it

@@ -6,6 +6,7 @@
 #include "interp/shared/templates/objects.h"
 #include "jit/code/deoptimization.h"
 #include "jit/code/patching.h"
+#include "jit/code/recompilation.h"
 #include "jit/code/registers.h"
 #include "jit/code/runtime_calls.h"
 #include "jit/support/work_arena.h"
@@ -113,6 +114,12 @@ void pollOrDeoptimize(Thread* thread) {
   deoptimizeNowAndThen(thread);
 }
 
+// The caller of its stub is the code that polls.
+void pollAndCheckCountdown(Thread* thread) {
+  checkCountdown(thread, *static_cast<CompiledCode*>(codeAt(thread->exitFrame->caller->callerPc)));
+  pollOrDeoptimize(thread);
+}
+
 // Entered by a call that was written at the return address, so it first steps back over that.
 void generateDeoptimizeOnReturn(MacroAssembler& as) {
   as.sub(x86::qword_ptr(x86::rsp), kCallBytes);
@@ -143,6 +150,7 @@ CompilerStubs generate() {
                         generateSlowPath("allocate an array", operations::newArray),
                         generateSlowPath("lock", enterMonitorOrUnmount), generateSlowPath("unlock", exitMonitor),
                         generateSlowPath("poll", pollOrDeoptimize),
+                        generateSlowPath("poll and count", pollAndCheckCountdown),
                         generateSlowPath("close the reserved zone", closeReservedZone)},
           .deoptimize = generateStub("deoptimise", &generateDeoptimize),
           .deoptimizeOnReturn = generateStub("deoptimise on return", &generateDeoptimizeOnReturn),

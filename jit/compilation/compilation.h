@@ -45,6 +45,9 @@ struct Assumption {
 // any for a while. Otherwise a large method whose behaviour keeps changing would be compiled all the time.
 constexpr uint32_t kMostFailures = 12;
 
+// After so many failures of its final code, a method no longer speculates on what only a calling context has shown.
+constexpr uint32_t kMostWrongGuesses = 4;
+
 class Compilation {
  public:
   Compilation(Thread* compilerThread, const Job& request, uint32_t number);
@@ -55,6 +58,7 @@ class Compilation {
   bool isCautious() const { return hasFailedOften_ || hasRelinkedOften_; }
   // Whether the code may leave out what that reason stands for, at that bytecode of a method that it inlines or is.
   bool maySpeculate(const CompilerRecord& record, uint32_t bci, Reason reason);
+  bool mayGuess() const { return stage == Stage::kFinal && job.record->wrongGuesses < kMostWrongGuesses; }
   bool trustsCallSites() const { return hasProfile_ && !hasRelinkedOften_; }
 
   // ---- Only while the compiler's thread is running, not safe ----
@@ -79,6 +83,10 @@ class Compilation {
   const uint32_t id;
   Graph graph;
   Stress stress;
+  // See code/recompilation.h.
+  Stage stage = Stage::kFirst;
+  uint32_t step = 0;
+  bool countsDown = false;
 
   List<Object*> objects;          // roots
   List<Node*> objectNodes;        // the node of each

@@ -38,6 +38,9 @@ CompilerRecord& CompilerRecord::existing(const Method* method) {
 
 void CompilerRecord::forgetUnloading() {
   std::erase_if(records(), [](const auto& record) { return record->method->version->loader->isUnloading(); });
+  for (const auto& record : records()) {
+    if (record->contexts != nullptr) record->contexts->forgetUnloading();
+  }
 }
 
 CompilerRecord::CompilerRecord(Method* recorded)

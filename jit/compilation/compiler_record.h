@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "jit/compilation/context_profile.h"
 #include "jit/compilation/method_flow.h"
 #include "jit/graph/trap.h"
 #include "runtime/base/mutex.h"
@@ -17,6 +18,13 @@ enum class Builtin : uint8_t;
 
 // Guards the list of records, the queue and the code cache.
 extern Mutex compilerLock;
+
+// What a compilation goes by, and what its code is for. See code/recompilation.h.
+enum class Stage : uint8_t {
+  kFirst,     // the interpreter's profile
+  kCounting,  // the code gathers a ContextProfile
+  kFinal,     // that profile
+};
 
 class CompilerRecord {
  public:
@@ -56,9 +64,16 @@ class CompilerRecord {
   // How often its code has been thrown away of late, for a trap and for a call site that changed.
   std::atomic<uint32_t> failedSpeculations = 0;
   std::atomic<uint32_t> relinkings = 0;
-  std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code
+  std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code of the first stage
+  std::atomic<uint32_t> wrongGuesses = 0;   // how often its final code has been thrown away for a trap
+
+  // Only for the compiler's thread, or with the world stopped.
+  std::unique_ptr<ContextProfile> contexts;  // null until it has had counting code
+  uint8_t explorations = 0;                  // how often it has been counted again, to see newly found callees
 
   // Under compilerLock.
+  Stage stage = Stage::kFirst;  // of its next compilation
+  uint32_t steps = 0;           // how often that has been set
   bool isQueued = false;
   bool isLoopQueued = false;
   bool hasRunCompiled = false;

@@ -28,6 +28,8 @@ bool& queuedFlagOf(const Job& job) {
 // Methods go on counting while they wait, so the one with the highest count is the one that is costing most.
 uint32_t urgencyOf(const Job& job) {
   if (job.report != nullptr) return UINT32_MAX;
+  // Counting code is slow while it waits for its successor. Other code can wait until the compiler is idle.
+  if (const CompiledCode* code = findCode(job)) return code->stage == Stage::kCounting ? UINT32_MAX - 1 : 0;
   const interp::Profile* profile = interp::profileOf(job.record->method);
   return profile->calls + profile->backEdges / kBackEdgesPerCall;
 }
@@ -50,7 +52,7 @@ bool CompileQueue::add(const Job& job) {
     Locked locked(compilerLock);
     if (job.report != nullptr) {
       waiting_.push_back(job);
-    } else if (job.entryBci == kMethodEntry && job.record->code != nullptr) {
+    } else if (const CompiledCode* code = findCode(job); code != nullptr && code->step == job.record->steps) {
       return false;
     } else if (!queuedFlagOf(job)) {
       queuedFlagOf(job) = true;

@@ -19,7 +19,7 @@ class CompileQueue {
   // Once the code cache has been full, compiling waits until a good part of it is free again.
   bool hasRoom() const;
 
-  // A method waits at most once for its entry, and once for a loop. False if it has its code already.
+  // A method waits at most once for its entry, and once for a loop. False if its code is up to date.
   bool add(const Job& job);
   // Until the job has been done, or has failed. May collect.
   void await(Thread* thread, const Job& job);

@@ -7,6 +7,7 @@
 #include "interp/tiering/transfer/tiering.h"
 #include "jit/builder/final_fields.h"
 #include "jit/code/code_cache.h"
+#include "jit/code/recompilation.h"
 #include "jit/compilation/compile_commands.h"
 #include "jit/driver/compile_queue.h"
 #include "jit/driver/pipeline.h"
@@ -64,6 +65,12 @@ class Policy final : public interp::Compiler, public Observer {
     return code != nullptr && here - code->stackBytes > thread->stackLimit ? code->entry() : nullptr;
   }
 
+  void request(Thread* thread, const Job& job) {
+    if (!job.mayBeInstalled() || !isCompilable(*job.record) || !queue_.hasRoom() || !queue_.start(thread)) return;
+    const bool isWaiting = queue_.add(job);
+    if (isWaiting && (!flags::BackgroundCompilation || !flags::UseInterpreter)) queue_.await(thread, job);
+  }
+
   CompilationReport reportOn(Thread* thread, Method* method) {
     CompilationReport report;
     if (method->kind != MethodKind::kBytecode || method->holder->state == ClassState::kLoaded) {
@@ -114,10 +121,7 @@ class Policy final : public interp::Compiler, public Observer {
 
   static const CompiledCode* findLoopEntry(const Job& job) {
     Locked locked(compilerLock);
-    for (const CompiledCode* code : job.record->loopEntries) {
-      if (code->job.entryBci == job.entryBci && code->job.heldLocks == job.heldLocks) return code;
-    }
-    return nullptr;
+    return findCode(job);
   }
 
   static bool isCompilable(CompilerRecord& record) {
@@ -129,12 +133,6 @@ class Policy final : public interp::Compiler, public Observer {
                                  record.method->code().size(), record.whyNotCompilable.load()));
     }
     return false;
-  }
-
-  void request(Thread* thread, const Job& job) {
-    if (!job.mayBeInstalled() || !isCompilable(*job.record) || !queue_.hasRoom() || !queue_.start(thread)) return;
-    const bool isWaiting = queue_.add(job);
-    if (isWaiting && (!flags::BackgroundCompilation || !flags::UseInterpreter)) queue_.await(thread, job);
   }
 
   CompileQueue queue_;
@@ -157,6 +155,7 @@ void install() {
   policy = new Policy;
   addObserver(&codeCacheObserver());  // first, since it needs the records of the methods that are unloading
   addObserver(policy);
+  requestCompilation = [](Thread* thread, const Job& job) { policy->request(thread, job); };
   interp::setCompiler(policy);
 }
 

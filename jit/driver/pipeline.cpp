@@ -5,6 +5,7 @@
 #include "jit/backend/machine_code.h"
 #include "jit/checks/checks.h"
 #include "jit/code/code_cache.h"
+#include "jit/code/recompilation.h"
 #include "jit/driver/stage_report.h"
 #include "jit/driver/statistics.h"
 #include "jit/frontend/parser.h"
@@ -27,6 +28,10 @@ void printGraph(const Compilation& compilation, const char* stage) {
     printOutput(
         fmt::format("Graph of {}, {}\n{}\n", logNameOf(compilation.method()), stage, describe(compilation.graph)));
   }
+}
+
+const char* noteOn(Stage stage) {
+  return stage == Stage::kFirst ? "" : stage == Stage::kCounting ? "   counting" : "   final";
 }
 
 void reportPass(const Compilation& compilation, const Pass& pass, bool hasRun, bool hasChanged) {
@@ -141,6 +146,7 @@ Outcome run(Compilation& compilation, PhaseClock& clock) {
   if (code != nullptr) {
     code->isCautious = compilation.isCautious();
     code->forcedExits.choose(compilation.stress);
+    startCountdown(*code, compilation);
   }
   const BitSpan usedObjects = makeBitSpan(compilation.objects.size());
   if (code == nullptr || !generateCode(compilation, *code, usedObjects, clock)) {
@@ -164,11 +170,12 @@ Outcome compile(Thread* thread, const Job& job) {
   int64_t start = monotonicNanos();
   PhaseClock clock;
   uint32_t id = ++lastId;
-  if (logsCompilations()) logCompilation(describeCompilation(job, id));
   Outcome outcome{};
   {
     WorkArena arena;
     Compilation compilation(thread, job, id);
+    chooseStage(compilation);
+    if (logsCompilations()) logCompilation(describeCompilation(job, id) + noteOn(compilation.stage));
     underWay = &compilation;
     try {
       outcome = run(compilation, clock);

@@ -33,6 +33,7 @@ void Parser::parseLoop(uint32_t header) {
   Scope& scope = *scope_;
   mergeFrames(std::exchange(scope.waiting[header], nullptr));
   beginInstruction(scope.flow.blocks()[header].start);
+  count(Row::kLoop, 2, 0);
   Node* loopEntry = build_.append(Op::kLoopEntry, Type::kVoid);
   loopEntry->state = stateBefore();
 
@@ -49,6 +50,7 @@ void Parser::parseLoop(uint32_t header) {
   const AbstractFrame inside = scope.frame;
   beginInstruction(scope.bci);  // again, so that the poll's state has the phis
   appendSafepoint(graph_.newNode(Op::kPoll, Type::kVoid), false);
+  count(Row::kLoop, 2, 1);
 
   int32_t outerHeader = std::exchange(scope.loopHeader, header);
   parseBlock(header);
@@ -66,9 +68,13 @@ void Parser::checkLocksAtBackEdges(const Path* backEdges, const AbstractFrame& e
   }
 }
 
-// How often the loop's busiest branch ran, for each time that one left the loop.
+// The interpreter does not count rounds. There they are how often the loop's busiest branch ran, for each time that one
+// left the loop.
 float Parser::roundsOf(uint32_t header) const {
   const Scope& scope = *scope_;
+  if (auto counts = scope.countersAt(scope.flow.blocks()[header].start, Row::kLoop); !counts.empty()) {
+    return std::max(1 / shareOf(counts[0], counts[1]), 1.0F);
+  }
   if (scope.profile == nullptr) return kRoundsWithoutProfile;
   uint32_t end = scope.flow.blocks()[header].loopEnd;
   float rounds = 0;

@@ -33,6 +33,23 @@ List<SwitchRange>* rangesOf(const Instruction& instruction, Chooser successorFor
   return ranges;
 }
 
+// Case `i`, or the default if that is the number of cases.
+uint32_t targetOf(const Instruction& instruction, uint32_t i) {
+  return i < instruction.caseCount() ? instruction.caseAt(i).target : instruction.defaultTarget();
+}
+
+// For each case and then the default: the first one with the same target.
+std::span<const uint32_t> firstCasesOf(const Instruction& instruction, const MethodFlow& flow) {
+  const std::span<uint32_t> firsts = makeSpan<uint32_t>(instruction.caseCount() + 1);
+  PointerMap<uint32_t> firstByBlock;
+  auto firstOf = [&](uint32_t i) -> uint32_t& {
+    return firstByBlock[&flow.blocks()[flow.positionAt(targetOf(instruction, i))]];
+  };
+  for (uint32_t i = firsts.size(); i-- > 0;) firstOf(i) = i;
+  for (uint32_t i = 0; i < firsts.size(); i++) firsts[i] = firstOf(i);
+  return firsts;
+}
+
 }  // namespace
 
 // A guard needs a resume point. One that is made only for that chance is not offered to later guards, as it would keep
@@ -53,28 +70,34 @@ void Parser::branch(const Instruction& instruction, Comparison comparison) {
   uint32_t target = instruction.target();
   uint32_t other = instruction.nextBci();
   const interp::BranchProfile* profile = scope.branchAt(instruction.bci());
-  auto [count, otherCount] = profile != nullptr ? *profile : interp::BranchProfile{};
-  float total = static_cast<float>(count) + otherCount;
+  auto [runs, otherRuns] = profile != nullptr ? *profile : interp::BranchProfile{};
+  float total = static_cast<float>(runs) + otherRuns;
+  uint32_t way = 0;  // of `target`, in the row of counters
   // From here on, `target` is the less likely way. With no counts, that is the way out of the loop.
-  if (total == 0 ? scope.leavesLoop(other) : count > otherCount) {
+  if (total == 0 ? scope.leavesLoop(other) : runs > otherRuns) {
     std::swap(target, other);
-    std::swap(count, otherCount);
+    std::swap(runs, otherRuns);
+    way = 1;
     comparison = !comparison;
   }
 
   const Trap trap = scope.record.trapAt(instruction.bci(), Reason::kUnreached);
-  bool seemsUnreached = (count == 0 && total >= kLeastRunsToPrune) || compilation_.stress.oneIn(kStressedPruningOdds);
+  const interp::BranchProfile* seen = scope.profile != nullptr ? scope.profile->branchAt(instruction.bci()) : nullptr;
+  const bool hasEverRun = seen != nullptr && (way == 0 ? seen->taken : seen->notTaken) != 0;
+  bool seemsUnreached = (runs == 0 && total >= kLeastRunsToPrune && (!hasEverRun || mayGuess(total))) ||
+                        compilation_.stress.oneIn(kStressedPruningOdds);
   bool prunes = seemsUnreached && compilation_.maySpeculate(scope.record, trap.bci, trap.reason);
   // The test that ends a loop tells the range of its counter, so it remains a branch.
   bool endsLoop = static_cast<int32_t>(scope.position) == scope.loopHeader && scope.leavesLoop(target);
   if (prunes && !endsLoop) {
     if (build_.decide(build_.simplify(comparison)) == true) return deoptimize(trap);
     speculate(!comparison, trap);
+    count(Row::kBranch, 2, 1 - way);
     return jumpTo(other);
   }
 
   bool endsUnprofiledLoop = total == 0 && scope.profile == nullptr && scope.leavesLoop(target);
-  const float probability = endsUnprofiledLoop ? 1 / kRoundsWithoutProfile : shareOf(count, total);
+  const float probability = endsUnprofiledLoop ? 1 / kRoundsWithoutProfile : shareOf(runs, total);
   // If this decides a boolean for the caller, one side may be a way that the caller has never gone.
   bool mayBecomeGuard = scope.isInlined() && scope.method->returnType == Type::kBoolean;
   Path* unlikely = mayBecomeGuard ? branchOff(comparison, probability) : build_.branchOff(comparison, probability);
@@ -84,73 +107,98 @@ void Parser::branch(const Instruction& instruction, Comparison comparison) {
     if (prunes) {
       deoptimize(trap, false);
     } else {
+      count(Row::kBranch, 2, way);
       jumpTo(target);
     }
     build_.resume(likely);
   }
+  count(Row::kBranch, 2, 1 - way);
   jumpTo(other);
 }
 
+// For each case, and then the default. Zero only for what has never run anywhere.
+std::span<float> Parser::runsOfCases(const Instruction& instruction) const {
+  const Scope& scope = *scope_;
+  const std::span<float> runs = makeSpan<float>(instruction.caseCount() + 1);
+  if (const uint32_t* seen = scope.profile != nullptr ? scope.profile->casesAt(instruction.bci()) : nullptr) {
+    std::copy_n(seen, runs.size(), runs.begin());
+  }
+  const std::span<const uint32_t> counted = scope.countersAt(instruction.bci(), Row::kSwitch);
+  if (counted.empty()) return runs;
+  // Counting code tells only the targets apart, so the cases of each keep their proportions.
+  const std::span<const uint32_t> firsts = firstCasesOf(instruction, scope.flow);
+  const std::span<float> before = makeSpan<float>(runs.size());
+  for (uint32_t i = 0; i < runs.size(); i++) before[firsts[i]] += runs[i];
+  for (uint32_t i = 0; i < runs.size(); i++) {
+    const uint32_t first = firsts[i];
+    if (before[first] != 0) {
+      runs[i] *= (counted[first] + 1.0F) / before[first];
+    } else if (i == first) {
+      runs[i] = counted[first];
+    }
+  }
+  return runs;
+}
+
 void Parser::parseSwitch(const Instruction& instruction) {
-  Scope& scope = *scope_;
   Node* key = pop();
   const uint32_t caseCount = instruction.caseCount();
-  auto targetOf = [&](uint32_t i) {
-    return i < caseCount ? instruction.caseAt(i).target : instruction.defaultTarget();
+  // From here on, the first of the cases that lead to a block stands for them all.
+  const std::span<const uint32_t> firsts = firstCasesOf(instruction, scope_->flow);
+  auto takeCase = [&](uint32_t i) {
+    count(Row::kSwitch, caseCount + 1, firsts[i]);
+    jumpTo(targetOf(instruction, i));
   };
   if (key->op == Op::kConstant) {
     uint32_t chosen = 0;
     while (chosen < caseCount && instruction.caseAt(chosen).key != key->bits) chosen++;
-    return jumpTo(targetOf(chosen));
+    return takeCase(chosen);
   }
 
-  const uint32_t* profile = scope.profile != nullptr ? scope.profile->casesAt(instruction.bci()) : nullptr;
-  // A copy, since the interpreter goes on counting.
-  const uint32_t* counts = profile != nullptr ? copyArray(profile, caseCount + 1) : makeArray<uint32_t>(caseCount + 1);
-  PointerMap<float> runs;  // by block, since several cases may lead to one
-  auto runsTo = [&](uint32_t target) -> float& { return runs[&scope.flow.blocks()[scope.flow.positionAt(target)]]; };
+  const std::span<const float> counts = runsOfCases(instruction);
+  const std::span<float> runs = makeSpan<float>(counts.size());
   float total = 0;
   for (uint32_t i = 0; i <= caseCount; i++) {
-    runsTo(targetOf(i)) += counts[i];
+    runs[firsts[i]] += counts[i];
     total += counts[i];
   }
   bool prunes = total >= kLeastRunsToPrune && maySpeculate(Reason::kUnreached);
 
-  uint32_t hottest = std::max_element(counts, counts + caseCount) - counts;
+  uint32_t hottest = std::max_element(counts.begin(), counts.end() - 1) - counts.begin();
   if (hottest < caseCount && counts[hottest] > kDominantCaseShare * total) {
     Comparison isHottest{key, Condition::kEqual, build_.intConstant(instruction.caseAt(hottest).key)};
     if (Path* taken = branchOff(isHottest, shareOf(counts[hottest], total))) {
       const Position rest = build_.here();
       build_.resume(*taken);
-      jumpTo(targetOf(hottest));
+      takeCase(hottest);
       build_.resume(rest);
     }
     if (!build_.isAlive()) return;
-    runsTo(targetOf(hottest)) -= counts[hottest];
+    runs[firsts[hottest]] -= counts[hottest];
     total -= counts[hottest];
-    if (prunes && total < 1) return deoptimize(trapHere(Reason::kUnreached));
+    if (prunes && total <= 0) return deoptimize(trapHere(Reason::kUnreached));
   }
 
   // Each target gets one successor, and all that never ran share one, which exits.
   constexpr uint32_t kPruned = UINT32_MAX;
-  List<uint32_t> targets;
+  List<uint32_t> cases;
   auto successorFor = [&](uint32_t i) {
-    uint32_t target = prunes && runsTo(targetOf(i)) < 1 ? kPruned : targetOf(i);
-    uint32_t successor = targets.indexOf(target);
-    if (successor == targets.size()) targets.add(target);
+    uint32_t first = prunes && runs[firsts[i]] <= 0 ? kPruned : firsts[i];
+    uint32_t successor = cases.indexOf(first);
+    if (successor == cases.size()) cases.add(first);
     return successor;
   };
   const Position before = build_.here();
   Node* node = graph_.newNode(Op::kSwitch, Type::kVoid, {key});
   node->cases = rangesOf(instruction, successorFor);
   build_.finish(node);
-  for (uint32_t target : targets) {
-    float taken = target != kPruned ? runsTo(target) : 0;
-    build_.resume(*build_.newSuccessor(before, total >= 1 ? shareOf(taken, total) : 1.0F / targets.size()));
-    if (target == kPruned) {
+  for (uint32_t first : cases) {
+    float taken = first != kPruned ? runs[first] : 0;
+    build_.resume(*build_.newSuccessor(before, total >= 1 ? shareOf(taken, total) : 1.0F / cases.size()));
+    if (first == kPruned) {
       deoptimize(trapHere(Reason::kUnreached));
     } else {
-      jumpTo(target);
+      takeCase(first);
     }
   }
 }

@@ -19,6 +19,9 @@ namespace {
 
 // A class with a smaller share of a call's receivers is not worth a test of its own.
 constexpr float kLeastShare = 0.25F;
+// In code that has stayed hot, even a long row of tests is worth its size: it is predicted better than an indirect
+// call.
+constexpr float kLeastShareIfHot = 0.04F;
 // However one-sided the profile is, the other receivers are not treated as cold.
 constexpr float kLikeliestClass = 0.99F;
 
@@ -107,6 +110,7 @@ void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments argum
   Node* receiver = arguments[0];
   Method* bound = build_.bindByHierarchy(resolved, receiver);
   if (bound == nullptr) {
+    countReceiver(receiver);
     callProfiledReceivers(resolved, receiverCheck, arguments, outcomes);
     if (!build_.isAlive()) return;
     // With one implementor, a test for that class is the check that an interface call must make anyway.
@@ -128,42 +132,43 @@ void Parser::callVirtual(Method* resolved, Class* receiverCheck, Arguments argum
 // A polymorphic inline cache, made of branches: tests for each class in the profile, the likelier first, and calls its
 // method directly. Leaves the path alive if other receivers are to be expected.
 void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Arguments arguments, Path*& outcomes) {
-  const interp::TypeProfile* profile = flags::UseTypeProfile ? typeProfile() : nullptr;
-  if (profile == nullptr) return;
+  if (!flags::UseTypeProfile) return;
   struct Candidate {
     Class* type;
     Method* target;
     float count;
+    bool testsMethod = false;
   };
   Node* receiver = arguments[0];
   Class* known = build_.typeOf(receiver).type;
+  const bool isVirtual = resolved->vtableIndex != Method::kNoVtableIndex;
   List<Candidate> candidates;
-  float total = profile->others;
   // If the candidates are all that ever came, the last test is a guard, and no virtual call remains.
-  bool isComplete = profile->others == 0 && maySpeculate(Reason::kClass);
-  for (int i = 0; i < 2; i++) {
-    Class* type = profile->classes[i];
+  auto [profile, isComplete] = expectedReceivers();
+  isComplete = isComplete && maySpeculate(Reason::kClass);
+  float total = profile.others;
+  for (int i = 0; i < ReceiverCounts::kClasses; i++) {
+    Class* type = profile.classes[i];
     if (type == nullptr || (known != nullptr && !type->isSubtypeOf(known))) continue;  // it came from another caller
+    const float count = profile.counts[i] + 1.0F;
+    total += count;
     Method* target =
         receiverCheck == nullptr || type->isSubtypeOf(receiverCheck) ? peekSelection(type, resolved) : nullptr;
-    if (target != nullptr && target->kind <= MethodKind::kNative) {
-      candidates.add({type, target, profile->counts[i] + 1.0F});
-    } else {
+    Candidate* same = std::ranges::find(candidates, target, &Candidate::target);
+    if (target == nullptr || target->kind > MethodKind::kNative) {
       isComplete = false;
+    } else if (same != candidates.end() && isVirtual && receiverCheck == nullptr) {
+      // Where classes share a method, one test of the vtable finds them all, and likely some that were not recorded.
+      same->testsMethod = true;
+      same->count += count;
+    } else {
+      candidates.add({type, target, count});
     }
-    total += profile->counts[i] + 1.0F;
   }
-  if (candidates.size() == 2 && candidates[1].count > candidates[0].count) std::swap(candidates[0], candidates[1]);
-
-  // Where classes share a method, one test of the vtable finds them all, and likely some that were not recorded.
-  bool isVirtual = resolved->vtableIndex != Method::kNoVtableIndex;
-  bool testsMethod =
-      isVirtual && receiverCheck == nullptr && candidates.size() == 2 && candidates[0].target == candidates[1].target;
-  if (testsMethod) {
-    const Candidate second = candidates.pop();
-    constexpr float kOthersThatShareIt = 0.5F;  // nothing is known of them
-    candidates[0].count += second.count + kOthersThatShareIt * profile->others;
-  }
+  constexpr float kOthersThatShareIt = 0.5F;  // nothing is known of them
+  if (candidates.size() == 1 && candidates[0].testsMethod) candidates[0].count += kOthersThatShareIt * profile.others;
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate::count);
+  const float leastCount = total * (compilation_.stage == Stage::kFirst ? kLeastShare : kLeastShareIfHot);
 
   float remaining = total;
   for (const Candidate& candidate : candidates) {
@@ -173,10 +178,10 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
                                     build_.here().block->frequency * probability);
     // A test and a direct call are no faster than a call through the vtable, but they do beat an itable's.
     bool beatsVirtualCall = verdict.inlines || interp::intrinsicOf(current) != nullptr || !isVirtual;
-    if (!beatsVirtualCall || (!isComplete && candidate.count < kLeastShare * total)) return;
+    if (!beatsVirtualCall || (!isComplete && candidate.count < leastCount)) return;
 
     Comparison matches = build_.hasClass(receiver, candidate.type);
-    if (testsMethod) {
+    if (candidate.testsMethod) {
       size_t entry = sizeof(Class) + resolved->vtableIndex * sizeof(Low<Method>);
       matches = {build_.loadMetadata(matches.left, entry, Type::kInt), Condition::kEqual,
                  build_.intConstant(lowAddress(candidate.target))};
@@ -190,7 +195,7 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
     } else {
       continue;
     }
-    if (testsMethod) build_.pinType(receiver, candidate.target->holder);
+    if (candidate.testsMethod) build_.pinType(receiver, candidate.target->holder);
     callDirect(candidate.target, arguments, outcomes);
     build_.resume(others);
     if (!build_.isAlive()) return;

@@ -25,6 +25,10 @@ constexpr uint32_t kSmallCalleeOverdraft = 2;
 // As shares of -XX:CompileThreshold: how often a call must have run to be frequent, and to matter at all.
 constexpr float kFrequent = 0.15F;
 constexpr float kRare = 0.005F;
+// In code that has stayed hot, a call with this weight may exceed the limits on sizes by these factors.
+constexpr float kVeryFrequent = 0.5F;
+constexpr uint32_t kHotSizeFactor = 2;
+constexpr uint32_t kHotCompiledFactor = 3;
 // Under stress, one call in so many is refused for no reason, and one in so many is taken to be frequent.
 constexpr uint32_t kStressedRefusalOdds = 8;
 constexpr uint32_t kStressedEagernessOdds = 4;
@@ -79,10 +83,17 @@ Verdict judgeInlining(Compilation& compilation, CompilerRecord& callee, const Fr
       verdict.reason = "force inline by CompileCommand";
     } else if (bytes > kTrivialBytes) {
       if (weight < kRare) return {false, "call site not reached"};
-      if (bytes > flags::FreqInlineSize && weight >= kFrequent) return {false, "hot method too big"};
+      const bool hasStayedHot = compilation.stage != Stage::kFirst;
+      const bool isVeryFrequent = hasStayedHot && weight >= kVeryFrequent;
+      const uint32_t factor = isVeryFrequent ? kHotSizeFactor : 1;
+      if (bytes > flags::FreqInlineSize * factor && weight >= kFrequent) return {false, "hot method too big"};
       if (bytes > flags::MaxInlineSize && weight < kFrequent) return {false, "too big"};
-      if (callee.compiledBytes > kLargeCompiledBytes) return {false, "already compiled into a big method"};
-      if (spent + bytes > flags::InlineBudget * (bytes <= flags::MaxInlineSize ? kSmallCalleeOverdraft : 1)) {
+      // The code of a recursive method is large because of the very copies that are to be made again.
+      if (callee.compiledBytes > kLargeCompiledBytes * (isVeryFrequent ? kHotCompiledFactor : 1) &&
+          !(hasStayedHot && recursion != 0)) {
+        return {false, "already compiled into a big method"};
+      }
+      if (spent + bytes > flags::InlineBudget * factor * (bytes <= flags::MaxInlineSize ? kSmallCalleeOverdraft : 1)) {
         return {false, "size > DesiredMethodLimit"};
       }
     }

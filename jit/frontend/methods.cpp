@@ -29,6 +29,7 @@ Scope::Scope(CompilerRecord& parsed, FrameState* callingState, bool isCaught)
 void Parser::parseMethod() {
   Scope root(*compilation_.job.record, nullptr, false);
   scope_ = &root;
+  enterContext();
   mostNodes_ = kMostNodes;
   if (root.flow.problem != nullptr) bailOut(root.flow.problem);
   compilation_.interpretedBytes = interp::interpretedFrameBytes(root.method);
@@ -43,8 +44,8 @@ void Parser::parseMethod() {
   }
   jumpTo(root.bci);
   parseBlocks(0, root.flow.blocks().size());
-  // Loops poll for themselves, so only recursion needs the poll at the entry.
-  if (poll != nullptr && !callsJava_) poll->become(Op::kCheckpoint);
+  // Loops poll for themselves, so only recursion needs the poll at the entry, and code that has to be replaced.
+  if (poll != nullptr && !callsJava_ && compilation_.stage != Stage::kCounting) poll->become(Op::kCheckpoint);
 }
 
 Endings Parser::parseCallee(CompilerRecord& callee, Arguments arguments, FrameState* caller, bool callerCatches) {
@@ -67,6 +68,7 @@ Endings Parser::parseCallee(CompilerRecord& callee, Arguments arguments, FrameSt
   compilation_.inlinedCalls.add(origin);
   build_.origin = {callee.method, 0, origin.outermostBci, compilation_.inlinedCalls.size()};
   Scope* outer = std::exchange(scope_, &scope);
+  enterContext();
   beginMethod(arguments);
   jumpTo(0);
   parseBlocks(0, scope.flow.blocks().size());
@@ -152,6 +154,7 @@ void Parser::beginMethod(Arguments arguments) {
     if (scope_->flow.isLive(0, local)) scope_->frame.locals.set(local, argument);
     local += classfile::wordsOf(argument->type);
   }
+  if (scope_->counting != nullptr) count(&scope_->counting->entries);
   build_.allowRepeating();
   if (!scope_->method->isSynchronized()) return;
   lock(scope_->method->isStatic() ? build_.mirrorOf(scope_->method->holder) : arguments[0], false);

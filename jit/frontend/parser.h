@@ -25,6 +25,8 @@ namespace tosca::jit {
 using classfile::Instruction;
 using classfile::Opcode;
 
+using Row = ContextProfile::Row;
+
 // The ways out of an inlined method.
 struct Endings {
   Path* returned = nullptr;  // each with the result as its value
@@ -36,10 +38,9 @@ struct Scope {
   Scope(CompilerRecord& parsed, FrameState* callingState, bool isCaught);
 
   bool isInlined() const { return caller != nullptr; }
-  // Null where the interpreter recorded nothing.
-  const interp::BranchProfile* branchAt(uint32_t at) const {
-    return profile != nullptr ? profile->branchAt(at) : nullptr;
-  }
+  // Null or empty where nothing has been recorded.
+  const interp::BranchProfile* branchAt(uint32_t at) const;
+  std::span<const uint32_t> countersAt(uint32_t at, Row row) const;
   const interp::TypeProfile* typesHere() const { return profile != nullptr ? profile->typesAt(bci) : nullptr; }
   const MethodFlow::Block& block() const { return flow.blocks()[position]; }
   // Whether the block at `target`, a bci, lies outside the loop whose header has that position.
@@ -53,7 +54,10 @@ struct Scope {
   const bool callerCatches;  // whether an exception that leaves it might go to a handler in this compilation
   const MethodFlow& flow;
   const classfile::Code code;
-  const interp::Profile* const profile;  // or null
+  const interp::Profile* const profile;     // or null
+  const ContextProfile* counted = nullptr;  // newer than `profile`, if there is one
+  bool isCountedHere = false;               // with these very callers
+  ContextProfile* counting = nullptr;       // what this code counts into
 
   Path** waiting;          // at each block, the paths that have arrived there
   Path* thrown = nullptr;  // out of the current block, each with its exception as the value
@@ -96,6 +100,21 @@ class Parser {
   void returnValue(Node* value);
   void releaseMethodLock();
 
+  // ---- Counts by calling context (contexts.cpp) ----
+
+  void enterContext();
+  // Whether what has not happened here in so many runs may be left out, although it has happened for other callers.
+  bool mayGuess(float runs) const;
+  void count(uint32_t* counter);
+  // In counting code: adds one to a counter of the current instruction's row.
+  void count(Row row, uint32_t length, uint32_t index);
+  void countReceiver(Node* receiver);
+  struct Receivers {
+    ReceiverCounts counts;
+    bool isComplete;  // no other class is expected
+  };
+  Receivers expectedReceivers();
+
   // ---- Blocks and loops (blocks.cpp) ----
 
   void parseBlocks(uint32_t first, uint32_t end);
@@ -112,6 +131,7 @@ class Parser {
   // As the builder's, but the branch can become a guard if one side turns out to be an exit.
   Path* branchOff(const Comparison& comparison, float probability);
   void branch(const Instruction& instruction, Comparison comparison);
+  std::span<float> runsOfCases(const Instruction& instruction) const;
   void parseSwitch(const Instruction& instruction);
   // Parses the instruction after the current one for each path whose result is a constant. Returns the other paths.
   Path* threadConstantResults(Path* outcomes);

@@ -242,6 +242,7 @@ struct Node {
     const void* function;
     const interp::Intrinsic* intrinsic;
     List<SwitchRange>* cases;
+    uint32_t* counter;
   };
   std::span<Node*> inputs;
   List<Node*> dependences;      // rule 1

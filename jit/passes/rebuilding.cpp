@@ -184,6 +184,7 @@ class Rebuilder {
       case Op::kLeafCall:
       case Op::kUnlock:
       case Op::kKeepAlive:
+      case Op::kCount:
       case Op::kNew:
       case Op::kNewArray:
       case Op::kBox:

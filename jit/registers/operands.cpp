@@ -48,6 +48,7 @@ Needs needsOf(const Node* node) {
     case Op::kAtomic: return {.clobbered = setOf(kRax), .temporaries = 1, .result = kRax};
     case Op::kLeafCall: return {.clobbered = kAllRegisters & ~kKeptByC, .result = kRax};
     case Op::kCall: return {.clobbered = kAllRegisters, .result = kRax};
+    case Op::kCount:
     case Op::kUnlock: return {.temporaries = 1};
     case Op::kLock:
     case Op::kSwitch: return {.temporaries = 2};
