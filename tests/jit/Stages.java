@@ -39,9 +39,9 @@ public class Stages {
         // The interpreter's profiles of the shared methods see everything.
         for (int i = 0; i < 1000; i++) sink += shared(new Wrapper(ALL[i % 5]), i, true) + shared(ALL[i % 5], i, false);
         IntUnaryOperator mask = new Wrapper(ALL[2]);
-        for (int i = 0; i < 120_000; i++) {
+        for (int i = 0; i < 150_000; i++) {
             sink += oneReceiver(ALL[2], i, false) + allReceivers(ALL[i % 5], i) + wrapped(mask, i);
-            sink += surprised(ALL[i < 60_000 ? 2 : 4], i);
+            sink += surprised(ALL[i < 90_000 ? 2 : 4], i);
         }
         sink = 0;
         longLoop();
