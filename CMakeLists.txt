@@ -17,7 +17,8 @@ tosca_part(gc SOURCES gc)
 tosca_part(base SOURCES runtime/library runtime/base runtime/command_line LINKS tosca_fmt)
 tosca_part(classfile SOURCES runtime/classfile LINKS tosca_base)
 tosca_part(runtime SOURCES runtime LINKS tosca_classfile tosca_gc tosca_jni PRECOMPILES <fmt/core.h>)
-tosca_part(interp SOURCES interp LINKS tosca_runtime tosca_asmjit Zydis::Zydis PRECOMPILES <asmjit/x86.h>)
+tosca_part(interp SOURCES interp LINKS tosca_runtime tosca_asmjit Zydis::Zydis tosca_openssl tosca_highway
+           PRECOMPILES <asmjit/x86.h>)
 tosca_part(jit SOURCES jit LINKS tosca_interp PRECOMPILES <asmjit/x86.h> <fmt/core.h>)
 target_compile_options(tosca_jit PRIVATE -Werror=switch) # a stage must handle every op of jit/graph/ops.def
 

@@ -15,6 +15,7 @@ endforeach()
 install(DIRECTORY examples docs DESTINATION share/tosca)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/tosca)
 install(FILES LICENSE DESTINATION share/doc/tosca RENAME copyright)
+install(FILES NOTICE DESTINATION share/doc/tosca)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME tosca)

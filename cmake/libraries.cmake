@@ -19,3 +19,19 @@ add_library(tosca_asmjit_stderr STATIC cmake/asmjit_stderr.cpp libasmjit_shareab
 add_library(tosca_asmjit INTERFACE)
 target_compile_definitions(tosca_asmjit INTERFACE ASMJIT_STATIC)
 target_link_libraries(tosca_asmjit INTERFACE ${PROJECT_BINARY_DIR}/libasmjit_shareable.a tosca_asmjit_stderr)
+
+# Only the assembly that interp/shared/intrinsics/openssl.h declares is taken from the archive; openssl.cpp says why
+# one call is diverted.
+find_library(TOSCA_LIBCRYPTO libcrypto.a REQUIRED)
+add_library(tosca_openssl INTERFACE)
+target_link_libraries(tosca_openssl INTERFACE ${TOSCA_LIBCRYPTO})
+target_link_options(tosca_openssl INTERFACE LINKER:--wrap=OPENSSL_cpuid_setup)
+
+find_path(TOSCA_HIGHWAY_INCLUDE hwy/contrib/sort/vqsort-inl.h REQUIRED)
+add_library(tosca_highway INTERFACE)
+target_include_directories(tosca_highway SYSTEM INTERFACE ${TOSCA_HIGHWAY_INCLUDE})
+
+# Otherwise GCC copies Highway 1.0's tables to the stack at each use, and a sort takes five times as long; and it moves
+# a few keys with an instruction that is slow to start.
+set_property(SOURCE interp/shared/intrinsics/vector_sort.cpp PROPERTY COMPILE_OPTIONS -fmerge-all-constants -fno-builtin-memcpy)
+set_property(SOURCE interp/shared/intrinsics/sorting.cpp PROPERTY COMPILE_OPTIONS -O3) # vectorises its loops

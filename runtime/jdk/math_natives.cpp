@@ -21,8 +21,8 @@ Value natives::raiseToPower(Thread* /*thread*/, Arguments arguments) {
 }
 
 Value natives::exponential(Thread* /*thread*/, Arguments arguments) { return std::exp(arguments[0].asDouble()); }
-Value natives::sine(Thread* /*thread*/, Arguments arguments) { return std::sin(arguments[0].asDouble()); }
-Value natives::cosine(Thread* /*thread*/, Arguments arguments) { return std::cos(arguments[0].asDouble()); }
+Value natives::sine(Thread* /*thread*/, Arguments arguments) { return sineOf(arguments[0].asDouble()); }
+Value natives::cosine(Thread* /*thread*/, Arguments arguments) { return cosineOf(arguments[0].asDouble()); }
 Value natives::tangent(Thread* /*thread*/, Arguments arguments) { return std::tan(arguments[0].asDouble()); }
 Value natives::logarithm(Thread* /*thread*/, Arguments arguments) { return std::log(arguments[0].asDouble()); }
 

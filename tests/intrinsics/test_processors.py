@@ -13,7 +13,7 @@ class Processors(unittest.TestCase):
 
     def test_nothing_beyond_x86_64_v2(self) -> None:
         for name, mode in [("Intrinsics", "int"), ("Arithmetic", "int"), ("FoldingArithmetic", "batch"),
-                           ("Dispatch", "batch")]:
+                           ("Dispatch", "batch"), ("MathInstructions", "int"), ("Base64Texts", "int")]:
             with self.subTest(name):
                 self.check("Nehalem", name, mode)
 

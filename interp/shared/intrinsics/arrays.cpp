@@ -1,5 +1,6 @@
 // Copying, comparing, filling and hashing arrays.
 #include <array>
+#include <limits>
 
 #include "gc/barrier.h"
 #include "interp/shared/intrinsics/leaf_support.h"
@@ -60,20 +61,38 @@ constexpr auto kPowersOf31 = [] {
   return powers;
 }();
 
+// What the element's box would answer to hashCode(). All NaNs count as one.
+template <typename Element>
+uint32_t hashOf(const Element& element) {
+  if constexpr (std::is_same_v<Element, bool>) {
+    return load<uint8_t>(&element) != 0 ? 1231 : 1237;
+  } else if constexpr (std::is_floating_point_v<Element>) {
+    using Bits = std::conditional_t<sizeof(Element) == 8, int64_t, int32_t>;
+    using Limits = std::numeric_limits<Element>;
+    const auto bits = std::bit_cast<Bits>(element);
+    const bool isNan = (bits & std::numeric_limits<Bits>::max()) > std::bit_cast<Bits>(Limits::infinity());
+    return hashOf(isNan ? std::bit_cast<Bits>(Limits::quiet_NaN()) : bits);
+  } else if constexpr (sizeof(Element) == 8) {
+    return element ^ (element >> 32);
+  } else {
+    return element;
+  }
+}
+
 // Lane i hashes every 32nd element from the ith on, so no multiplication waits for its neighbour.
 template <typename Element>
 [[gnu::target("avx2")]] uint32_t hashInLanes(uint32_t hash, const Element* elements, int32_t count) {
   uint32_t lanes[kHashLanes] = {};
   lanes[kHashLanes - 1] = hash;
   for (const Element* end = elements + count; elements != end; elements += kHashLanes) {
-    for (int i = 0; i < kHashLanes; i++) lanes[i] = lanes[i] * kPowersOf31[kHashLanes] + elements[i];
+    for (int i = 0; i < kHashLanes; i++) lanes[i] = lanes[i] * kPowersOf31[kHashLanes] + hashOf(elements[i]);
   }
   hash = 0;
   for (int i = 0; i < kHashLanes; i++) hash += lanes[i] * kPowersOf31[kHashLanes - 1 - i];
   return hash;
 }
 
-// hash = 31 * hash + element, for each element.
+// hash = 31 * hash + hashOf(element), for each element.
 template <typename Element>
 LeafResult polynomialHash(uint32_t hash, const Element* elements, int32_t count) {
   if (count > kLongestRun) return kDeclined;
@@ -83,10 +102,10 @@ LeafResult polynomialHash(uint32_t hash, const Element* elements, int32_t count)
     hash = hashInLanes(hash, elements, done);
   }
   for (; done + 4 <= count; done += 4) {
-    const Element* four = elements + done;
-    hash = hash * kPowersOf31[4] + (four[0] * kPowersOf31[3] + four[1] * kPowersOf31[2] + four[2] * 31U + four[3]);
+    auto term = [&](int i) { return hashOf(elements[done + i]) * kPowersOf31[3 - i]; };
+    hash = hash * kPowersOf31[4] + (term(0) + term(1) + term(2) + term(3));
   }
-  for (; done < count; done++) hash = 31 * hash + elements[done];
+  for (; done < count; done++) hash = 31 * hash + hashOf(elements[done]);
   return {hash, 0};
 }
 
@@ -157,9 +176,14 @@ template <typename Element>
 LeafResult hashElements(Array* array) {
   return array != nullptr ? polynomialHash(1, array->elements<Element>(), array->length) : answer(0);
 }
+template LeafResult hashElements<bool>(Array*);
 template LeafResult hashElements<int8_t>(Array*);
+template LeafResult hashElements<int16_t>(Array*);
 template LeafResult hashElements<uint16_t>(Array*);
 template LeafResult hashElements<int32_t>(Array*);
+template LeafResult hashElements<int64_t>(Array*);
+template LeafResult hashElements<float>(Array*);
+template LeafResult hashElements<double>(Array*);
 
 template <typename Unit>
 LeafResult hashUnits(Array* bytes) {

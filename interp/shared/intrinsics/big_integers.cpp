@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "interp/shared/intrinsics/leaf_support.h"
+#include "interp/shared/intrinsics/openssl.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/thread.h"
 
@@ -10,7 +11,6 @@ namespace tosca::interp::leaves {
 namespace {
 
 using Limb = uint64_t;  // the least significant comes first
-using DoubleLimb = unsigned __int128;
 
 constexpr int32_t kMostWords = 512;  // of a factor; BigInteger splits larger ones
 constexpr int32_t kMostLimbs = kMostWords / 2;
@@ -19,19 +19,27 @@ bool isFactor(const Array* words, int32_t length) {
   return length > 0 && length <= kMostWords && holds(words, 0, length);
 }
 
+// Read backwards, the words are the limbs.
+void reverseWords(const void* from, void* to, int32_t count) {
+  const auto* source = static_cast<const uint32_t*>(from) + count;
+  auto* target = static_cast<uint32_t*>(to);
+  int32_t done = 0;
+  for (; done + 4 <= count; done += 4) {
+    store(target + done, _mm_shuffle_epi32(load<__m128i>(source - done - 4), _MM_SHUFFLE(0, 1, 2, 3)));
+  }
+  for (; done < count; done++) target[done] = source[-done - 1];
+}
+
 // Returns the number of limbs.
-int32_t toLimbs(Array* array, int32_t length, Limb* limbs) {
-  const uint32_t* words = array->elements<uint32_t>();
-  for (int32_t i = 0; i < length / 2; i++) limbs[i] = std::rotl(load<Limb>(words + length - 2 * i - 2), 32);
-  if (length % 2 != 0) limbs[length / 2] = words[0];
+int32_t toLimbs(Array* words, int32_t length, Limb* limbs) {
+  limbs[(length - 1) / 2] = 0;  // it may be half used
+  reverseWords(words->elements<uint32_t>(), limbs, length);
   return (length + 1) / 2;
 }
 
-LeafResult toWords(const Limb* limbs, Array* array, int32_t length) {
-  uint32_t* words = array->elements<uint32_t>();
-  for (int32_t i = 0; i < length / 2; i++) store(words + length - 2 * i - 2, std::rotl(limbs[i], 32));
-  if (length % 2 != 0) words[0] = limbs[length / 2];
-  return answer(array);
+LeafResult toWords(const Limb* limbs, Array* words, int32_t length) {
+  reverseWords(limbs, words->elements<uint32_t>(), length);
+  return answer(words);
 }
 
 // sum += x * factor, over `count` limbs. Returns the carry.
@@ -39,7 +47,7 @@ Limb addProduct(Limb* sum, const Limb* x, int32_t count, Limb factor) {
   Limb carry = 0;
 #pragma GCC unroll 4
   for (int32_t i = 0; i < count; i++) {
-    DoubleLimb product = DoubleLimb{x[i]} * factor;
+    Wide product = Wide{x[i]} * factor;
     auto low = static_cast<Limb>(product);
     auto high = static_cast<Limb>(product >> 64);
     high += __builtin_add_overflow(low, sum[i], &low);
@@ -75,15 +83,11 @@ bool isBelow(const Limb* x, const Limb* y, int32_t count) {
   return x[highest] < y[highest];
 }
 
-// x -= y. Returns the borrow.
-Limb subtract(Limb* x, const Limb* y, int32_t count) {
-  Limb borrow = 0;
-  for (int32_t i = 0; i < count; i++) {
-    DoubleLimb difference = DoubleLimb{x[i]} - y[i] - borrow;
-    x[i] = static_cast<Limb>(difference);
-    borrow = static_cast<Limb>(difference >> 64) & 1;
-  }
-  return borrow;
+// montgomeryMultiply() for one limb, which is too few for OpenSSL. The low halves of the two products cancel.
+Limb reduceOnce(Wide product, Limb modulus, Limb inverse) {
+  const auto low = static_cast<Limb>(product);
+  const Wide result = (product >> 64) + (Wide{low * inverse} * modulus >> 64) + (low != 0);
+  return result < modulus ? result : result - modulus;
 }
 
 }  // namespace
@@ -135,20 +139,22 @@ LeafResult montgomeryMultiply(Array* x, Array* y, Array* modulus, int32_t length
       length % 2 != 0) {
     return kDeclined;
   }
-  Limb limbs[2 * kMostLimbs];
+  Limb xLimbs[kMostLimbs];
+  Limb yLimbs[kMostLimbs];
   Limb modulusLimbs[kMostLimbs];
-  multiplyToLimbs(x, length, y, length, limbs);
-  int32_t count = toLimbs(modulus, length, modulusLimbs);
-  Limb* upper = limbs + count;
-  Limb overflow = 0;
-  for (int32_t i = 0; i < count; i++) {
-    DoubleLimb sum = DoubleLimb{addProduct(limbs + i, modulusLimbs, count, limbs[i] * inverse)} + upper[i] + overflow;
-    upper[i] = static_cast<Limb>(sum);
-    overflow = static_cast<Limb>(sum >> 64);
+  Limb result[kMostLimbs];
+  const int32_t count = toLimbs(modulus, length, modulusLimbs);
+  toLimbs(x, length, xLimbs);
+  if (y != x) toLimbs(y, length, yLimbs);
+  const Limb* other = y != x ? yLimbs : xLimbs;
+  if (!isBelow(xLimbs, modulusLimbs, count) || !isBelow(other, modulusLimbs, count)) return kDeclined;
+  if (count == 1) {
+    result[0] = reduceOnce(Wide{xLimbs[0]} * other[0], modulusLimbs[0], inverse);
+  } else {
+    openssl::prepare();
+    openssl::bn_mul_mont(result, xLimbs, other, modulusLimbs, &inverse, count);
   }
-  if (overflow != 0 || !isBelow(upper, modulusLimbs, count)) overflow -= subtract(upper, modulusLimbs, count);
-  // Once is enough, unless the factors were not below the modulus.
-  return overflow == 0 && isBelow(upper, modulusLimbs, count) ? toWords(upper, product, length) : kDeclined;
+  return toWords(result, product, length);
 }
 
 LeafResult montgomerySquare(Array* x, Array* modulus, int32_t length, uint64_t inverse, Array* product) {

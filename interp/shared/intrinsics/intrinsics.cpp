@@ -4,6 +4,7 @@
 
 #include "interp/shared/intrinsics/leaves.h"
 #include "runtime/base/flags.h"
+#include "runtime/jdk/math_natives.h"
 #include "runtime/objects/method.h"
 
 namespace tosca::interp {

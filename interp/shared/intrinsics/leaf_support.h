@@ -29,6 +29,14 @@ inline bool holds(const Array* array, int64_t start, int64_t count, int shift = 
 inline bool mayVisit(const Array* array, int64_t start, int64_t count, int shift = 0) {
   return holds(array, start, count, shift) && count <= kLongestRun;
 }
+// For ciphers, digests and Base64. They get through these many bytes in a few dozen milliseconds, and Java would not.
+constexpr int64_t kLongestStream = int64_t{1} << 26;
+inline bool mayStream(const Array* bytes, int64_t start, int64_t count) {
+  return holds(bytes, start, count) && count <= kLongestStream;
+}
+
+using Wide = __uint128_t;
+inline Wide swapBytes(Wide value) { return Wide{__builtin_bswap64(value)} << 64 | __builtin_bswap64(value >> 64); }
 
 template <typename T>
 T load(const void* address) {

@@ -68,15 +68,34 @@ LeafResult crc32c(uint32_t crc, Array* bytes, int32_t from, int32_t end);
 LeafResult adler32(uint32_t checksum, Array* bytes, int32_t from, int32_t length);
 
 // digests.cpp
-LeafResult md5Block(Object* digest, Array* bytes, int32_t from);
-LeafResult sha1Block(Object* digest, Array* bytes, int32_t from);
-LeafResult sha256Block(Object* digest, Array* bytes, int32_t from);
+enum class Digest : uint8_t { kMd5, kSha1, kSha256, kSha512, kSha3 };
+template <Digest kKind>
+LeafResult digestBlock(Object* digest, Array* bytes, int32_t from);
+LeafResult digestBlocks(Object* digest, Array* bytes, int32_t from, int32_t last);
 
 // ciphers.cpp
-LeafResult aesEncrypt(Object* cipher, Array* input, int32_t from, Array* output, int32_t to);
-LeafResult aesDecrypt(Object* cipher, Array* input, int32_t from, Array* output, int32_t to);
+template <bool kEncrypts>
+LeafResult aesBlock(Object* cipher, Array* input, int32_t from, Array* output, int32_t to);
+template <bool kEncrypts>
+LeafResult aesCodeBook(Object* mode, Array* input, int32_t from, int32_t length, Array* output, int32_t to);
+template <bool kEncrypts>
+LeafResult aesChaining(Object* mode, Array* input, int32_t from, int32_t length, Array* output, int32_t to);
 LeafResult aesCounterMode(Object* mode, Array* input, int32_t from, int32_t length, Array* output, int32_t to);
+LeafResult chaCha20(Object* cipher, Array* input, int32_t from, int32_t length, Array* output, int32_t to);
+
+// authenticators.cpp
 LeafResult galoisHash(Array* data, int32_t from, int32_t blocks, Array* state, Array* key);
+LeafResult poly1305(Object* authenticator, Array* data, int32_t from, int32_t length);
+
+// base64.cpp
+LeafResult encodeBase64(Object* encoder, Array* source, int32_t from, int32_t end, Array* destination);
+LeafResult decodeBase64(Object* decoder, Array* source, int32_t from, int32_t end, Array* destination);
+
+// sorting.cpp
+template <typename Element>
+LeafResult sort(Object* parallelTask, Array* array, int32_t depth, int32_t from, int32_t end);
+template <typename Element>
+LeafResult sortNarrow(Array* array, int32_t depth, int32_t from, int32_t end);
 
 // numbers.cpp
 enum class StrictFunction : uint8_t { kSin, kCos, kTan, kAsin, kAcos, kAtan, kLog, kLog10, kAtan2 };

@@ -67,8 +67,8 @@ LeafResult ofReal(Value argument) {
   return answer(kFunction(argument.asDouble()));
 }
 template LeafResult ofReal<::exp>(Value);
-template LeafResult ofReal<::sin>(Value);
-template LeafResult ofReal<::cos>(Value);
+template LeafResult ofReal<sineOf>(Value);
+template LeafResult ofReal<cosineOf>(Value);
 template LeafResult ofReal<::tan>(Value);
 template LeafResult ofReal<::log>(Value);
 

@@ -338,7 +338,8 @@ public class Intrinsics extends Check {
                     bigIntegers(new BigInteger(bits, random), new BigInteger(other, random).setBit(other - 1));
             }
         });
-        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256"}) {
+        for (String algorithm : new String[] {"MD2", "MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512",
+                                              "SHA-512/256", "SHA3-224", "SHA3-512"}) {
             MessageDigest digest = MessageDigest.getInstance(algorithm);
             for (int length : LENGTHS) {
                 digest.update(digest.digest());

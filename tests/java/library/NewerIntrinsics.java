@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.*;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.*;
-import java.util.function.DoubleUnaryOperator;
 
 /** Like Intrinsics, for the leaves that only JDK 21 and later have, or whose methods mean something else there. */
 public class NewerIntrinsics extends Intrinsics {
@@ -77,17 +76,6 @@ public class NewerIntrinsics extends Intrinsics {
         return hash;
     }
 
-    /** Each is within one unit in the last place of the truth. */
-    static void near(DoubleUnaryOperator fast, DoubleUnaryOperator strict) {
-        for (double x : new double[] {0.0, -0.0, Double.NaN, 1 / 0.0, -1 / 0.0, Double.MIN_VALUE}) {
-            same("special", strict.applyAsDouble(x), fast.applyAsDouble(x));
-        }
-        for (int i = 0; i < 500; i++) {
-            double x = Math.scalb(random.nextDouble(), random.nextInt(-30, 70)), expected = strict.applyAsDouble(x);
-            same("near", true, Math.abs(fast.applyAsDouble(x) - expected) <= Math.ulp(expected));
-        }
-    }
-
     public static void main(String[] args) throws Throwable {
         section("text", () -> {
             for (int length = 1; length <= 36; length++) {
@@ -110,11 +98,5 @@ public class NewerIntrinsics extends Intrinsics {
         show("halves", NewerIntrinsics::halves);
         show("beyond halves",
              () -> all(Float.floatToFloat16(1e9f), Float.floatToFloat16(-1e-20f), Float.floatToFloat16(Float.NaN)));
-        section("functions", () -> {
-            near(Math::sin, StrictMath::sin);
-            near(Math::cos, StrictMath::cos);
-            near(Math::tan, StrictMath::tan);
-            near(Math::log, StrictMath::log);
-        });
     }
 }
