@@ -71,11 +71,11 @@ Object* Collector::allocateAlone(ThreadBuffer& buffer, size_t bytes) {
   return objectAt(first);
 }
 
-// It must follow every collection, which leaves the old hole free.
+// The collection has left the old hole free.
 void Collector::renewReserve() {
   if (!keepsReserve_) return;
   std::span<char> piece = claim(kReserveBytes, kReserveBytes);
-  if (piece.empty()) piece = claim(kSmallestBuffer, kReserveBytes);
+  if (piece.empty()) piece = claim(kSmallestLoan, kReserveBytes);
   if (!piece.empty()) makeHole(piece.data(), piece.data() + piece.size());
   reserve_ = piece.empty() ? nullptr : piece.data();
 }

@@ -15,6 +15,7 @@
 namespace tosca::gc {
 
 constexpr size_t kReserveBytes = 8 * kKilobyte;  // see Heap::lendReserve()
+constexpr size_t kSmallestLoan = 512;            // of a reserve that has been eaten into
 
 // What a collector is made from. The memory is reserved, and none of it is committed.
 struct Ingredients {
@@ -30,7 +31,7 @@ class Collector : public Heap {
   void setReferenceLayout(const ReferenceLayout& layout) final { layout_ = layout; }
   std::span<char> image() const final { return occupiedRanges().front(); }
   bool readImage(std::span<char> place, int file, size_t offset) final;
-  void lendReserve(ThreadBuffer& buffer) final;
+  void lendReserve(ThreadBuffer& buffer) override;
   void capBuffers(size_t bytes) final;
   size_t maxBytes() const final { return config_.maxBytes; }
   size_t initialBytes() const final { return config_.initialBytes; }
@@ -63,6 +64,8 @@ class Collector : public Heap {
   virtual CollectionKind prepare(CollectionKind kind, size_t /*pendingBytes*/) {
     return std::max(kind, CollectionKind::kFull);
   }
+  // After every collection. By default the reserve is a hole that has been claimed.
+  virtual void renewReserve();
   // After a full collection. See hasMoreThanCrumbs().
   virtual bool hasRoomFor(size_t bytes) const { return hasMoreThanCrumbs(usage().used() + bytes, usage().capacity()); }
 
@@ -91,7 +94,6 @@ class Collector : public Heap {
 
  private:
   Object* allocateAlone(ThreadBuffer& buffer, size_t bytes);
-  void renewReserve();
   CollectionKind runCollection(CollectionKind kind, size_t pendingBytes);
   int64_t oldestSoftUse(CollectionKind kind) const;
   void noteAllocation(size_t bytes);

@@ -103,7 +103,6 @@ class Marking final : public RootVisitor, public Tracer {
 class FreeLists {
  public:
   void add(char* from, const char* to) {
-    constexpr size_t kSmallestToList = sizeof(Object) + sizeof(char*);
     if (from == to) return;
     makeHole(from, to);
     if (const size_t bytes = to - from; bytes >= kSmallestToList) nextOf(from) = std::exchange(heads_[bytes], from);
@@ -121,7 +120,21 @@ class FreeLists {
     return {hole, taken};
   }
 
+  // Gives the kernel the pages of that many bytes. The largest holes go first, since they are the last to be taken.
+  void offerPages(size_t excess) const {
+    for (auto list = heads_.rbegin(); list != heads_.rend() && list->first > 2 * kPageBytes; ++list) {
+      for (char* hole = list->second; hole != nullptr; hole = nextOf(hole)) {
+        if (excess == 0) return;
+        const size_t bytes = std::min(excess, list->first - kSmallestToList);
+        gc::offerPages(hole + list->first - bytes, hole + list->first);
+        excess -= bytes;
+      }
+    }
+  }
+
  private:
+  static constexpr size_t kSmallestToList = sizeof(Object) + sizeof(char*);
+
   static char*& nextOf(char* hole) { return objectAt(hole)->at<char*>(sizeof(Object)); }
 
   std::map<size_t, char*> heads_;  // none is null
@@ -132,10 +145,24 @@ class MarkSweep final : public Collector {
   explicit MarkSweep(Ingredients ingredients) : Collector(std::move(ingredients)) { resize(0); }
 
   const Description& description() const override { return kDescription; }
-  Usage usage() const override { return {{{{usedBytes_, limit_}}}}; }
+  Usage usage() const override { return {{{{usedBytes_, std::max<size_t>(usedBytes_, limit_)}}}}; }
   bool canPin(const Object* /*object*/) const override { return true; }
 
+  // The reserve is what allocation leaves above the top. One that was claimed might take the only gap that an array
+  // fits.
+  void lendReserve(ThreadBuffer& buffer) override {
+    const std::scoped_lock locked(lock_);
+    std::span<char> piece = takeFromTop(kSmallestLoan, kReserveBytes, 0);
+    if (piece.empty()) piece = free_.take(kSmallestLoan, kReserveBytes);
+    if (piece.empty()) return;
+    usedBytes_ += piece.size();
+    makeHole(piece.data(), piece.data() + piece.size());
+    retire(buffer);
+    buffer.top = buffer.end = piece.data();
+  }
+
  private:
+  void renewReserve() override {}
   std::vector<std::span<char>> occupiedRanges() const override { return {{memory_->start(), top_}}; }
 
   std::span<char> claim(size_t needed, size_t wanted) override {
@@ -143,14 +170,16 @@ class MarkSweep final : public Collector {
     if (usedBytes_ + needed > limit_) return {};
     wanted = std::min(wanted, limit_ - usedBytes_);
     std::span<char> piece = free_.take(needed, wanted);
-    if (piece.empty()) piece = takeFromTop(needed, wanted);
+    if (piece.empty()) piece = takeFromTop(needed, wanted, kReserveBytes);
     usedBytes_ += piece.size();
     return piece;
   }
 
-  std::span<char> takeFromTop(size_t needed, size_t wanted) {
-    const size_t bytes = std::min<size_t>(wanted, memory_->end() - top_);
-    if (bytes < needed || !memory_->commit(top_, top_ + bytes)) return {};
+  // `kept` bytes stay above it.
+  std::span<char> takeFromTop(size_t needed, size_t wanted, size_t kept) {
+    const size_t room = memory_->end() - top_;
+    const size_t bytes = std::min(wanted, room - std::min(room, kept));
+    if (bytes < needed || !memory_->commit(top_, top_ + bytes + kept)) return {};
     top_ += bytes;
     return {top_ - bytes, bytes};
   }
@@ -158,7 +187,7 @@ class MarkSweep final : public Collector {
   // The limit is only a plan. If the system lets the heap grow no further, it is as large as it is.
   bool hasRoomFor(size_t bytes) const override {
     const bool canGrow = memory_->commit(top_, std::min(top_ + kHugePageBytes, memory_->end()));
-    return hasMoreThanCrumbs(usedBytes_ + bytes, canGrow ? limit_ : roundUp(image().size(), kHugePageBytes));
+    return hasMoreThanCrumbs(usedBytes_ + bytes, canGrow ? maxBytes() : roundUp(image().size(), kHugePageBytes));
   }
 
   void reclaim(Pause& pause) override {
@@ -168,8 +197,9 @@ class MarkSweep final : public Collector {
     pause.beginPhase("Sweep");
     sweep(pause.watcher);
     pause.beginPhase("Resize");
-    memory_->uncommit(top_, memory_->end());
+    memory_->uncommit(std::min(top_ + kReserveBytes, memory_->end()), memory_->end());
     resize(pause.pendingBytes);
+    free_.offerPages(image().size() - std::min(image().size(), limit_));
   }
 
   // The marks are in the headers, so the live map's memory is spare. It is committed along with the heap.
@@ -204,8 +234,12 @@ class MarkSweep final : public Collector {
     free_.add(from, to);
   }
 
+  // Survivors end up strewn over all that has been allocated. So half of the free memory is left alone, in one piece,
+  // for the large arrays that would fit no gap.
   void resize(size_t pendingBytes) {
-    const size_t limit = limitAfterCollection(usedBytes_ + pendingBytes, client_.freeRatios());
+    const size_t liveBytes = std::min(usedBytes_ + pendingBytes, maxBytes());
+    const size_t halfway = roundUp((liveBytes + maxBytes()) / 2, kPageBytes);
+    const size_t limit = std::min(limitAfterCollection(liveBytes, client_.freeRatios()), halfway);
     limit_ = std::clamp(limit, roundUp(initialBytes(), kPageBytes), maxBytes());
   }
 

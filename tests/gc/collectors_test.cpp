@@ -1,4 +1,6 @@
 // What every collector promises, beyond the random graphs and the references.
+#include <sys/mman.h>
+
 #include <map>
 #include <random>
 #include <utility>
@@ -116,6 +118,47 @@ TEST(MarkSweep, TakesTheHolesThatFitAmongManyThatDoNot) {
   runtime.reports.clear();
   for (size_t count = 0; count < kFitting * 9 / 10; count++) ASSERT_NE(runtime.newArray(runtime.objects, 8), nullptr);
   EXPECT_TRUE(runtime.reports.empty() && runtime.heap->verify());
+}
+
+TEST(MarkSweep, LeavesTheOnlyGapToAnArray) {
+  constexpr size_t kLength = 9000;
+  TestRuntime runtime(Config{.collector = "marksweep", .maxBytes = 4 * kMegabyte, .verify = true});
+  Object*& array = runtime.root(runtime.newArray(runtime.bytes, kLength));
+  Object*& list = runtime.root(nullptr);
+  runtime.growList(list, SIZE_MAX);
+  while (runtime.growList(list, SIZE_MAX) != 0) continue;
+  for (Object* link = list; link != nullptr; link = loadReference(link, kLeft)) {
+    if (Object* dropped = loadReference(link, kLeft)) storeReference(link, kLeft, loadReference(dropped, kLeft));
+  }
+  array = nullptr;
+  EXPECT_NE(runtime.newArray(runtime.bytes, 6000), nullptr);
+}
+
+TEST(MarkSweep, KeepsRoomForALargeArrayAmongStrewnSurvivors) {
+  TestRuntime runtime(Config{.collector = "marksweep", .maxBytes = 16 * kMegabyte});
+  Object*& list = runtime.root(nullptr);
+  for (int count = 0; count < 1000; count++) {
+    runtime.growList(list, kKilobyte);
+    runtime.allocateGarbage(40 * kKilobyte);
+  }
+  EXPECT_NE(runtime.newArray(runtime.bytes, 6 * kMegabyte), nullptr);
+}
+
+TEST(MarkSweep, ReturnsThePagesUnderALiveObject) {
+  TestRuntime runtime(Config{.collector = "marksweep", .maxBytes = 256 * kMegabyte});
+  constexpr size_t kLength = 64 * kMegabyte;
+  Object*& array = runtime.root(runtime.newArray(runtime.bytes, kLength));
+  ASSERT_GT(runtime.root(runtime.newArray(runtime.bytes, kMegabyte)), array);
+  void* late = reinterpret_cast<void*>(roundDown(addressOf(array) + kLength / 4 * 3, kPageBytes));
+  const auto isResident = [late] {
+    unsigned char state = 0;
+    return mincore(late, kPageBytes, &state) == 0 && (state & 1) != 0;
+  };
+  EXPECT_TRUE(isResident());
+  array = nullptr;
+  runtime.heap->collect(CollectionKind::kFull);
+  EXPECT_FALSE(isResident());
+  EXPECT_TRUE(runtime.heap->verify());
 }
 
 TEST(NoCollector, FillsTheHeapOnce) {
