@@ -1,21 +1,17 @@
 // The machine code between Java and C functions (runtime/foreign/).
 #include <algorithm>
 #include <cerrno>
-#include <functional>
-#include <limits>
 #include <optional>
 
 #include "interp/adapters/adapters.h"
+#include "interp/adapters/call_of_c.h"
 #include "interp/handlers/linkage.h"
 #include "interp/shared/stubs/serialization.h"
 #include "interp/shared/templates/calls.h"
 #include "interp/threaded/transitions.h"
 #include "runtime/foreign/stubs.h"
 #include "runtime/objects/method.h"
-#include "runtime/threads/float_mode.h"
-#include "runtime/threads/inline_transitions.h"
-#include "runtime/threads/safepoint.h"
-#include "runtime/threads/thread_details.h"
+#include "runtime/threads/thread.h"
 
 namespace tosca::interp {
 
@@ -25,16 +21,13 @@ using foreign::Registers;
 using foreign::Signature;
 using Kind = foreign::Place::Kind;
 
-constexpr x86::Gpq kSpare = x86::r11;   // C passes nothing in it, and keeps nothing
-constexpr x86::Gpq kUpcall = x86::r10;  // likewise
+constexpr x86::Gpq kUpcall = x86::r10;  // C passes nothing in it
 
 bool isRegister(foreign::Place place) { return place.kind == Kind::kInteger || place.kind == Kind::kVector; }
 
 x86::Reg registerOf(foreign::Place place) {
   return place.kind == Kind::kVector ? x86::Reg(x86::xmm(place.index)) : x86::gpq(place.index);
 }
-
-int32_t alignedFrame(size_t bytes) { return static_cast<int32_t>((bytes + 15) & ~size_t{15}); }
 
 // ---- Downcalls ----
 
@@ -44,9 +37,9 @@ int32_t alignedFrame(size_t bytes) { return static_cast<int32_t>((bytes + 15) & 
 //   high   | link | a slot for each argument that is not C's to find on the stack | C's stack arguments |   low
 //
 // An array may be among them only if the call is critical, and then nothing collects. So the frame has no roots.
-class DowncallStub {
+class DowncallStub : CallOfC {
  public:
-  DowncallStub(MacroAssembler& as, const Signature& signature) : as_(as), signature_(signature) {
+  DowncallStub(MacroAssembler& as, const Signature& signature) : CallOfC(as), signature_(signature) {
     for (const foreign::Place place : signature.arguments) {
       if (place.kind == Kind::kOffset) {
         slots_.push_back(slots_.back());
@@ -82,65 +75,14 @@ class DowncallStub {
     as_.mov(kResult, kKeptResult);
     as_.leave();
     as_.ret();
-    for (const auto& emit : outOfLine_) emit();
+    emitOutOfLine();
   }
 
  private:
-  static constexpr x86::Gpq kKeptResult = rbx;  // C++ keeps it
-
   std::optional<Mem> slotOf(Kind kind) const {
     const auto found = std::ranges::find(signature_.arguments, kind, &foreign::Place::kind);
     if (found == signature_.arguments.end()) return std::nullopt;
     return slots_[found - signature_.arguments.begin()];
-  }
-
-  // If the last comparison found a difference, emits `slowPath` out of line.
-  void unlessEqual(std::function<void()> slowPath) {
-    const Label slow = as_.newLabel();
-    const Label resume = as_.newLabel();
-    as_.jne(slow);
-    as_.bind(resume);
-    outOfLine_.emplace_back([this, slow, resume, slowPath = std::move(slowPath)] {
-      as_.bind(slow);
-      slowPath();
-      as_.jmp(resume);
-    });
-  }
-
-  // Two calls of C++ would take longer than all the rest.
-  void changeState(bool toSafe) {
-    auto callRuntime = [this, toSafe] {
-      as_.mov(kArguments[0], kThread);
-      as_.callFunction(reinterpret_cast<void*>(toSafe ? becomeSafe : becomeRunning));
-    };
-    if (!mayChangeStateInline()) return callRuntime();
-    as_.mov(kSpare, MEMBER(kThread, Thread, details));
-    as_.mov(MEMBER(kSpare, ThreadDetails, isSafe), toSafe ? 1 : 0);
-    as_.cmp(MEMBER(kSpare, ThreadDetails, safepointNotes), 0);
-    unlessEqual([this, callRuntime] {
-      as_.mov(MEMBER(kSpare, ThreadDetails, isSafe), 0);
-      callRuntime();
-    });
-  }
-
-  // Reading the mode can take longer than the whole call, so this rounds three numbers and sees what comes out. Unlike
-  // arithmetic, that sets no flag which C could ask for, and cannot trap.
-  void restoreFloatMode() {
-    constexpr int kQuietlyAsTheModeSays = 0b1100;
-    constexpr int kQuietlyUp = 0b1010;
-    static constexpr float kTerms[3][4] = {{0.75F, 0.25F}, {0, 0, std::numeric_limits<float>::denorm_min()}, {1, 0, 1}};
-    const Label terms = as_.newLabel();
-    as_.roundps(x86::xmm0, x86::ptr(terms), kQuietlyAsTheModeSays);
-    as_.roundps(x86::xmm1, x86::ptr(terms, sizeof kTerms[0]), kQuietlyUp);
-    as_.orps(x86::xmm0, x86::xmm1);
-    as_.xorps(x86::xmm0, x86::ptr(terms, 2 * sizeof kTerms[0]));
-    as_.ptest(x86::xmm0, x86::xmm0);
-    unlessEqual([this] { as_.callFunction(reinterpret_cast<void*>(setJavaFloatMode)); });
-    outOfLine_.emplace_back([this, terms] {
-      as_.align(asmjit::AlignMode::kZero, sizeof kTerms[0]);
-      as_.bind(terms);
-      as_.embed(kTerms, sizeof kTerms);
-    });
   }
 
   // The C library is loaded at start-up, so its errno is equally far from each thread's pointer.
@@ -175,10 +117,8 @@ class DowncallStub {
     }
   }
 
-  MacroAssembler& as_;
   const Signature& signature_;
   std::vector<Mem> slots_;  // of each argument
-  std::vector<std::function<void()>> outOfLine_;
   int32_t ownBytes_ = 0;
   int32_t passedBytes_ = 0;
 };
@@ -200,11 +140,11 @@ void generateUpcall(MacroAssembler& as) {
   };
   auto vector = [](uint32_t id) { return MEMBER(rsp, Registers, vectors[0]).cloneAdjusted(id * sizeof(uint64_t)); };
   pushLink(as);
-  as.sub(rsp, alignedFrame(sizeof(Registers)));
+  as.sub(rsp, CallOfC::alignedFrame(sizeof(Registers)));
   for (const Gp& argument : kArguments) as.mov(integer(argument), argument);
   for (uint32_t id = 0; id < std::extent_v<decltype(Registers::vectors)>; id++) as.movq(vector(id), x86::xmm(id));
-  as.lea(kSpare, x86::ptr(kFrame, sizeof(FrameLink)));
-  as.mov(MEMBER(rsp, Registers, stackArguments), kSpare);
+  as.lea(CallOfC::kSpare, x86::ptr(kFrame, sizeof(FrameLink)));
+  as.mov(MEMBER(rsp, Registers, stackArguments), CallOfC::kSpare);
   as.mov(kArguments[0], kUpcall);
   as.mov(kArguments[1], rsp);
   as.callFunction(reinterpret_cast<void*>(foreign::runUpcall));

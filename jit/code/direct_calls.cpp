@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "interp/adapters/adapters.h"
 #include "jit/code/compiled_code.h"
 #include "jit/code/patching.h"
 
@@ -18,6 +19,7 @@ void aim(const CompilerRecord::Caller& call, const CompilerRecord& callee) {
 void linkDirectCalls(CompiledCode& caller) {
   for (const DirectCall& call : caller.directCalls) {
     CompilerRecord& callee = CompilerRecord::existing(call.callee);
+    if (interp::useJniStub(callee.method)) redirectCallers(callee.method);
     callee.callers.push_back({&caller, call.returnOffset});
     aim(callee.callers.back(), callee);
   }

@@ -30,6 +30,26 @@ struct JniEnvironment : JNIEnv {
   uint32_t briefSections;
 };
 
+// What a native method's call keeps on the stack. interp/adapters/jni_stubs.cpp does the same in machine code.
+struct JniCall {
+  void begin(JniEnvironment* env, Object* holder) {
+    mark = env->thread->localReferences.mark();
+    outerFrames = std::exchange(env->frames, nullptr);
+    mirror = {holder, std::exchange(env->thread->handles, &mirror)};
+  }
+
+  void end(JniEnvironment* env) const {
+    env->thread->handles = mirror.previous;
+    while (env->frames != nullptr) env->dropFrame();
+    env->frames = outerFrames;
+    env->thread->localReferences.release(mark);
+  }
+
+  LocalReferences::Mark mark;
+  LocalFrame* outerFrames;
+  RootLink mirror;  // a static method's second argument
+};
+
 namespace jni {
 
 inline JniEnvironment* environment(JNIEnv* env) { return static_cast<JniEnvironment*>(env); }

@@ -26,6 +26,7 @@ struct JniBinding {
   };
 
   std::atomic<void*> function = nullptr;  // null again after UnregisterNatives
+  std::atomic<uintptr_t> framePc = 0;     // where the method's frame stands during a call, once there has been one
   uint16_t stackWords = 0;
 
   // One for each argument, the receiver first.

@@ -68,15 +68,14 @@ Value resultOf(Type type, Returned returned) {
 Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void* function, Arguments arguments) {
   constexpr size_t kFewWords = 8;
   JniEnvironment* env = thread->jni != nullptr ? thread->jni : jni::environment(environmentOf(thread));
-  LocalReferences::Mark mark = thread->localReferences.mark();
-  LocalFrame* outerFrames = std::exchange(env->frames, nullptr);
-  RootLink mirror{method->holder->mirror(), thread->handles};
-  thread->handles = &mirror;
+  if (binding.framePc == 0) binding.framePc = thread->exitFrame->callerPc;
+  JniCall kept;
+  kept.begin(env, method->holder->mirror());
 
   auto* call = binding.stackWords == 0           ? marshalAndCall<0>
                : binding.stackWords <= kFewWords ? marshalAndCall<kFewWords>
                                                  : marshalAndCall<Thread::kMostArguments>;
-  Returned returned = call(env, binding, function, &mirror.object, arguments, method->argumentCount);
+  Returned returned = call(env, binding, function, &kept.mirror.object, arguments, method->argumentCount);
   assert(env->briefSections == 0 && "the zip library closes its critical sections");
   if (!isInJavaFloatMode()) [[unlikely]] {
     setJavaFloatMode();
@@ -84,11 +83,8 @@ Value callJniFunction(Thread* thread, Method* method, JniBinding& binding, void*
   becomeRunning(thread);
   Value result = thread->hasException() ? Value() : resultOf(method->returnType, returned);
 
-  assert(thread->handles == &mirror && "handles nest");
-  thread->handles = mirror.previous;
-  while (env->frames != nullptr) env->dropFrame();
-  env->frames = outerFrames;
-  thread->localReferences.release(mark);
+  assert(thread->handles == &kept.mirror && "handles nest");
+  kept.end(env);
   return result;
 }
 

@@ -24,6 +24,10 @@ LocalReferences::~LocalReferences() {
   delete spare_;
 }
 
+LocalReferences::Layout LocalReferences::layout() {
+  return {offsetof(LocalReferences, top_), offsetof(LocalReferences, end_), offsetof(LocalReferences, freeSlot_)};
+}
+
 Object** LocalReferences::pushSlowly(Object* object) {
   assert(!isFree(&object) && "objects are aligned, which leaves a bit for the tag");
   Object** slot = freeSlot_;

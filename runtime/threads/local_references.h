@@ -49,6 +49,12 @@ class LocalReferences {
 
   void visit(gc::RootVisitor& visitor);
 
+  // For generated code: the offsets of what a Mark saves.
+  struct Layout {
+    size_t top, end, freeSlot;
+  };
+  static Layout layout();
+
  private:
   Object** pushSlowly(Object* object);
   void shrinkTo(Object** end);
