@@ -228,9 +228,7 @@ void HandlerGenerator::emitMonitorEnter() {
     callRuntime(Progress::kDuring, enterMonitorOrUnmount, {object, kFrame});
     finish();
   });
-  const Gp record = rcx;
-  const Gp scratch = rdx;
-  templates::lock(as, object, slow, record, scratch);
+  templates::lock(as, object, slow, kScratch);
   finish();
 }
 

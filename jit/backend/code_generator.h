@@ -114,6 +114,7 @@ class CodeGenerator {
   void checkForNewPeak();
   Label addExit(const Node* node, PointKind kind);
   SlowPathEntry addSlowPath(const Node* node);
+  Operand guessBufferTop(const Node* allocation);
   void emitSlowPath(const SlowPathEntry& slowPath);
   void callSlowPath(const Node* node, SlowPath path, const Operand& first = {}, const Operand& second = {});
   void addPoint(const Node* node, PointKind kind);
@@ -165,7 +166,8 @@ class CodeGenerator {
   const Block* next_ = nullptr;  // the block that follows the current one
   Place* places_ = makeArray<Place>(kRegisterCount + plan_.slotCount);
   List<SlowPathEntry> slowPaths_;
-  SlowPathEntry newPeak_{};  // its labels are valid only if the prologue checks for one
+  List<SlowPathEntry> wrongGuesses_;  // of a buffer's top
+  SlowPathEntry newPeak_{};           // its labels are valid only if the prologue checks for one
   List<Exit> exits_;
   List<PendingPoint> points_;
   uint32_t lastReturnAddress_ = 0;  // an offset

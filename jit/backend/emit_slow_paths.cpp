@@ -1,6 +1,7 @@
 // What follows the method's blocks: slow paths, which call the runtime and come back, and exits, which deoptimise. Both
 // are deoptimisation points, as calls are.
 #include "interp/peaks/peaks.h"
+#include "interp/shared/templates/objects.h"
 #include "jit/backend/code_generator.h"
 #include "jit/code/patching.h"
 #include "runtime/threads/thread.h"
@@ -19,6 +20,12 @@ void CodeGenerator::emitOutOfLine() {
   for (const SlowPathEntry& slowPath : slowPaths_) {
     notePosition(slowPath.node);
     emitSlowPath(slowPath);
+  }
+  for (const SlowPathEntry& guess : wrongGuesses_) {
+    notePosition(guess.node);
+    as_.bind(guess.entry);
+    as_.mov(x86::gpq(kTopRegister), interp::templates::bufferTop());
+    as_.jmp(guess.resume);
   }
   if (newPeak_.entry.isValid()) {
     as_.bind(newPeak_.entry);
@@ -55,6 +62,18 @@ Label CodeGenerator::addExit(const Node* node, PointKind kind) {
 CodeGenerator::SlowPathEntry CodeGenerator::addSlowPath(const Node* node) {
   slowPaths_.add({node, as_.newLabel(), as_.newLabel()});
   return slowPaths_.back();
+}
+
+// Loading the top would wait for the last allocation to store it, and that chain is what limits a program that makes
+// many small objects. A comparison waits too, but the processor predicts its outcome and runs ahead.
+Operand CodeGenerator::guessBufferTop(const Node* allocation) {
+  if (!flags::GuessBufferTop) return interp::templates::bufferTop();
+  const SlowPathEntry guess = {allocation, as_.newLabel(), as_.newLabel()};
+  wrongGuesses_.add(guess);
+  as_.cmp(x86::gpq(kTopRegister), interp::templates::bufferTop());
+  as_.jne(guess.entry);
+  as_.bind(guess.resume);
+  return x86::gpq(kTopRegister);
 }
 
 void CodeGenerator::callSlowPath(const Node* node, SlowPath path, const Operand& first, const Operand& second) {

@@ -34,7 +34,7 @@ void CodeGenerator::emitPoll(const Node* node, const Label& slow) {
 void CodeGenerator::emitWithSlowPath(const Node* node) {
   const SlowPathEntry slow = addSlowPath(node);
   if (node->op == Op::kLock) {
-    templates::lock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0), temporary(node, 1));
+    templates::lock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0));
   } else if (node->op == Op::kUnlock) {
     templates::unlock(as_, inputRegister(node, 0), slow.entry, temporary(node, 0));
   } else if (node->op == Op::kCheckReservedZone) {
@@ -179,7 +179,6 @@ Operand CodeGenerator::classOperand(const Node* allocation) {
 
 void CodeGenerator::emitAllocation(const Node* node) {
   Gp object = result(node).as<Gp>();
-  Gp scratch = temporary(node, 0);
   Operand type = classOperand(node);
   const SlowPathEntry slow = addSlowPath(node);
   Label done;
@@ -187,7 +186,7 @@ void CodeGenerator::emitAllocation(const Node* node) {
     // A small box must be the one from the cache, as valueOf() promises.
     Label isLarge = as_.newLabel();
     done = as_.newLabel();
-    Gp index = interp::sized(scratch, node->access.type);
+    Gp index = interp::sized(temporary(node, 0), node->access.type);
     as_.lea(index, x86::ptr(inputRegister(node, 0).r64(), -kSmallestCachedBox));
     as_.cmp(index, node->inputs[2]->bits);
     as_.short_().jae(isLarge);
@@ -196,10 +195,12 @@ void CodeGenerator::emitAllocation(const Node* node) {
     as_.short_().jmp(done);
     as_.bind(isLarge);
   }
+  const Gp end = x86::gpq(kTopRegister);
+  const Operand top = guessBufferTop(node);
   if (node->op == Op::kNewArray) {
-    templates::allocateArray(as_, object, type, node->allocated->elementShift, input(node, 0), slow.entry, scratch);
+    templates::allocateArray(as_, object, type, node->allocated->elementShift, input(node, 0), slow.entry, end, top);
   } else {
-    templates::allocateInstance(as_, object, type, Imm(node->allocated->instanceBytes), slow.entry, scratch);
+    templates::allocateInstance(as_, object, type, Imm(node->allocated->instanceBytes), slow.entry, end, top);
   }
   as_.bind(slow.resume);
   if (node->op != Op::kBox) return;

@@ -22,6 +22,8 @@ constexpr Register kArgumentOrder[] = {kRdi, kRsi, kRdx, kRcx, kR8, kR9};
 // A call's last input: the receiver's class for a virtual or interface call, and else what leads to the Method.
 constexpr Register kClassRegister = kR11;
 constexpr Register kTargetRegister = kR10;
+// An allocation leaves its buffer's new top here, and the next one guesses that it still is. Nothing has to keep it.
+constexpr Register kTopRegister = kR14;
 constexpr Register kScratchVector = kRegisterCount - 1;  // the code generator's own
 
 template <typename... Registers>

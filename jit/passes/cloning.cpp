@@ -28,6 +28,8 @@ uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop) {
       size++;
       // Beside a call, an allocation or a locked instruction, the poll and the jump cost nothing.
       bool isSlow = node->has(Traits::kSafepoint) || node->op == Op::kLeafCall || node->op == Op::kAtomic;
+      // But the copies may come to share a lock.
+      if (node->op == Op::kLock && flags::CoarsenLocks && loop.isInvariant(node->inputs[0])) isSlow = false;
       if (size > limit || (isSlow && !isForced)) return 1;
     }
   }

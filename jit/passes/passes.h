@@ -28,6 +28,8 @@ bool rebuild(Compilation& compilation);
 bool optimizeLoops(Compilation& compilation);
 // Replaces short, unpredictable branches with conditional moves.
 bool convertBranches(Compilation& compilation);
+// Joins critical sections of one monitor that follow each other closely. No pass may rebuild the graph after it.
+bool coarsenLocks(Compilation& compilation);
 
 // Removing an object can tell a call its target, and inlining that call can let the next object go.
 constexpr Pass kPasses[] = {
@@ -37,6 +39,7 @@ constexpr Pass kPasses[] = {
     {"Rebuilding 2", rebuild, &flags::RebuildGraph, true},
     {"Loops", optimizeLoops, &flags::UseCompiler},
     {"Conditional moves", convertBranches, &flags::UseConditionalMoves},
+    {"Lock coarsening", coarsenLocks, &flags::CoarsenLocks},
 };
 
 // Comes last, and fits the graph to x86: implicit null checks, memory operands, and the write barriers that can go.

@@ -70,6 +70,7 @@ Register Allocator::pickFree(RegisterSet free, Register preferred) const {
   if (block_->loop != nullptr && plan_.of(block_->loop->header).entry != nullptr) {
     if (RegisterSet unclaimed = free & ~plan_.of(block_->loop->header).entry->occupied) free = unclaimed;
   }
+  if (free != setOf(kTopRegister)) free &= ~setOf(kTopRegister);  // its guess may still be good
   // Of the others, the high ones are asked for least: they take the fifth and sixth arguments.
   return (free & kQuietRegisters) != 0 ? std::countr_zero(free & kQuietRegisters) : std::bit_width(free) - 1;
 }

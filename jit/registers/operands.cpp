@@ -50,11 +50,12 @@ Needs needsOf(const Node* node) {
     case Op::kCall: return {.clobbered = kAllRegisters, .result = kRax};
     case Op::kCount:
     case Op::kUnlock: return {.temporaries = 1};
-    case Op::kLock:
+    case Op::kLock: return {.clobbered = setOf(kRax), .temporaries = 1};
     case Op::kSwitch: return {.temporaries = 2};
     case Op::kNew:
     case Op::kNewArray:
-    case Op::kBox: return {.temporaries = 1, .resultMayBeInput = false};
+    case Op::kBox:
+      return {.clobbered = setOf(kTopRegister), .temporaries = node->op == Op::kBox, .resultMayBeInput = false};
     case Op::kGuard:
     case Op::kBranch:
       if (node->test == Test::kStorable) return {.temporaries = 3};

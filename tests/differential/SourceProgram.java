@@ -29,6 +29,8 @@ final class SourceProgram extends SourceWriter {
         "{ Box t = new Box(#I); t.next = new Box(#I); t.next.d = #D; if (#Z) t.i++; if (#L) mix(t); $D = t.next.d; }",
         "{ int[] t = { #I, #I, #I }; t[1] += #I; if (#L) mix(t[#I & 3]); $I = t[0] - t[1] + t.length; }",
         "{ Box t = new Box(#I), u = #Z ? t : new Box(#I); u.j = #J; t.b += #I; mix(t.j + u.b); }",
+        // Critical sections that may be joined.
+        "{ Box t = $B; synchronized (t) { t.i += $I; } if (#Z) synchronized (t) { $I = t.add(#I); } mix(t.add(1)); }",
         // Values that change places, which a register allocator must do at once.
         "{ int t = i0; i0 = i1; i1 = $I; $I = t; }", "{ double t = d0; d0 = $D; $D = t; }",
         "{ Box t = b0; b0 = $B; $B = t; }", "System.arraycopy($A, #I & 3, #A, #I & 3, {#I & 3;4;5});",

@@ -112,6 +112,11 @@ static Cell fresh(Object content) {
     return cell;
 }
 
+static void twoSections(Cell cell) {
+    synchronized (cell) { cell.value++; }
+    synchronized (cell) { sink++; }
+}
+
 static int division(int x) { return x / 7; }
 
 public static void main(String[] arguments) {
@@ -123,6 +128,7 @@ public static void main(String[] arguments) {
         sink += temporary(i) + lateConstant(i) + lateLoad(cell) + lateTarget(i) + tail(i) + invariant(cell, 40);
         sink += unknownClass(cell, 40) + guarded(i & 1, 40) + counted(numbers, 40) + choice(i) + field(cell, i);
         sink += fresh(cell).value + division(i);
+        twoSections(cell);
     }
 }
 }

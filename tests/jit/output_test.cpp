@@ -54,7 +54,7 @@ TEST(Output, IsTheSameWithEachOptimizationOff) {
   for (const char* flag :
        {"Inline", "UseValueNumbering", "DoEscapeAnalysis", "HoistLoopInvariants", "RangeCheckElimination",
         "UseConditionalMoves", "ReduceDivision", "UseMemoryOperands", "ImplicitNullChecks", "ReduceInitialCardMarks",
-        "BlockLayoutByFrequency", "RebuildGraph", "DuplicateTails"}) {
+        "BlockLayoutByFrequency", "RebuildGraph", "DuplicateTails", "GuessBufferTop", "CoarsenLocks"}) {
     EXPECT_EQ(outputWith(std::string("-XX:-") + flag), expected) << flag;
   }
 }

@@ -70,6 +70,10 @@ class PassesTest(unittest.TestCase):
     def test_an_even_branch_becomes_a_select(self) -> None:
         self.assert_removes("-XX:-UseConditionalMoves", "choice", "Branch")
 
+    def test_critical_sections_share_a_lock(self) -> None:
+        self.assertEqual(graph_of("twoSections").count("Lock"), 1)
+        self.assertEqual(graph_of("twoSections", "-XX:-CoarsenLocks").count("Lock"), 2)
+
     def test_a_null_check_becomes_a_fault(self) -> None:
         self.assert_removes("-XX:-ImplicitNullChecks", "field", "Guard")
 

@@ -42,12 +42,14 @@ void claim(MacroAssembler& as, const Gp& result, const Gp& newTop, const Operand
   assert(isApart(result, {newTop, type}) && isApart(newTop, {type}));
   as.cmp(newTop.r64(), MEMBER(kThread, Thread, buffer.end));
   as.ja(slow);
-  as.mov(MEMBER(kThread, Thread, buffer.top), newTop.r64());
+  as.mov(bufferTop(), newTop.r64());
   as.emit(Inst::kIdMov, classField(result), as32(type));
   as.prefetcht1(x86::ptr(result.r64(), gc::kZeroingStepBytes));
 }
 
 Mem statusByte(const Gp& object, int index) { return x86::byte_ptr(object.r64(), gc::kStatusOffset + index); }
+Mem ownersByte(const Gp& object) { return statusByte(object, gc::status::kOwnersByte); }
+constexpr int32_t kLockedInByte = gc::status::kLocked >> 8 * gc::status::kOwnersByte;
 
 constexpr int32_t kRecordBytes = sizeof(LockRecord);
 Mem newestObject(const Gp& top) { return MEMBER(top, LockRecord, object).cloneAdjusted(-kRecordBytes); }
@@ -184,46 +186,54 @@ void loadMirror(MacroAssembler& as, const Gp& result, const Gp& type) {
   as.mov(result.r64(), x86::qword_ptr(result.r64()));
 }
 
+Mem bufferTop() { return MEMBER(kThread, Thread, buffer.top); }
+
 void allocateInstance(MacroAssembler& as, const Gp& result, const Operand& type, const Operand& bytes,
-                      const Label& slow, const Gp& scratch) {
-  as.mov(result.r64(), MEMBER(kThread, Thread, buffer.top));
-  integerOperation(as, Operation::kAdd, scratch.r64(), result.r64(), bytes);
-  claim(as, result, scratch, type, slow);
+                      const Label& slow, const Gp& end, const Operand& top) {
+  as.emit(Inst::kIdMov, result.r64(), top);
+  integerOperation(as, Operation::kAdd, end.r64(), result.r64(), bytes);
+  claim(as, result, end, type, slow);
 }
 
 void allocateArray(MacroAssembler& as, const Gp& result, const Operand& type, int elementShift, const Operand& length,
-                   const Label& slow, const Gp& scratch) {
-  as.mov(result.r64(), MEMBER(kThread, Thread, buffer.top));
-  assert(isApart(result, {length}) && isApart(scratch, {length}));
+                   const Label& slow, const Gp& end, const Operand& top) {
+  as.emit(Inst::kIdMov, result.r64(), top);
+  assert(isApart(result, {length}) && isApart(end, {length}));
   // Taken as unsigned, a negative length is larger than any buffer.
   if (length.isImm()) {
     size_t bytes = gc::arrayBytes(elementShift, length.as<Imm>().valueAs<uint32_t>());
-    as.lea(scratch.r64(), x86::ptr(result.r64(), static_cast<int32_t>(std::min<size_t>(bytes, INT32_MAX))));
+    as.lea(end.r64(), x86::ptr(result.r64(), static_cast<int32_t>(std::min<size_t>(bytes, INT32_MAX))));
   } else {
     const auto alignment = static_cast<int32_t>(gc::objectAlignment());
-    as.lea(scratch.r64(),
-           x86::ptr(result.r64(), length.as<Gp>().r64(), elementShift, gc::kElementsOffset + alignment - 1));
-    as.and_(scratch.r64(), -alignment);
+    as.lea(end.r64(), x86::ptr(result.r64(), length.as<Gp>().r64(), elementShift, gc::kElementsOffset + alignment - 1));
+    as.and_(end.r64(), -alignment);
   }
-  claim(as, result, scratch, type, slow);
+  claim(as, result, end, type, slow);
   as.emit(Inst::kIdMov, lengthField(result), as32(length));
 }
 
-void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record, const Gp& scratch) {
+// It takes the lock with the same byte that unlock() writes. A wider access would have to wait until that store has
+// reached the cache, which doubles the time of a lock that is taken again at once.
+void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record) {
+  const Gp scratch = x86::rax;  // cmpxchg compares with it
   assert(isApart(record, {object, scratch}) && isApart(scratch, {object}));
   Label owned = as.newLabel();
   as.mov(record.r64(), MEMBER(kThread, Thread, lockTop));
   as.cmp(record.r64(), MEMBER(kThread, Thread, lockLimit));
   as.jae(slow);
-  as.lea(scratch.r64(), x86::ptr(kFrame, LockRecord::kRecursive));
+  as.lea(scratch, x86::ptr(kFrame, LockRecord::kRecursive));
   as.cmp(newestObject(record), object.r64());
   as.short_().je(owned);
-  as.lock().bts(statusField(object), std::countr_zero(gc::status::kLocked));
-  as.jc(slow);
-  as.mov(scratch.r64(), kFrame);
+  as.movzx(scratch.r32(), ownersByte(object));
+  as.and_(scratch.r32(), ~kLockedInByte);
+  as.lea(record.r32(), x86::ptr(scratch, kLockedInByte));
+  as.lock().cmpxchg(ownersByte(object), record.r8());
+  as.jne(slow);
+  as.mov(record.r64(), MEMBER(kThread, Thread, lockTop));
+  as.mov(scratch, kFrame);
   as.bind(owned);
   as.mov(MEMBER(record, LockRecord, object), object.r64());
-  as.mov(MEMBER(record, LockRecord, frame), scratch.r64());
+  as.mov(MEMBER(record, LockRecord, frame), scratch);
   as.add(record.r64(), kRecordBytes);
   as.mov(MEMBER(kThread, Thread, lockTop), record.r64());
 }
@@ -240,7 +250,7 @@ void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& r
   // A thread that sets kContended between the test and the store is missed here, and finds that out for itself.
   as.test(statusByte(object, 0), gc::status::kContended);
   as.jnz(slow);
-  as.and_(statusByte(object, gc::status::kOwnersByte), ~gc::status::kLocked >> 8 * gc::status::kOwnersByte);
+  as.and_(ownersByte(object), static_cast<uint8_t>(~kLockedInByte));
   as.bind(released);
   as.mov(MEMBER(kThread, Thread, lockTop), record.r64());
 }

@@ -52,15 +52,18 @@ void loadMirror(MacroAssembler& as, const Gp& result, const Gp& type);
 
 // ---- Allocation. The object comes zeroed. Types, sizes and lengths are registers or immediates. ----
 
+// `top` is bufferTop(), or else `end` if that equals it. Unless it goes to `slow`, `end` is left with the new top.
+Mem bufferTop();
 void allocateInstance(MacroAssembler& as, const Gp& result, const Operand& type, const Operand& bytes,
-                      const Label& slow, const Gp& scratch);
+                      const Label& slow, const Gp& end, const Operand& top = bufferTop());
 // A negative length goes to `slow` too.
 void allocateArray(MacroAssembler& as, const Gp& result, const Operand& type, int elementShift, const Operand& length,
-                   const Label& slow, const Gp& scratch);
+                   const Label& slow, const Gp& end, const Operand& top = bufferTop());
 
 // ---- Monitors (runtime/threads/monitor.h). At `slow` nothing has changed. `object` is not null. ----
 
-void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record, const Gp& scratch);
+// Destroys rax.
+void lock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record);
 void unlock(MacroAssembler& as, const Gp& object, const Label& slow, const Gp& record);
 
 }  // namespace tosca::interp::templates

@@ -34,7 +34,7 @@ constexpr const char* kWithoutOptimisation =
     "-XX:-Inline -XX:-PruneUnreachedCode -XX:-UseTypeProfile -XX:-UseValueNumbering -XX:-DoEscapeAnalysis "
     "-XX:-HoistLoopInvariants -XX:-RangeCheckElimination -XX:-RebuildGraph -XX:LoopUnrollLimit=0 -XX:-DuplicateTails "
     "-XX:-UseConditionalMoves -XX:-ReduceDivision -XX:-UseMemoryOperands -XX:-ImplicitNullChecks "
-    "-XX:-ReduceInitialCardMarks -XX:-BlockLayoutByFrequency";
+    "-XX:-ReduceInitialCardMarks -XX:-BlockLayoutByFrequency -XX:-GuessBufferTop -XX:-CoarsenLocks";
 
 std::string ownImage() { return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path(); }
 
