@@ -66,6 +66,7 @@ set(tosca_folders
   jit/code
   jit/builder
   jit/frontend
+  jit/vectors
   jit/passes
   jit/registers
   jit/backend

@@ -201,6 +201,8 @@ void CodeGenerator::emitNode(const Node* node) {
     case Op::kCheckReservedZone: return emitWithSlowPath(node);
     case Op::kCall:
     case Op::kLeafCall: return emitCall(node);
+    case Op::kVectorRounds: return emitVectorRounds(node);
+    case Op::kReduced: return as_.move(result(node), x86::xmm(node->vectorRegister));
 
     case Op::kGoto: return emitGoto(node->block);
     case Op::kMayThrow: return jumpTo(node->block->successors[0]);

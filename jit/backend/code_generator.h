@@ -17,6 +17,7 @@
 #include "jit/backend/metadata_writer.h"
 #include "jit/code/compiled_code.h"
 #include "jit/code/stubs.h"
+#include "jit/graph/vector_program.h"
 #include "jit/registers/operands.h"
 
 namespace tosca::jit {
@@ -34,6 +35,14 @@ using interp::Xmm;
 
 constexpr x86::Gpq kTarget = x86::gpq(kTargetRegister);
 constexpr x86::Gpq kReceiverClass = x86::gpq(kClassRegister);
+
+// A place in Thread::extraArguments.
+Mem extraArgument(size_t index);
+
+struct VectorConstant {
+  Label label;
+  VectorBits bits;
+};
 
 class CodeGenerator {
  public:
@@ -137,6 +146,10 @@ class CodeGenerator {
   Operand classOperand(const Node* allocation);
   void emitAllocation(const Node* node);
 
+  // ---- Vectors (emit_vectors.cpp) ----
+
+  void emitVectorRounds(const Node* node);
+
   // ---- Operands and moves (emit_moves.cpp) ----
 
   static x86::Reg registerOf(Register reg, Type type);
@@ -178,6 +191,7 @@ class CodeGenerator {
     std::span<const SwitchRange> ranges;
   };
   List<Table> tables_;
+  List<VectorConstant> vectorConstants_;
   // Where a node's code starts, if a report is wanted.
   struct Comment {
     uint32_t offset;

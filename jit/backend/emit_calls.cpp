@@ -10,13 +10,9 @@ namespace tosca::jit {
 namespace templates = interp::templates;
 using interp::kCallee;
 
-namespace {
-
 Mem extraArgument(size_t index) {
   return MEMBER(kThread, Thread, extraArguments[0]).cloneAdjusted(index * sizeof(Value));
 }
-
-}  // namespace
 
 // Those that do not fit in registers are stored first, since that changes no register.
 void CodeGenerator::passArguments(const Node* node, uint32_t firstRegister, bool hasTarget) {

@@ -61,6 +61,11 @@ void CodeGenerator::emitSwitch(const Node* node, std::span<const SwitchRange> ra
 }
 
 void CodeGenerator::emitTables() {
+  for (const VectorConstant& constant : vectorConstants_) {
+    as_.align(asmjit::AlignMode::kData, constant.bits.size());
+    as_.bind(constant.label);
+    as_.embed(constant.bits.data(), constant.bits.size());
+  }
   for (const Table& table : tables_) {
     as_.align(asmjit::AlignMode::kData, sizeof(Value));
     as_.bind(table.label);

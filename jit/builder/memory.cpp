@@ -129,9 +129,11 @@ Node* Builder::store(Node* base, Node* index, Access access, Node* value, uint16
                                 : graph_.newNode(Op::kStore, Type::kVoid, {base, value});
   node->access = access;
   node->flags = flags;
-  if (access.aliasClass == kAnywhere || node->is(Node::kOrdered)) node->add(Traits::kOrders);
+  // Unsafe's store may change anything, unless the parser has seen that it is to an array or to native memory.
+  if (access.aliasClass == kAnywhere) node->add(node->is(Node::kUnique) ? Traits::kOrders : Traits::kWritesElements);
+  if (node->is(Node::kOrdered)) node->add(Traits::kOrders);
   append(node);
-  if (node->has(Traits::kOrders)) return node;
+  if (node->has(Traits::kOrders | Traits::kWritesElements)) return node;
   forgetIf([&](const AvailableValue& entry) { return mayOverlap(entry, base, index, access); });
   // A store to a narrow place cuts its value, and a load would then give another.
   const bool isStoredWhole = isFloating(access.type) || value->range.isWithin(rangeOfType(access.type));

@@ -172,6 +172,8 @@ class GraphVerifier {
     auto follows = [&](Op op) { return previous != nullptr && previous->op == op; };
     require(node_->has(Traits::kEndsBlock) == (node_ == node_->block->last()), "only the last node ends a block");
     require(node_->op != Op::kMayThrow || follows(Op::kCall), "MayThrow follows a call");
+    require(node_->op != Op::kReduced || follows(Op::kVectorRounds) || follows(Op::kReduced),
+            "Reduced follows VectorRounds");
     require(node_->op != Op::kDeclined || follows(Op::kLeafCall), "Declined follows a leaf call");
     require(
         node_->op != Op::kCaught || (previous == nullptr && node_->block->predecessors[0]->last()->op == Op::kMayThrow),

@@ -24,6 +24,8 @@ constexpr Register kClassRegister = kR11;
 constexpr Register kTargetRegister = kR10;
 // An allocation leaves its buffer's new top here, and the next one guesses that it still is. Nothing has to keep it.
 constexpr Register kTopRegister = kR14;
+// Of a VectorRounds node, which also takes rax, rcx and rdx.
+constexpr Register kVectorPointers[] = {kRsi, kRdi, kR8, kR9, kR10, kR11, kRbx};
 constexpr Register kScratchVector = kRegisterCount - 1;  // the code generator's own
 
 template <typename... Registers>

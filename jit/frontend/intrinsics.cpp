@@ -156,6 +156,11 @@ Node* Parser::accessUnsafely(const Intrinsic& intrinsic, Type result, Arguments 
       if (access.type == Type::kBoolean) access.type = Type::kByte;  // any byte may lie there
       node = build_.load(base, index, access, Node::kUnique | ordering);
     } else {
+      // A plain store to a buffer leaves alone the fields that say where the next one goes.
+      const Class* type = build_.typeOf(base).type;
+      const bool isToBuffer =
+          base->isConstant(0) || (type != nullptr && type->kind == gc::Shape::Kind::kPrimitiveArray);
+      if (intrinsic.effect != Effect::kWritesArrays || !isToBuffer) ordering |= Node::kUnique;
       node = build_.store(base, index, access, arguments[2], ordering);
     }
   }

@@ -35,6 +35,7 @@ namespace tosca::jit {
 struct Block;
 struct Loop;
 struct Node;
+struct VectorProgram;
 
 // How a guard, a branch or a select compares its first two inputs.
 enum class Test : uint8_t {
@@ -211,7 +212,6 @@ struct Node {
 
     // What a pass has found. Only that pass sets the flag.
     kScalarReplaced = 1 << 10,  // escape analysis: an allocation that only frame states still mention
-    kUnrolled = 1 << 11,        // rebuilding: the entry of a loop that has been unrolled
     kInState = 1 << 12,         // cleanUp(): some frame state mentions it
     kNoBarrier = 1 << 13,       // lowering: a store into an object that no collection has seen
   };
@@ -243,6 +243,8 @@ struct Node {
     const interp::Intrinsic* intrinsic;
     List<SwitchRange>* cases;
     uint32_t* counter;
+    const VectorProgram* vectorProgram;
+    uint8_t vectorRegister;
   };
   std::span<Node*> inputs;
   List<Node*> dependences;      // rule 1
@@ -272,6 +274,8 @@ struct Node {
   bool isConstant(int64_t value) const { return op == Op::kConstant && bits == value; }
   bool isAllocation() const { return op == Op::kNew || op == Op::kNewArray || op == Op::kBox; }
   bool isTest() const { return op == Op::kGuard || op == Op::kBranch || op == Op::kSelect; }
+  // It fetches its inputs from wherever they are, and destroys many registers.
+  bool takesArguments() const { return op == Op::kCall || op == Op::kLeafCall || op == Op::kVectorRounds; }
   bool isNarrowing() const { return op == Op::kPin || op == Op::kNarrow; }
   bool isClassLoad() const { return op == Op::kLoad && access.aliasClass == kMetadata && access.offset == 0; }
   // Must run even if its value is not used.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "jit/graph/graph.h"
+#include "jit/graph/vector_program.h"
 
 namespace tosca::jit {
 
@@ -39,6 +40,7 @@ std::string detailOf(const Node& node) {
     case Op::kWriteThread:
     case Op::kFence:
     case Op::kAtomic: return std::string(node.intrinsic->name());
+    case Op::kVectorRounds: return fmt::format("{} lanes", node.vectorProgram->lanes);
     case Op::kCall:
       return node.callKind != CallKind::kRuntime && node.method != nullptr ? node.method->externalName() : "";
     default: return "";

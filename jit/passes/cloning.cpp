@@ -16,7 +16,7 @@ constexpr uint32_t kLongestTail = 4;
 }  // namespace
 
 uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop) {
-  if (loop.entry()->is(Node::kUnrolled) || flags::LoopUnrollLimit == 0) return 1;
+  if (flags::LoopUnrollLimit == 0) return 1;
   const bool isForced = compilation.stress.oneIn(2);
   if (loop.rounds() < kLeastRoundsToUnroll && !isForced) return 1;
   const int64_t limit = flags::LoopUnrollLimit * (isForced ? kStressedLimitFactor : 1);

@@ -12,6 +12,7 @@ bool optimizeLoops(Compilation& compilation) {
   for (Loop* loop : graph.loops) {
     preheader.open(*loop);
     if (flags::HoistLoopInvariants) hoistInvariants(preheader);
+    if (flags::CarryFieldsInLoops) carryFields(preheader);
     if (flags::RangeCheckElimination) removeRangeChecks(preheader);
     preheader.close();
   }

@@ -24,10 +24,13 @@ struct Pass {
 bool replaceScalars(Compilation& compilation);
 // Sends the graph through the builder again, inlining calls and cloning blocks on the way, if that promises anything.
 bool rebuild(Compilation& compilation);
-// Moves invariants and range checks out of loops. Each half has a flag.
+// Moves invariants, loads of fields and range checks out of loops. Each part has a flag.
 bool optimizeLoops(Compilation& compilation);
 // Replaces short, unpredictable branches with conditional moves.
 bool convertBranches(Compilation& compilation);
+// Rebuilds the graph if a loop is worth vectorising or unrolling. That is best judged when the loops are at their
+// simplest.
+bool expandLoops(Compilation& compilation);
 // Joins critical sections of one monitor that follow each other closely. No pass may rebuild the graph after it.
 bool coarsenLocks(Compilation& compilation);
 
@@ -39,6 +42,7 @@ constexpr Pass kPasses[] = {
     {"Rebuilding 2", rebuild, &flags::RebuildGraph, true},
     {"Loops", optimizeLoops, &flags::UseCompiler},
     {"Conditional moves", convertBranches, &flags::UseConditionalMoves},
+    {"Vectors and unrolling", expandLoops, &flags::RebuildGraph},
     {"Lock coarsening", coarsenLocks, &flags::CoarsenLocks},
 };
 

@@ -20,11 +20,7 @@ void Preheader::open(Loop& loop) {
   for (const Block* each = last; each != block; each = each->dominator) everyRoundOf_[each->id] = &loop;
 }
 
-void Preheader::close() {
-  loop_->preheader()->nodes.add(jump_);
-  // Unless a guard resumes there, its state would keep values alive that nothing needs.
-  entry_->become(Op::kCheckpoint);
-}
+void Preheader::close() { loop_->preheader()->nodes.add(jump_); }
 
 // The nearest ones often make a guard needless, such as the test that the loop runs at all.
 void Preheader::learnTestsAbove() {

@@ -22,17 +22,12 @@ constexpr uint32_t kMostCounters = 8;
 
 // An induction variable: it goes from `start` in steps of `stride`, and is tested against `limit` in each round.
 struct Counter {
-  // Wherever `body` dominates, the counter plus `lead` has passed the test. An unrolled loop has one for each copy.
-  struct Stage {
-    Block* body;
-    int64_t lead;
-  };
   Node* phi;
   Node* start;
   int64_t stride;
   Node* limit;
   Condition condition;  // counter <condition> limit
-  List<Stage> stages = {};
+  Block* body;          // wherever this dominates, the counter has passed the test
 
   bool rises() const { return stride > 0; }
   // Its last value is at most this far from the limit.
@@ -88,8 +83,9 @@ class RangeCheckRemover {
     bool firstStays = loop_.contains(block->successors[0]);
     if (firstStays == loop_.contains(block->successors[1]) || !preheader_.runsEveryRound(block)) return;
     Comparison stays = firstStays ? test->comparison() : !test->comparison();
-    if (loop_.isInvariant(stays.left)) stays = {stays.right, mirrored(stays.condition), stays.left};
+    stays.left = resolve(stays.left);
     stays.right = resolve(stays.right);
+    if (loop_.isInvariant(stays.left)) stays = {stays.right, mirrored(stays.condition), stays.left};
     exitTests_.add({stays, block->successors[firstStays ? 0 : 1]});
   }
 
@@ -100,22 +96,15 @@ class RangeCheckRemover {
     int64_t stride = phi->type == Type::kInt ? leadOver(phi, step) : 0;
     if (stride == 0 || !std::all_of(phi->inputs.begin() + 1, phi->inputs.end(), isStep)) return std::nullopt;
 
-    std::optional<Counter> counter;
     for (const auto& [stays, body] : exitTests_) {
-      if (!counter) {
-        Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
-        bool ends = towards == Condition::kLess || towards == Condition::kLessOrEqual ||
-                    (towards == Condition::kNotEqual && std::abs(stride) == 1);
-        if (stays.left != phi || !ends || !loop_.isInvariant(stays.right)) continue;
-        counter = Counter{phi, resolve(phi->inputs[0]), stride, stays.right, stays.condition};
-        counter->stages.add({body, 0});
-      } else if (stays.right == counter->limit && stays.condition == counter->condition) {
-        // A lead within the stride cannot overflow, since the step does not.
-        int64_t lead = leadOver(phi, stays.left);
-        if (lead * stride > 0 && std::abs(lead) < std::abs(stride)) counter->stages.add({body, lead});
+      const Condition towards = stride > 0 ? stays.condition : mirrored(stays.condition);
+      const bool ends = towards == Condition::kLess || towards == Condition::kLessOrEqual ||
+                        (towards == Condition::kNotEqual && std::abs(stride) == 1);
+      if (stays.left == phi && ends && loop_.isInvariant(stays.right)) {
+        return Counter{phi, resolve(phi->inputs[0]), stride, stays.right, stays.condition, body};
       }
     }
-    return counter;
+    return std::nullopt;
   }
 
   // Guards that the form of value + step <condition> bound, computed without overflow.
@@ -150,10 +139,24 @@ class RangeCheckRemover {
             preheader_.intConstant(counter.rises() ? INT32_MAX : INT32_MIN));
   }
 
+  // A longer stride may stop short of the limit, and an index such as i + 1 relies on that. Null if it takes a
+  // division.
+  Node* lastValueOf(const Counter& counter) {
+    const int64_t stride = std::abs(counter.stride);
+    if (stride == 1 || !std::has_single_bit(static_cast<uint64_t>(stride))) return nullptr;
+    Node* end = preheader_.arithmetic(Op::kAdd, counter.limit, counter.slack());
+    Node* distance = counter.rises() ? preheader_.arithmetic(Op::kSub, end, counter.start)
+                                     : preheader_.arithmetic(Op::kSub, counter.start, end);
+    Node* covered = preheader_.arithmetic(Op::kAnd, distance, -stride);
+    return preheader_.arithmetic(counter.rises() ? Op::kAdd : Op::kSub, counter.start, covered);
+  }
+
   // If both ends fit an int, so does all between, and the loop's own arithmetic gives the same.
   void requireAtEnds(const Counter& counter, const Linear& form, Condition condition, Node* bound) {
     auto requireAt = [&](bool isStart, Condition wanted, Node* other) {
-      require(form, isStart ? counter.start : counter.limit, isStart ? 0 : counter.slack(), wanted, other);
+      if (isStart) return require(form, counter.start, 0, wanted, other);
+      Node* last = form.isCounter() ? nullptr : lastValueOf(counter);
+      require(form, last != nullptr ? last : counter.limit, last != nullptr ? 0 : counter.slack(), wanted, other);
     };
     bool startsLowest = counter.rises() == (form.scale > 0);
     auto requireOfLowest = [&](Condition wanted, Node* other) { requireAt(startsLowest, wanted, other); };
@@ -173,11 +176,7 @@ class RangeCheckRemover {
   void removeChecks(const Counter& counter) {
     bool hasEnd = false;
     for (Block* block : loop_.blocks) {
-      std::optional<int64_t> lead;
-      for (const Counter::Stage& stage : counter.stages) {
-        if (stage.body->dominates(block)) lead = stage.lead;
-      }
-      if (!lead || !preheader_.isFrequent(block)) continue;
+      if (!counter.body->dominates(block) || !preheader_.isFrequent(block)) continue;
       bool runsAlways = preheader_.runsEveryRound(block);
       for (Node* node : block->nodes) {
         if (node->op != Op::kGuard || node->test != Test::kInteger) continue;
@@ -187,7 +186,6 @@ class RangeCheckRemover {
         if (check.condition != Condition::kBelow && !isSignedOrder) continue;
         std::optional<Linear> form = loop_.isInvariant(check.right) ? formOf(check.left, counter.phi) : std::nullopt;
         if (!form) continue;
-        form->constant -= form->scale * *lead;  // now in terms of the value that was tested last
         // A branch around the check may well be what keeps an index beside the counter in range.
         if (!runsAlways && !form->isCounter()) continue;
         if (!hasEnd) requireEnd(counter);

@@ -14,10 +14,19 @@
 #include "jit/passes/cloning.h"
 #include "jit/passes/copies.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/vector_loops.h"
 
 namespace tosca::jit {
 
 namespace {
+
+// What becomes of a loop. Zeroed, it stays as it is.
+struct Expansion {
+  const VectorPlan* vectors;
+  uint32_t extraCopies;  // of its body, if it gets no vectors
+
+  bool isWanted() const { return vectors != nullptr || extraCopies != 0; }
+};
 
 // A path's frame carries the clones as its locals, and the inputs of the next block's phis as its stack.
 class Rebuilder {
@@ -29,13 +38,13 @@ class Rebuilder {
         copies_(graph_),
         waiting_(makeArray<Path*>(graph_.blocks.size())) {}
 
-  // `unrollings` has a count of copies for each loop.
-  void run(const uint32_t* unrollings) {
-    unrollings_ = unrollings;
+  // `expansions` has one for each loop.
+  void run(const Expansion* expansions) {
+    expansions_ = expansions;
     const List<Block*> blocks = std::exchange(graph_.blocks, {});
     for (const Block* block : blocks) {
-      bool isUnrolled = block->loop != nullptr && unrollings[block->loop->index] > 1;
-      if (isUnrolled || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
+      const bool isExpanded = block->loop != nullptr && expansions[block->loop->index].isWanted();
+      if (isExpanded || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
     }
     build_.resume({make<Block>()});
     build_.suspend(waiting_[0]);
@@ -79,10 +88,11 @@ class Rebuilder {
 
   void copyLoop(const Loop& loop, Path* entering) {
     const Block& header = *loop.header;
-    const uint32_t copies = unrollings_[loop.index];
+    const auto [vectors, extraCopies] = expansions_[loop.index];
     AbstractFrame entry;
     entry.stack = arrive(entering);
-    if (copies > 1) copies_.of(loop.entry())->flags |= Node::kUnrolled;
+    const bool hasVectors = vectors != nullptr && buildVectorLoop(build_, copies_, *vectors, entry.stack);
+    const uint32_t copies = hasVectors ? 1 : 1 + extraCopies;
     Block* newHeader = build_.openLoop(loop.rounds() / copies);
     AbstractFrame inside;
     for (uint32_t i = 0; i < header.phis.size(); i++) {
@@ -185,6 +195,8 @@ class Rebuilder {
       case Op::kUnlock:
       case Op::kKeepAlive:
       case Op::kCount:
+      case Op::kVectorRounds:
+      case Op::kReduced:
       case Op::kNew:
       case Op::kNewArray:
       case Op::kBox:
@@ -364,22 +376,26 @@ class Rebuilder {
   Builder build_;
   Copies copies_;
   Path** waiting_;  // at each old block
-  const uint32_t* unrollings_ = nullptr;
+  const Expansion* expansions_ = nullptr;
   Node* caught_ = nullptr;  // the exception, in a block that a call throws to
 };
 
 }  // namespace
 
 bool rebuild(Compilation& compilation) {
-  const Graph& graph = compilation.graph;
-  bool isPromising = graph.mayFold || compilation.stress.oneIn(2);
-  auto* unrollings = makeArray<uint32_t>(graph.loops.size());
-  for (const Loop* loop : graph.loops) {
-    unrollings[loop->index] = copiesToUnroll(compilation, *loop);
-    isPromising |= unrollings[loop->index] > 1;
-  }
-  if (isPromising) Rebuilder(compilation).run(unrollings);
+  const bool isPromising = compilation.graph.mayFold || compilation.stress.oneIn(2);
+  if (isPromising) Rebuilder(compilation).run(makeArray<Expansion>(compilation.graph.loops.size()));
   return isPromising;
+}
+
+bool expandLoops(Compilation& compilation) {
+  const std::span<Expansion> expansions = makeSpan<Expansion>(compilation.graph.loops.size());
+  for (const Loop* loop : compilation.graph.loops) {
+    expansions[loop->index] = {planVectorLoop(compilation, *loop), copiesToUnroll(compilation, *loop) - 1};
+  }
+  if (std::ranges::none_of(expansions, &Expansion::isWanted)) return false;
+  Rebuilder(compilation).run(expansions.data());
+  return true;
 }
 
 }  // namespace tosca::jit

@@ -98,7 +98,7 @@ void Allocator::allocate(Node* node) {
   step_ = &plan_.of(node);
   const Needs needs = needsOf(node);
   if (!node->inputs.empty()) step_->inputs = makeArray<Register>(node->inputs.size());
-  if (node->op == Op::kCall || node->op == Op::kLeafCall) {
+  if (node->takesArguments()) {
     placeArguments(node, needs);
   } else {
     placeOperands(node, needs);

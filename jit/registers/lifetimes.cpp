@@ -107,7 +107,7 @@ class LifetimeFinder {
     if (node->faultGuard != nullptr) node->faultGuard->state->forEachValue(stateWalk, need);
     step.dyingInState = step.dying.size();
 
-    bool isCall = node->op == Op::kCall || node->op == Op::kLeafCall;
+    const bool isCall = node->takesArguments();
     for (uint32_t i = 0; i < node->inputs.size(); i++) {
       Node* input = node->inputs[i];
       need(input);

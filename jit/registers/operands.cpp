@@ -1,5 +1,7 @@
 #include "jit/registers/operands.h"
 
+#include "jit/graph/vector_program.h"
+
 namespace tosca::jit {
 
 using interp::IntrinsicKind;
@@ -14,6 +16,13 @@ Accepts acceptsOfTest(const Node* node, uint32_t input) {
   if (input == 0 || node->test == Test::kStorable) return kOnlyRegister;
   if (node->test == Test::kBits || node->test >= Test::kSubtype) return kImmediate;
   return node->test == Test::kInteger ? kImmediateOrMemory : kMemory;
+}
+
+RegisterSet registersOf(const VectorProgram& program) {
+  static_assert(std::size(kVectorPointers) == VectorProgram::kMostPointers);
+  RegisterSet taken = kVectorRegisters | setOf(kRax, kRcx, kRdx);
+  for (const Register pointer : std::span(kVectorPointers, program.pointerCount)) taken |= setOf(pointer);
+  return taken;
 }
 
 }  // namespace
@@ -48,6 +57,7 @@ Needs needsOf(const Node* node) {
     case Op::kAtomic: return {.clobbered = setOf(kRax), .temporaries = 1, .result = kRax};
     case Op::kLeafCall: return {.clobbered = kAllRegisters & ~kKeptByC, .result = kRax};
     case Op::kCall: return {.clobbered = kAllRegisters, .result = kRax};
+    case Op::kVectorRounds: return {.clobbered = registersOf(*node->vectorProgram), .result = kRax};
     case Op::kCount:
     case Op::kUnlock: return {.temporaries = 1};
     case Op::kLock: return {.clobbered = setOf(kRax), .temporaries = 1};
@@ -89,6 +99,7 @@ Needs needsOf(const Node* node) {
     case Op::kWriteThread:
     case Op::kFence:
     case Op::kKeepAlive:
+    case Op::kReduced:
     case Op::kPoll:
     case Op::kCheckReservedZone:
     case Op::kGoto:
@@ -126,6 +137,7 @@ Accepts acceptsOf(const Node* node, uint32_t input) {
     case Op::kBox: return input == 0 ? kOnlyRegister : kAnything;
     case Op::kCall:
     case Op::kLeafCall:
+    case Op::kVectorRounds:
     case Op::kKeepAlive:
     case Op::kReturn:
     case Op::kThrow: return kAnything;

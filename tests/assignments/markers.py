@@ -216,9 +216,8 @@ def loop() -> list[Check]:
         *(effect(f"multiplications inside the loop of {method}", multiplications(method, plain), hint, exactly=0)
           for method, hint in (("up", "The product of the counter and a parameter should be a phi."),
                                ("down", "A counter may be a long, fall, and be the second factor."),
-                               ("byConstant", "A step may be any invariant, and a factor a constant."))),
-        effect("multiplications inside the unrolled loop of up", multiplications("up"),
-               "An unrolled loop multiplies the counter plus a constant.", exactly=0),
+                               ("byConstant", "A step may be any invariant, and a factor a constant."),
+                               ("ahead", "This one multiplies the counter plus a constant."))),
     ]
 
 

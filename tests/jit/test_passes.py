@@ -50,16 +50,16 @@ class PassesTest(unittest.TestCase):
         self.assertEqual(graph_of("tail", "-XX:-DuplicateTails").count("Branch"), 2)
 
     def test_a_short_loop_is_unrolled(self) -> None:
-        self.assertEqual(graph_of("counted").count("I[16]"), 4)
-        self.assertEqual(graph_of("counted", "-XX:LoopUnrollLimit=0").count("I[16]"), 1)
-        self.assertEqual(from_last_loop(graph_of("counted")).count("Poll"), 1)
+        unrolled = graph_of("counted", "-XX:-VectorizeLoops")
+        self.assertEqual((unrolled.count("I[16]"), from_last_loop(unrolled).count("Poll")), (4, 1))
+        self.assertEqual(graph_of("counted", "-XX:-VectorizeLoops", "-XX:LoopUnrollLimit=0").count("I[16]"), 1)
 
     def test_an_invariant_load_leaves_its_loop(self) -> None:
         self.assert_leaves_loop("-XX:-HoistLoopInvariants", "invariant", r"\.value")
 
     def test_a_guard_takes_the_place_of_a_pin(self) -> None:
         self.assert_leaves_loop("-XX:-HoistLoopInvariants", "unknownClass", r"\.value")
-        self.assertRegex(graph_of("unknownClass"), r"Narrow Passes\$Cell L\d+ after #\d+")
+        self.assertRegex(graph_of("unknownClass", "-XX:-RebuildGraph"), r"Narrow Passes\$Cell L\d+ after #\d+")
 
     def test_a_division_stays_under_its_branch(self) -> None:
         self.assertRegex(from_last_loop(graph_of("guarded")), r"(?s)(#\d+) = Branch [^\n]*, 0\n.*Div 1000, I\d+ after \1\b")

@@ -46,7 +46,7 @@ enum class IntrinsicKind : uint8_t {
   kSpinWait,
   // Unsafe's, on (this, base, offset, ...). `type` is what lies there.
   kUnsafeGet,
-  kUnsafePut,
+  kUnsafePut,  // kWritesArrays if it orders nothing; with another base than an array, it still writes a field
   kUnsafeCompareAndSet,
   kUnsafeCompareAndExchange,
   kUnsafeGetAndAdd,

@@ -17,6 +17,12 @@ class Loops {
         return hash;
     }
 
+    static int ahead(int rounds, int factor) {
+        int hash = 0;
+        for (int i = 0; i < rounds; i++) hash ^= (i + 5) * factor;
+        return hash;
+    }
+
     static int twoSteps(int rounds, int factor) {
         int hash = 0;
         int i = 0;
@@ -73,6 +79,7 @@ class Loops {
             Cases.ints("up to a % 50", (a, b) -> up(0, a % 50, b));
             Cases.longs("down from a / 2", (a, b) -> down(a / 2, a / 2 - 70, b));
             Cases.ints("byConstant", (a, b) -> byConstant(20 + a % 9, b));
+            Cases.ints("ahead", (a, b) -> ahead(20 + a % 9, b));
             Cases.ints("twoSteps", (a, b) -> twoSteps(20 + a % 9, b));
             Cases.ints("notLinear", (a, b) -> notLinear(20 + a % 9, b));
             Cases.ints("nested", (a, b) -> nested(12 + a % 9, b));
@@ -84,7 +91,7 @@ class Loops {
         }
         long sum = 0;
         for (int i = Integer.parseInt(args[0]); i > 0; i--)
-            sum += up(i, i + 100, i) + down(i, i - 300, i) + byConstant(100, i);
+            sum += up(i, i + 100, i) + down(i, i - 300, i) + byConstant(100, i) + ahead(100, i);
         System.out.println(sum);
     }
 }

@@ -6,11 +6,13 @@ const kPassNotes = {
   'Parsing': 'The bytecode is run with nodes for values, so loads and stores of locals leave no trace. Each value is made ' +
       'once, and a Phi chooses one where paths meet: that is SSA form. Calls are inlined and constants folded on the way.',
   'Escape analysis': 'An object that never leaves the compiled code is not allocated. Its fields become values.',
-  'Rebuilding': 'The graph goes through the builder again, which folds with what is known now. It also unrolls small ' +
-      'loops, and inlines calls whose target has become known.',
+  'Rebuilding': 'The graph goes through the builder again, which folds with what is known now. It also inlines ' +
+      'calls whose target has become known.',
   'Loops': 'What is the same in every round moves before the loop. A range check of the counter becomes one test ' +
       'there, or goes if the loop\'s own test implies it.',
   'Conditional moves': 'A short branch that is hard to predict becomes a Select.',
+  'Vectors and unrolling': 'A simple loop over arrays gets a second one before it, whose VectorRounds does many rounds ' +
+      'at once. Any other small, busy loop is copied four times. The whole graph is built anew for that.',
   'Lowering': 'The graph is fitted to x86: a load becomes an operand of its user, and a null check the fault of an access.',
   'Dropping markers': 'Each exit takes its frame state, and the nodes that have no machine code go.',
   'Registers': 'A bar is a live interval, from where a value is made to where it is last needed, by an instruction (a ' +

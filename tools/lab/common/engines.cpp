@@ -32,7 +32,8 @@ constexpr std::string_view kHarmlessFlags =
 
 constexpr const char* kWithoutOptimisation =
     "-XX:-Inline -XX:-PruneUnreachedCode -XX:-UseTypeProfile -XX:-UseValueNumbering -XX:-DoEscapeAnalysis "
-    "-XX:-HoistLoopInvariants -XX:-RangeCheckElimination -XX:-RebuildGraph -XX:LoopUnrollLimit=0 -XX:-DuplicateTails "
+    "-XX:-HoistLoopInvariants -XX:-CarryFieldsInLoops -XX:-RangeCheckElimination -XX:-RebuildGraph "
+    "-XX:LoopUnrollLimit=0 -XX:-DuplicateTails "
     "-XX:-UseConditionalMoves -XX:-ReduceDivision -XX:-UseMemoryOperands -XX:-ImplicitNullChecks "
     "-XX:-ReduceInitialCardMarks -XX:-BlockLayoutByFrequency -XX:-GuessBufferTop -XX:-CoarsenLocks";
 
