@@ -72,6 +72,11 @@ JDK_STATIC_METHOD(StrictMath, acos, "(D)D", k17);
 JDK_STATIC_METHOD(StrictMath, atan, "(D)D", k17);
 JDK_STATIC_METHOD(StrictMath, log, "(D)D", k17);
 JDK_STATIC_METHOD(StrictMath, log10, "(D)D", k17);
+JDK_STATIC_METHOD(StrictMath, sinh, "(D)D", k17);
+JDK_STATIC_METHOD(StrictMath, cosh, "(D)D", k17);
+JDK_STATIC_METHOD(StrictMath, tanh, "(D)D", k17);
+JDK_STATIC_METHOD(StrictMath, expm1, "(D)D", k17);
+JDK_STATIC_METHOD(StrictMath, log1p, "(D)D", k17);
 JDK_STATIC_METHOD(StrictMath, atan2, "(DD)D", k17);
 
 }  // namespace tosca::library

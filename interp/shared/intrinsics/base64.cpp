@@ -14,6 +14,10 @@ constexpr Alphabet kBasic("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0
 constexpr Alphabet kForUrls("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
 constexpr uint8_t kPadding = '=';
 
+const Alphabet& alphabetOf(Object* decoder) {
+  return readField(library::Base64Decoder::isURL, decoder) ? kForUrls : kBasic;
+}
+
 }  // namespace
 
 // Returns the length of the text.
@@ -52,9 +56,26 @@ LeafResult encodeBase64(Object* encoder, Array* source, int32_t from, int32_t en
   return answer(static_cast<int32_t>(textLength));
 }
 
+// How many bytes the text has, if it is right.
+LeafResult measureBase64(Object* decoder, Array* source, int32_t from, int32_t end) {
+  int64_t characters = int64_t{end} - from;
+  if (!mayStream(source, from, characters) || characters == 1) return kDeclined;
+  const uint8_t* text = source->elements<uint8_t>() + from;
+  int64_t paddings = 0;
+  if (readField(library::Base64Decoder::isMIME, decoder)) {
+    if (const void* padding = std::memchr(text, kPadding, characters)) {
+      characters = static_cast<const uint8_t*>(padding) - text;
+    }
+    characters = base64::countCharacters(text, characters, alphabetOf(decoder));
+  } else if (characters > 0 && text[characters - 1] == kPadding) {
+    paddings = text[characters - 2] == kPadding ? 2 : 1;
+  }
+  return answer(static_cast<int32_t>((characters + 3) / 4 * 3 - (paddings != 0 ? paddings : -characters & 3)));
+}
+
 // Returns the number of bytes.
 LeafResult decodeBase64(Object* decoder, Array* source, int32_t from, int32_t end, Array* destination) {
-  const Alphabet& alphabet = readField(library::Base64Decoder::isURL, decoder) ? kForUrls : kBasic;
+  const Alphabet& alphabet = alphabetOf(decoder);
   const bool skipsOthers = readField(library::Base64Decoder::isMIME, decoder);
   if (!mayStream(source, from, int64_t{end} - from) || destination == nullptr || source == destination) {
     return kDeclined;

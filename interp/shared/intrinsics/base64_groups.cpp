@@ -70,6 +70,14 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
 
 [[gnu::target("avx2")]] __m256i inBothHalves(const void* table) { return _mm256_broadcastsi128_si256(loadHalf(table)); }
 
+[[gnu::target("avx2")]] __m256i rowsOf(__m256i characters) {
+  return _mm256_srli_epi32(characters, 4) & _mm256_set1_epi8(15);
+}
+
+[[gnu::target("avx2")]] __m256i bitsOf(__m256i rows) {
+  return _mm256_shuffle_epi8(_mm256_set1_epi64x(static_cast<int64_t>(0x8040'2010'0804'0201)), rows);
+}
+
 [[gnu::target("avx2")]] int64_t encodeWithAvx2(const uint8_t* bytes, int64_t groups, uint8_t* text,
                                                const Alphabet& alphabet) {
   constexpr int kEarly = 4;  // each half ends with its 12 bytes, so that nothing after them is read
@@ -95,7 +103,6 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
 [[gnu::target("avx2")]] int64_t decodeWithAvx2(const uint8_t* text, int64_t groups, uint8_t* bytes,
                                                const Alphabet& alphabet) {
   const __m256i rowsOfColumn = inBothHalves(alphabet.rowsOfColumn.data());
-  const __m256i bitOfRow = _mm256_set1_epi64x(static_cast<int64_t>(0x8040'2010'0804'0201));
   const __m256i toValue = inBothHalves(alphabet.toValue.data());
   const __m256i exception = _mm256_set1_epi8(alphabet.characters.back());
   const __m256i gather = inBothHalves(kGather.data());
@@ -103,10 +110,10 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
 #pragma GCC unroll 2
   for (; done + 8 <= groups; done += 8) {
     const __m256i characters = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text + 4 * done));
-    const __m256i rows = _mm256_srli_epi32(characters, 4) & _mm256_set1_epi8(15);
+    const __m256i rows = rowsOf(characters);
     // A shuffle finds zero, and so no row, for a character beyond ASCII.
     const __m256i allowed = _mm256_shuffle_epi8(rowsOfColumn, characters);
-    if (_mm256_testc_si256(allowed, _mm256_shuffle_epi8(bitOfRow, rows)) == 0) break;
+    if (_mm256_testc_si256(allowed, bitsOf(rows)) == 0) break;
     const __m256i kinds = _mm256_andnot_si256(_mm256_cmpeq_epi8(characters, exception), rows);
     const __m256i values = _mm256_add_epi8(characters, _mm256_shuffle_epi8(toValue, kinds));
     const __m256i pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi32(kJoinValues));
@@ -120,7 +127,27 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
   return done;
 }
 
+// 32 characters at a time. Returns how many it has looked at.
+[[gnu::target("avx2,popcnt")]] int64_t countWithAvx2(const uint8_t* text, int64_t length, const Alphabet& alphabet,
+                                                     int64_t& others) {
+  const __m256i rowsOfColumn = inBothHalves(alphabet.rowsOfColumn.data());
+  int64_t done = 0;
+  for (; done + 32 <= length; done += 32) {
+    const __m256i characters = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text + done));
+    const __m256i found = _mm256_shuffle_epi8(rowsOfColumn, characters) & bitsOf(rowsOf(characters));
+    others += __builtin_popcount(_mm256_movemask_epi8(_mm256_cmpeq_epi8(found, _mm256_setzero_si256())));
+  }
+  return done;
+}
+
 }  // namespace
+
+int64_t countCharacters(const uint8_t* text, int64_t length, const Alphabet& alphabet) {
+  int64_t others = 0;
+  int64_t done = __builtin_cpu_supports("avx2") ? countWithAvx2(text, length, alphabet, others) : 0;
+  for (; done < length; done++) others += alphabet.values[text[done]] == Alphabet::kNone;
+  return length - others;
+}
 
 void encodeGroups(const uint8_t* bytes, int64_t groups, uint8_t* text, const Alphabet& alphabet) {
   int64_t done = hasVbmi()                        ? encodeWithVbmi(bytes, groups, text, alphabet)

@@ -37,4 +37,7 @@ void encodeGroups(const uint8_t* bytes, int64_t groups, uint8_t* text, const Alp
 // Stops at the first group with a character that is not in the alphabet. Returns how many it has done.
 int64_t decodeGroups(const uint8_t* text, int64_t groups, uint8_t* bytes, const Alphabet& alphabet);
 
+// Of those that are in the alphabet.
+int64_t countCharacters(const uint8_t* text, int64_t length, const Alphabet& alphabet);
+
 }  // namespace tosca::interp::base64

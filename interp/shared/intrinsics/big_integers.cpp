@@ -19,53 +19,54 @@ bool isFactor(const Array* words, int32_t length) {
   return length > 0 && length <= kMostWords && holds(words, 0, length);
 }
 
-// Read backwards, the words are the limbs.
-void reverseWords(const void* from, void* to, int32_t count) {
-  const auto* source = static_cast<const uint32_t*>(from) + count;
-  auto* target = static_cast<uint32_t*>(to);
-  int32_t done = 0;
-  for (; done + 4 <= count; done += 4) {
-    store(target + done, _mm_shuffle_epi32(load<__m128i>(source - done - 4), _MM_SHUFFLE(0, 1, 2, 3)));
-  }
-  for (; done < count; done++) target[done] = source[-done - 1];
-}
-
 // Returns the number of limbs.
-int32_t toLimbs(Array* words, int32_t length, Limb* limbs) {
-  limbs[(length - 1) / 2] = 0;  // it may be half used
-  reverseWords(words->elements<uint32_t>(), limbs, length);
+int32_t toLimbs(Array* array, int32_t length, Limb* limbs) {
+  const uint32_t* words = array->elements<uint32_t>();
+  for (int32_t i = 0; i < length / 2; i++) limbs[i] = std::rotl(load<Limb>(words + length - 2 * i - 2), 32);
+  if (length % 2 != 0) limbs[length / 2] = words[0];
   return (length + 1) / 2;
 }
 
-LeafResult toWords(const Limb* limbs, Array* words, int32_t length) {
-  reverseWords(limbs, words->elements<uint32_t>(), length);
-  return answer(words);
+LeafResult toWords(const Limb* limbs, Array* array, int32_t length) {
+  uint32_t* words = array->elements<uint32_t>();
+  for (int32_t i = 0; i < length / 2; i++) store(words + length - 2 * i - 2, std::rotl(limbs[i], 32));
+  if (length % 2 != 0) words[0] = limbs[length / 2];
+  return answer(array);
 }
 
-// sum += x * factor, over `count` limbs. Returns the carry.
-Limb addProduct(Limb* sum, const Limb* x, int32_t count, Limb factor) {
-  Limb carry = 0;
-#pragma GCC unroll 4
-  for (int32_t i = 0; i < count; i++) {
-    Wide product = Wide{x[i]} * factor;
-    auto low = static_cast<Limb>(product);
-    auto high = static_cast<Limb>(product >> 64);
-    high += __builtin_add_overflow(low, sum[i], &low);
-    high += __builtin_add_overflow(low, carry, &low);
-    sum[i] = low;
-    carry = high;
-  }
-  return carry;
-}
+// Long multiplication goes column by column, so that the sum stays in three registers.
+struct Column {
+  Wide low = 0;
+  Limb top = 0;
+
+  void add(Wide term) { top += __builtin_add_overflow(low, term, &low); }
+  // Returns the column's digit, and keeps the carry for the next.
+  Limb finish() { return std::exchange(low, low >> 64 | Wide{std::exchange(top, 0)} << 64); }
+};
 
 // The product has a limb for each of x's and each of y's.
-void multiplyToLimbs(Array* x, int32_t xLength, Array* y, int32_t yLength, Limb* product) {
-  Limb xLimbs[kMostLimbs];
-  Limb yLimbs[kMostLimbs];
-  int32_t xCount = toLimbs(x, xLength, xLimbs);
-  int32_t yCount = toLimbs(y, yLength, yLimbs);
-  std::fill_n(product, xCount, 0);
-  for (int32_t i = 0; i < yCount; i++) product[xCount + i] = addProduct(product + i, xLimbs, xCount, yLimbs[i]);
+void multiplyLimbs(const Limb* x, int64_t xCount, const Limb* y, int64_t yCount, Limb* product) {
+  Column sum;
+  for (int64_t column = 0; column < xCount + yCount; column++) {
+    const int64_t end = std::min(column + 1, xCount);
+    for (int64_t i = std::max<int64_t>(column + 1 - yCount, 0); i < end; i++) sum.add(Wide{x[i]} * y[column - i]);
+    product[column] = sum.finish();
+  }
+}
+
+// In a square, each product of two different limbs comes twice.
+void squareLimbs(const Limb* x, int64_t count, Limb* product) {
+  Column sum;
+  for (int64_t column = 0; column < 2 * count; column++) {
+    Column half;
+    const int64_t end = (column + 1) / 2;
+    for (int64_t i = std::max<int64_t>(column + 1 - count, 0); i < end; i++) half.add(Wide{x[i]} * x[column - i]);
+    sum.add(half.low);
+    sum.add(half.low);
+    sum.top += 2 * half.top;
+    if (column % 2 == 0) sum.add(Wide{x[end]} * x[end]);
+    product[column] = sum.finish();
+  }
 }
 
 // Null if the thread's buffer has no room, since refilling it could collect.
@@ -96,8 +97,15 @@ LeafResult multiply(Array* x, int32_t xLength, Array* y, int32_t yLength, Array*
   if (!isFactor(x, xLength) || !isFactor(y, yLength)) return kDeclined;
   if (!holds(product, 0, xLength + yLength)) product = tryAllocateWords(xLength + yLength);
   if (product == nullptr) return kDeclined;
+  Limb xLimbs[kMostLimbs];
+  Limb yLimbs[kMostLimbs];
   Limb limbs[2 * kMostLimbs];
-  multiplyToLimbs(x, xLength, y, yLength, limbs);
+  const int32_t xCount = toLimbs(x, xLength, xLimbs);
+  if (x == y && xLength == yLength) {
+    squareLimbs(xLimbs, xCount, limbs);
+  } else {
+    multiplyLimbs(xLimbs, xCount, yLimbs, toLimbs(y, yLength, yLimbs), limbs);
+  }
   return toWords(limbs, product, xLength + yLength);
 }
 
@@ -132,8 +140,7 @@ LeafResult multiplySubtract(Object* /*self*/, Array* rest, Array* x, uint32_t fa
   return {borrow, 0};
 }
 
-// x * y / 2^(32 * length), modulo `modulus`. Adding the right multiple of the modulus clears one low limb after
-// another, which makes the division exact. `inverse` is -1 / modulus, modulo 2^64.
+// x * y / 2^(32 * length), modulo `modulus`. `inverse` is -1 / modulus, modulo 2^64.
 LeafResult montgomeryMultiply(Array* x, Array* y, Array* modulus, int32_t length, uint64_t inverse, Array* product) {
   if (!isFactor(x, length) || !holds(y, 0, length) || !holds(modulus, 0, length) || !holds(product, 0, length) ||
       length % 2 != 0) {

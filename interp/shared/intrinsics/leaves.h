@@ -89,6 +89,7 @@ LeafResult poly1305(Object* authenticator, Array* data, int32_t from, int32_t le
 
 // base64.cpp
 LeafResult encodeBase64(Object* encoder, Array* source, int32_t from, int32_t end, Array* destination);
+LeafResult measureBase64(Object* decoder, Array* source, int32_t from, int32_t end);
 LeafResult decodeBase64(Object* decoder, Array* source, int32_t from, int32_t end, Array* destination);
 
 // sorting.cpp
@@ -98,7 +99,22 @@ template <typename Element>
 LeafResult sortNarrow(Array* array, int32_t depth, int32_t from, int32_t end);
 
 // numbers.cpp
-enum class StrictFunction : uint8_t { kSin, kCos, kTan, kAsin, kAcos, kAtan, kLog, kLog10, kAtan2 };
+enum class StrictFunction : uint8_t {
+  kSin,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kLog,
+  kLog10,
+  kSinh,
+  kCosh,
+  kTanh,
+  kExpm1,
+  kLog1p,
+  kAtan2
+};
 template <StrictFunction kFunction>
 LeafResult strictMath(Value first, Value second);
 LeafResult raiseToPower(Value base, Value exponent);

@@ -18,8 +18,9 @@ namespace {
 [[gnu::cold]] void* boundFunction(StrictFunction function) {
   namespace rows = library::StrictMath;
   // In the order of StrictFunction.
-  constexpr const library::MethodRow* kRows[] = {&rows::sin,  &rows::cos, &rows::tan,   &rows::asin, &rows::acos,
-                                                 &rows::atan, &rows::log, &rows::log10, &rows::atan2};
+  constexpr const library::MethodRow* kRows[] = {&rows::sin,  &rows::cos,   &rows::tan,   &rows::asin, &rows::acos,
+                                                 &rows::atan, &rows::log,   &rows::log10, &rows::sinh, &rows::cosh,
+                                                 &rows::tanh, &rows::expm1, &rows::log1p, &rows::atan2};
   const Method* method = knownMethod(*kRows[static_cast<int>(function)]);
   void* binding = method->state.nativeFunction.load(std::memory_order_acquire);
   return binding != nullptr && !method->state.isVmNative ? static_cast<JniBinding*>(binding)->function.load() : nullptr;
@@ -58,6 +59,11 @@ template LeafResult strictMath<StrictFunction::kAcos>(Value, Value);
 template LeafResult strictMath<StrictFunction::kAtan>(Value, Value);
 template LeafResult strictMath<StrictFunction::kLog>(Value, Value);
 template LeafResult strictMath<StrictFunction::kLog10>(Value, Value);
+template LeafResult strictMath<StrictFunction::kSinh>(Value, Value);
+template LeafResult strictMath<StrictFunction::kCosh>(Value, Value);
+template LeafResult strictMath<StrictFunction::kTanh>(Value, Value);
+template LeafResult strictMath<StrictFunction::kExpm1>(Value, Value);
+template LeafResult strictMath<StrictFunction::kLog1p>(Value, Value);
 template LeafResult strictMath<StrictFunction::kAtan2>(Value, Value);
 
 LeafResult raiseToPower(Value base, Value exponent) { return answer(power(base.asDouble(), exponent.asDouble())); }

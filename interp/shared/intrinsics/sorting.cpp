@@ -9,7 +9,8 @@
 namespace tosca::interp::leaves {
 namespace {
 
-constexpr int32_t kMostInserted = 12;
+constexpr int32_t kAvx2Bytes = 32;
+constexpr int32_t kMostVectorsCounted = 8;
 constexpr int32_t kMostSorted = kLongestRun / 4;    // an element takes longer than in other leaves
 constexpr int32_t kMostSortedInParallel = 1 << 17;  // so that Java still has parts for its other threads
 constexpr int32_t kLeastMerged = 256;
@@ -29,14 +30,29 @@ To convert(From value) {
   }
 }
 
-template <typename Element>
-void sortByInsertion(Element* elements, int32_t count) {
-  for (int32_t sorted = 1; sorted < count; sorted++) {
-    const Element next = elements[sorted];
-    int32_t place = sorted;
-    for (; place > 0 && next < elements[place - 1]; place--) elements[place] = elements[place - 1];
-    elements[place] = next;
+// An element's place is the number of those below it. That takes quadratic time, but has no branch to mispredict, and
+// the counts fit in a few vector registers.
+template <int32_t kVectors, typename Element>
+[[gnu::target("avx2")]] LeafResult sortByCounting(Element* elements, int32_t count) {
+  using Key = KeyOf<Element>;
+  using Vector [[gnu::vector_size(kAvx2Bytes)]] = Key;
+  constexpr int32_t kLanes = kAvx2Bytes / sizeof(Key);
+  if constexpr (kVectors > 1) {
+    if (count <= kVectors / 2 * kLanes) return sortByCounting<kVectors / 2>(elements, count);
   }
+  Key keys[kVectors * kLanes] = {};
+  for (int32_t i = 0; i < count; i++) keys[i] = convert<Key>(elements[i]);
+  Vector vectors[kVectors];
+  Vector below[kVectors] = {};
+  std::memcpy(vectors, keys, sizeof keys);
+  for (int32_t i = 0; i < count; i++) {
+    for (int32_t each = 0; each < kVectors; each++) below[each] -= keys[i] < vectors[each];  // true is -1
+  }
+  Key places[kVectors * kLanes];
+  std::memcpy(places, below, sizeof places);
+  uint8_t equalsBefore[kVectors * kLanes] = {};
+  for (int32_t i = 0; i < count; i++) elements[places[i] + equalsBefore[places[i]]++] = convert<Element>(keys[i]);
+  return {};
 }
 
 // It sorts a copy, since Highway could run out of an array that another thread changes.
@@ -72,9 +88,9 @@ LeafResult sort(Object* parallelTask, Array* array, int32_t /*depth*/, int32_t f
     return kDeclined;
   }
   Element* elements = array->elements<Element>() + from;
-  if (count > kMostInserted) return hasVectorSort() ? sortWithVectors(elements, count) : kDeclined;
-  sortByInsertion(elements, count);
-  return {};
+  if (!hasVectorSort()) return kDeclined;
+  const bool isShort = count * sizeof(KeyOf<Element>) <= kMostVectorsCounted * kAvx2Bytes;
+  return isShort ? sortByCounting<kMostVectorsCounted>(elements, count) : sortWithVectors(elements, count);
 }
 template LeafResult sort<int32_t>(Object*, Array*, int32_t, int32_t, int32_t);
 template LeafResult sort<int64_t>(Object*, Array*, int32_t, int32_t, int32_t);

@@ -227,10 +227,11 @@ public class Intrinsics extends Check {
              new double[] {0, -0.0, 0.3, -0.5, 1.5, 2.5, -2.5, 1e15 + 0.5, 1e300, 4.9e-324, 1 / 0.0, 0 / 0.0}) {
             same("round", all(StrictMath.floor(x), StrictMath.ceil(x), StrictMath.rint(x)),
                  all(Math.floor(x), Math.ceil(x), Math.rint(x)));
-            for (double result : new double[] {StrictMath.sin(x), StrictMath.cos(x), StrictMath.tan(x),
-                                               StrictMath.asin(x), StrictMath.acos(x), StrictMath.atan(x),
-                                               StrictMath.log(x), StrictMath.log10(x), StrictMath.atan2(x, -3),
-                                               Math.fma(x, 0.1, -x * 0.1), Math.fma((float) x, 0.1f, -0.25f)}) {
+            for (double result : new double[] {
+                     StrictMath.sin(x), StrictMath.cos(x), StrictMath.tan(x), StrictMath.asin(x), StrictMath.acos(x),
+                     StrictMath.atan(x), StrictMath.log(x), StrictMath.log10(x), StrictMath.atan2(x, -3),
+                     StrictMath.sinh(x), StrictMath.cosh(x), StrictMath.tanh(x), StrictMath.expm1(x),
+                     StrictMath.log1p(x), Math.fma(x, 0.1, -x * 0.1), Math.fma((float) x, 0.1f, -0.25f)}) {
                 bits = 31 * bits + Double.doubleToLongBits(result);
             }
         }

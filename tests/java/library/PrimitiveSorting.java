@@ -67,7 +67,7 @@ public class PrimitiveSorting {
 
     public static void main(String[] args) throws InterruptedException {
         System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
-        for (int length : new int[] {0, 1, 2, 12, 13, 64, 65, 129, 400}) {
+        for (int length : new int[] {0, 1, 4, 5, 9, 16, 17, 32, 33, 64, 65, 129, 400}) {
             allTypes(length, 0, length, i -> random.nextLong());
             allTypes(length + 8, 3, length + 3, i -> random.nextInt(5) - 2);
         }
