@@ -53,10 +53,10 @@ def threads(rounds: int) -> None:
 
 
 def large(rounds: int) -> None:
-    classes = compile_java("large_heap", [HARNESS, BENCH / "collectors/LargeHeap.java"])
+    classes = compile_java("large_heap", [HARNESS, BENCH / "idioms/IdiomLargeHeap.java"])
     peer, peer_command = parallel_peer()
     choices = {peer: peer_command, "Tosca": [TOSCA], "Tosca, one thread": [TOSCA, "-XX:+UseSerialGC"]}
-    commands = {name: [*vm, "-Xmx1g", "-cp", classes, "Harness", "LargeHeap", "5"] for name, vm in choices.items()}
+    commands = {name: [*vm, "-Xmx1g", "-cp", classes, "Harness", "IdiomLargeHeap", "5"] for name, vm in choices.items()}
     millis = in_turns(commands, rounds, steady_millis)
     print_table(["LargeHeap, -Xmx1g", "An iteration (ms)", "Speed"],
                 [[name, time, millis[peer] / time] for name, time in millis.items()])

@@ -18,7 +18,7 @@ JARS = Path("/usr/share/java")
 def compile_java(name: str, sources: Sequence[Path], jdk: Path = JDK) -> str:
     """Compiles into a folder called `name`, unless that is up to date, and returns the class path.
 
-    A source names the jars that it needs in a line such as `// classpath: h2.jar:asm.jar`.
+    Scala, Kotlin and Groovy go to their own compilers. A source names the jars that it needs in a line such as `// classpath: h2.jar:asm.jar`.
     """
     lines = [line for source in sources for line in re.findall(r"^// classpath:(.*)", source.read_text(), re.MULTILINE)]
     jars = sorted({str(JARS / jar) for line in lines for jar in line.strip().split(":") if jar})
@@ -26,8 +26,12 @@ def compile_java(name: str, sources: Sequence[Path], jdk: Path = JDK) -> str:
     classpath = ":".join([str(classes), *jars])
     stamp = classes / "compiled"
     if not stamp.exists() or any(source.stat().st_mtime > stamp.stat().st_mtime for source in sources):
-        javac = jdk / "bin/javac"
-        subprocess.run([javac, "-J-XX:TieredStopAtLevel=1", "-cp", classpath, "-d", classes, *sources], check=True)
+        classes.mkdir(parents=True, exist_ok=True)
+        compilers = {".java": [str(jdk / "bin/javac"), "-J-XX:TieredStopAtLevel=1"], ".scala": ["scalac"],
+                     ".kt": ["kotlinc"], ".groovy": ["groovyc"]}
+        for suffix in {source.suffix for source in sources}:
+            files = [source for source in sources if source.suffix == suffix]
+            subprocess.run([*compilers[suffix], "-cp", classpath, "-d", classes, *files], check=True)
         stamp.touch()
     return classpath
 

@@ -73,6 +73,15 @@ def hotspot25() -> Vm | None:
     return None
 
 
+@cache
+def graal() -> Vm | None:
+    """From GRAALVM_HOME. If there is none, it says so."""
+    if home := os.environ.get("GRAALVM_HOME"):
+        return Vm("GraalVM", (str(Path(home) / "bin/java"), "-XX:+UseSerialGC"))
+    print("GRAALVM_HOME is not set, so GraalVM is left out.", file=sys.stderr)
+    return None
+
+
 def print_row(label: str, *cells: str | float) -> None:
     """A line of a table, with a text or a number in each cell."""
     texts = (cell if isinstance(cell, str) else f"{cell:.2f}" for cell in cells)

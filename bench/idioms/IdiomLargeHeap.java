@@ -8,7 +8,7 @@ import java.util.concurrent.Executors;
 import java.util.function.LongSupplier;
 
 /** Two threads building binary trees, a few of which replace trees in a forest of about 300 MB. */
-public final class LargeHeap implements LongSupplier {
+public final class IdiomLargeHeap implements LongSupplier {
     private static final int THREADS = 2;
     private static final int DEPTH = 10; // 2,047 nodes of 24 bytes
     private static final int LIVE_TREES = 3_050;
@@ -22,7 +22,9 @@ public final class LargeHeap implements LongSupplier {
         return thread;
     });
 
-    public LargeHeap() { Arrays.setAll(forests, i -> new Forest(323 + i)); }
+    public IdiomLargeHeap() {
+        Arrays.setAll(forests, i -> new Forest(323 + i));
+    }
 
     @Override
     public long getAsLong() {
@@ -70,8 +72,12 @@ public final class LargeHeap implements LongSupplier {
             return new Node(build(depth - 1, 2 * value), build(depth - 1, 2 * value + 1), value);
         }
 
-        long total() { return left == null ? value : value + left.total() + right.total(); }
+        long total() {
+            return left == null ? value : value + left.total() + right.total();
+        }
 
-        int size() { return left == null ? 1 : 1 + left.size() + right.size(); }
+        int size() {
+            return left == null ? 1 : 1 + left.size() + right.size();
+        }
     }
 }
