@@ -11,9 +11,7 @@ public final class IdiomBase64 implements LongSupplier {
     private final byte[] original = new byte[LENGTH];
     private final byte[] encoded = new byte[LENGTH / 3 * 4];
 
-    public IdiomBase64() {
-        new Random(312).nextBytes(original);
-    }
+    public IdiomBase64() { new Random(312).nextBytes(original); }
 
     @Override
     public long getAsLong() {

@@ -23,7 +23,7 @@ public final class IdiomCiphers implements LongSupplier {
         streamKey = new SecretKeySpec(randomBytes(random, 32), "ChaCha20");
         aes = Cipher.getInstance("AES/CBC/NoPadding");
         aes.init(Cipher.DECRYPT_MODE, new SecretKeySpec(randomBytes(random, 16), "AES"),
-                new IvParameterSpec(randomBytes(random, 16)));
+                 new IvParameterSpec(randomBytes(random, 16)));
     }
 
     @Override
@@ -43,7 +43,7 @@ public final class IdiomCiphers implements LongSupplier {
     }
 
     private static void transcode(Cipher aes, Cipher chaCha, byte[] data, byte[] scratch)
-            throws GeneralSecurityException {
+        throws GeneralSecurityException {
         aes.doFinal(data, 0, data.length, scratch);
         chaCha.update(scratch, 0, scratch.length, data);
     }

@@ -49,8 +49,8 @@ public final class IdiomKeysLabels implements LongSupplier {
     private static long label(int[] items, String[] regions, int shift) {
         long sum = 0;
         for (int i = 0; i < items.length; i++) {
-            String label = new StringBuilder().append("item=").append(items[i] + shift).append(',')
-                    .append(regions[i]).toString();
+            String label =
+                new StringBuilder().append("item=").append(items[i] + shift).append(',').append(regions[i]).toString();
             sum = sum * 31 + label.length() + label.charAt(i % 11);
         }
         return sum;

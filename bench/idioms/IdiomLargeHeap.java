@@ -22,9 +22,7 @@ public final class IdiomLargeHeap implements LongSupplier {
         return thread;
     });
 
-    public IdiomLargeHeap() {
-        Arrays.setAll(forests, i -> new Forest(323 + i));
-    }
+    public IdiomLargeHeap() { Arrays.setAll(forests, i -> new Forest(323 + i)); }
 
     @Override
     public long getAsLong() {
@@ -72,12 +70,8 @@ public final class IdiomLargeHeap implements LongSupplier {
             return new Node(build(depth - 1, 2 * value), build(depth - 1, 2 * value + 1), value);
         }
 
-        long total() {
-            return left == null ? value : value + left.total() + right.total();
-        }
+        long total() { return left == null ? value : value + left.total() + right.total(); }
 
-        int size() {
-            return left == null ? 1 : 1 + left.size() + right.size();
-        }
+        int size() { return left == null ? 1 : 1 + left.size() + right.size(); }
     }
 }

@@ -64,8 +64,8 @@ public final class IdiomMapFutures implements LongSupplier {
         List<CompletableFuture<Long>> answers = new ArrayList<>(CHAINS);
         for (int i = 0; i < CHAINS; i++) {
             int key = (first + i) % KEYS;
-            answers.add(CompletableFuture.supplyAsync(() -> counts.get(key), pool)
-                    .thenApply(count -> count.sum() * key));
+            answers.add(
+                CompletableFuture.supplyAsync(() -> counts.get(key), pool).thenApply(count -> count.sum() * key));
         }
         long sum = 0;
         for (CompletableFuture<Long> answer : answers) {

@@ -85,8 +85,6 @@ public final class IdiomPhases implements LongSupplier {
     }
 
     private record Step(int value, int before) {
-        int after() {
-            return (before ^ value) + 1;
-        }
+        int after() { return (before ^ value) + 1; }
     }
 }

@@ -20,7 +20,7 @@ public final class IdiomRelinked implements LongSupplier {
         Random random = new Random(321);
         Arrays.setAll(values, i -> random.nextInt());
         MethodHandle mix = MethodHandles.lookup().findStatic(IdiomRelinked.class, "mix",
-                MethodType.methodType(int.class, int.class, int.class));
+                                                             MethodType.methodType(int.class, int.class, int.class));
         for (int link = 1; link <= LINKS; link++) {
             SITE.setTarget(MethodHandles.insertArguments(mix, 1, link));
             values[link] ^= (int) getAsLong();
@@ -48,7 +48,5 @@ public final class IdiomRelinked implements LongSupplier {
         }
     }
 
-    private static int mix(int value, int shift) {
-        return value ^ (value >>> shift);
-    }
+    private static int mix(int value, int shift) { return value ^ (value >>> shift); }
 }

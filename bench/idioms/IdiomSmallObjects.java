@@ -63,12 +63,8 @@ public final class IdiomSmallObjects implements LongSupplier {
     }
 
     private record Point(double x, double y) {
-        Point plus(Point other) {
-            return new Point(x + other.x, y + other.y);
-        }
+        Point plus(Point other) { return new Point(x + other.x, y + other.y); }
 
-        double normSquared() {
-            return x * x + y * y;
-        }
+        double normSquared() { return x * x + y * y; }
     }
 }

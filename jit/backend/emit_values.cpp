@@ -51,7 +51,13 @@ void CodeGenerator::emitArithmetic(const Node* node) {
   Operand right;
   if (node->op != Op::kNeg) right = node->hasMemoryOperand() ? addressOf(node, 1, node->inputs.size()) : input(node, 1);
 
-  if (isFloating(node->type)) {
+  if (isFloating(node->type) && node->op <= Op::kDiv && left != result(node) && __builtin_cpu_supports("avx")) {
+    // AVX has a third operand, which saves a move.
+    using enum x86::Inst::Id;
+    constexpr x86::Inst::Id kInstructions[][2] = {
+        {kIdVaddss, kIdVaddsd}, {kIdVsubss, kIdVsubsd}, {kIdVmulss, kIdVmulsd}, {kIdVdivss, kIdVdivsd}};
+    as_.emit(kInstructions[static_cast<int>(operation)][isWide(node->type)], result(node), left, right);
+  } else if (isFloating(node->type)) {
     // SSE overwrites its left operand, so that moves to the result first, which must not destroy the right one.
     Xmm accumulator = result(node).as<Xmm>();
     const Xmm scratch = registerOf(kScratchVector, node->type).as<Xmm>();
@@ -70,6 +76,14 @@ void CodeGenerator::emitArithmetic(const Node* node) {
   } else if (isDivision(node->op)) {
     as_.move(interp::sized(x86::rax, node->type), left);
     templates::divide(as_, right.as<Gp>());
+  } else if (isShiftAndAdd(node)) {
+    const int64_t factor = node->inputs[1]->bits;
+    const bool adds = std::has_single_bit<uint64_t>(factor - 1);
+    const Gp copy = interp::sized(temporary(node, 0), node->type);
+    as_.mov(copy, left.as<Gp>());
+    templates::integerOperation(as_, Operation::kShl, result(node).as<Gp>(), left.as<Gp>(),
+                                Imm(std::countr_zero<uint64_t>(adds ? factor - 1 : factor + 1)));
+    as_.emit(adds ? x86::Inst::kIdAdd : x86::Inst::kIdSub, result(node), copy);
   } else {
     templates::integerOperation(as_, operation, result(node).as<Gp>(), left.as<Gp>(), right);
   }

@@ -1,6 +1,7 @@
 // If-conversion. A branch that goes both ways often is often mispredicted. If both sides only compute a little and meet
 // again, it is cheaper to compute both and choose with conditional moves. Both sides then always run, so they may have
-// only nodes that cannot fail and have no effect.
+// only nodes that cannot fail and have no effect. So if both end by storing to one place, that store first moves to
+// where they meet.
 //
 //   Branch I1 < 0 to B1, B2
 //   B2: I2 = Add I1, 1        becomes    I2 = Add I1, 1
@@ -31,6 +32,36 @@ void removePredecessor(Block* block, uint32_t index) {
     std::shift_left(phi->inputs.begin() + index, phi->inputs.end(), 1);
     phi->inputs = phi->inputs.first(phi->inputs.size() - 1);
   }
+}
+
+// The last node before the jump, if that is a plain store to an element.
+Node* lastStoreOf(const Block* block) {
+  Node* node = block->nodes.size() > 1 ? block->nodes[block->nodes.size() - 2] : nullptr;
+  return node != nullptr && node->op == Op::kStore && isElement(node->access.aliasClass) ? node : nullptr;
+}
+
+// The address is the same on every way, so what it is made of dominates the join.
+bool joinStores(Graph& graph, Block* join) {
+  if (join->predecessors.size() < 2 || join->isLoopHeader()) return false;
+  Node* store = lastStoreOf(join->predecessors[0]);
+  if (store == nullptr || store->access.type == Type::kReference) return false;  // null would get a write barrier
+  auto addressOf = [](const Node* each) { return each->inputs.first(each->inputs.size() - 1); };
+  for (const Block* from : join->predecessors) {
+    const Node* other = lastStoreOf(from);
+    if (other == nullptr || other->access != store->access || !std::ranges::equal(addressOf(other), addressOf(store))) {
+      return false;
+    }
+  }
+  Node* value = graph.addPhi(join, store->storedValue()->type);
+  for (uint32_t edge = 0; edge < value->inputs.size(); edge++) {
+    Block* from = join->predecessors[edge];
+    value->inputs[edge] = lastStoreOf(from)->storedValue();
+    from->nodes.removeAt(from->nodes.size() - 2);
+  }
+  store->inputs.back() = value;
+  store->block = join;
+  join->nodes.insertFirst(store);
+  return true;
 }
 
 // Whether the block ends in a branch whose two sides are short and cheap, and lead to one block.
@@ -96,6 +127,9 @@ void convert(Graph& graph, Block* block) {
 bool convertBranches(Compilation& compilation) {
   Graph& graph = compilation.graph;
   bool changed = false;
+  for (Block* block : graph.blocks) {
+    while (joinStores(graph, block)) changed = true;
+  }
   // Backwards, so that a block's sides have had their turn before they are emptied.
   for (uint32_t id = graph.blocks.size(); id-- > 0;) {
     Block* block = graph.blocks[id];

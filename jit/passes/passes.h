@@ -33,6 +33,8 @@ bool convertBranches(Compilation& compilation);
 bool expandLoops(Compilation& compilation);
 // Joins critical sections of one monitor that follow each other closely. No pass may rebuild the graph after it.
 bool coarsenLocks(Compilation& compilation);
+// Moves constants, masks and truncations into the loads and stores beside them.
+bool foldAddresses(Compilation& compilation);
 
 // Removing an object can tell a call its target, and inlining that call can let the next object go.
 constexpr Pass kPasses[] = {
@@ -44,6 +46,7 @@ constexpr Pass kPasses[] = {
     {"Conditional moves", convertBranches, &flags::UseConditionalMoves},
     {"Vectors and unrolling", expandLoops, &flags::RebuildGraph},
     {"Lock coarsening", coarsenLocks, &flags::CoarsenLocks},
+    {"Addresses", foldAddresses, &flags::UseMemoryOperands},
 };
 
 // Comes last, and fits the graph to x86: implicit null checks, memory operands, and the write barriers that can go.

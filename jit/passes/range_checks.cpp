@@ -173,6 +173,19 @@ class RangeCheckRemover {
     }
   }
 
+  // The phi exists only behind the new guards, so it may say of itself what they prove.
+  void stateRange(const Counter& counter) {
+    const Range start = preheader_.rangeOf(counter.start);
+    const Range limit = preheader_.rangeOf(counter.limit);
+    const int64_t beyond = counter.slack() + counter.stride;
+    const Range range = counter.rises() ? Range{start.low, std::max(start.high, limit.high + beyond)}
+                                        : Range{std::min(start.low, limit.low + beyond), start.high};
+    const Range known = counter.phi->range;
+    // Code that can never run may have facts that contradict each other.
+    const Range both{std::max(range.low, known.low), std::min(range.high, known.high)};
+    if (both.low <= both.high) counter.phi->range = both;
+  }
+
   void removeChecks(const Counter& counter) {
     bool hasEnd = false;
     for (Block* block : loop_.blocks) {
@@ -196,6 +209,7 @@ class RangeCheckRemover {
         node->resumePoint = nullptr;
       }
     }
+    if (hasEnd) stateRange(counter);
   }
 
   // Works from the outside in, so `scale` is what the rest gets multiplied by.

@@ -224,11 +224,17 @@ class VectorLoopBuilder {
 
   ValueList advancePhis(Node* done) {
     ValueList next;
-    for (uint32_t i = 0; i < shape_.reductions.size(); i++) {
-      Node* phi = shape_.reductions[i].phi;
-      Node* result = build_.append(Op::kReduced, phi->type);
-      result->vectorRegister = plan_.program.results[i]->reg;
-      next.set(oldPhis().indexOf(phi), result);
+    // All come as bits first, so that none is put in the register of another.
+    List<Node*> results;
+    for (const Reduction& reduction : shape_.reductions) {
+      results.add(build_.append(Op::kReduced, carrierOf(reduction.phi->type)));
+      results.back()->vectorRegister = plan_.program.results[results.size() - 1]->reg;
+    }
+    for (uint32_t i = 0; i < results.size(); i++) {
+      const Reduction& reduction = shape_.reductions[i];
+      Node* result = build_.moveBits(reduction.phi->type, results[i]);
+      if (reduction.start != reduction.phi) result = build_.arithmetic(Op::kMul, result, valueOf(reduction.phi));
+      next.set(oldPhis().indexOf(reduction.phi), result);
     }
     for (Node* phi : shape_.inductions) {
       Node* rounds = phi->type == Type::kLong ? done : build_.convert(Opcode::kL2i, done);

@@ -31,6 +31,17 @@ bool fitsImmediate(const Node* value) {
   return value->op == Op::kConstant && value->bits == static_cast<int32_t>(value->bits);
 }
 
+bool isShiftAndAdd(const Node* node) {
+  if (node->op != Op::kMul || isFloating(node->type) || node->hasMemoryOperand() || !fitsImmediate(node->inputs[1])) {
+    return false;
+  }
+  const int64_t factor = node->inputs[1]->bits;
+  constexpr int64_t kLargestByAddress = 9;  // 3, 5 and 9 are one `lea`
+  return factor > 0 && (std::has_single_bit<uint64_t>(factor + 1)
+                            ? factor > 3
+                            : std::has_single_bit<uint64_t>(factor - 1) && factor > kLargestByAddress);
+}
+
 bool isFlagSelect(const Node* node) {
   if (node->op != Op::kSelect || node->type != Type::kInt) return false;
   const Node* ifTrue = node->inputs[2];
@@ -50,6 +61,7 @@ Needs needsOf(const Node* node) {
     case Op::kIntrinsic:
       if (node->intrinsic->kind == IntrinsicKind::kMultiplyHigh) return {.clobbered = kRaxAndRdx, .result = kRdx};
       return {};
+    case Op::kMul: return {.temporaries = isShiftAndAdd(node)};
     case Op::kIdentityHash: return {.resultMayBeInput = false};
     case Op::kStore:
       // For compressing the reference and the write barrier.
@@ -76,7 +88,6 @@ Needs needsOf(const Node* node) {
     case Op::kPhi:
     case Op::kAdd:
     case Op::kSub:
-    case Op::kMul:
     case Op::kNeg:
     case Op::kShl:
     case Op::kShr:

@@ -19,6 +19,8 @@ enum Accepts : uint8_t { kOnlyRegister = 0, kImmediate = 1, kMemory = 2, kAnythi
 Accepts acceptsOf(const Node* node, uint32_t input);
 
 bool fitsImmediate(const Node* value);
+// A product with a constant such as 31, which a shift and one more instruction make a cycle sooner than `imul`.
+bool isShiftAndAdd(const Node* node);
 // A select of 1 or 0, which is a `setcc` and needs neither in a register.
 bool isFlagSelect(const Node* node);
 

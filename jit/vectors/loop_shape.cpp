@@ -34,9 +34,9 @@ LoopShape* LoopShape::of(Graph& graph, const Loop& loop) {
 
 bool LoopShape::analyse() {
   for (Node* phi : loop.header->phis) {
-    if (phi->type != Type::kInt && phi->type != Type::kLong) return false;  // floats must be added up in order
+    if (phi->type == Type::kReference) return false;
     const Node* next = nextValueOf(phi);
-    if (next->op == Op::kAdd && next->inputs[0] == phi && isSmallConstant(next->inputs[1])) {
+    if (next->op == Op::kAdd && !isFloating(phi->type) && next->inputs[0] == phi && isSmallConstant(next->inputs[1])) {
       notes_[phi].step = next->inputs[1]->bits;
       inductions.add(phi);
     } else {
@@ -80,11 +80,10 @@ bool LoopShape::addNode(Node* node, bool runsEveryRound) {
     case Op::kStore:
       return isField(node->access.aliasClass) ? addFinalStore(node, runsEveryRound) : addStream(node, runsEveryRound);
     case Op::kKeepAlive: finalNodes.add(node); return loop.isInvariant(node->inputs[0]);
-    case Op::kGuard: return addTest(node->comparison(), runsEveryRound);
+    case Op::kGuard: return addTest(node->comparison(), node->block);
     case Op::kBranch: {
-      const List<Block*>& sides = node->block->successors;
-      if (loop.contains(sides[0]) && loop.contains(sides[1])) return true;  // the phis where they meet do its work
-      return addTest(loop.contains(sides[0]) ? node->comparison() : !node->comparison(), runsEveryRound);
+      if (branchesWithin(node->block)) return true;  // the phis where its sides meet do its work
+      return addTest(loop.contains(node->block->successors[0]) ? node->comparison() : !node->comparison(), node->block);
     }
     default: break;
   }
@@ -138,7 +137,7 @@ std::optional<int64_t> LoopShape::computeStep(const Node* node) {
 }
 
 // A limit counts for every round, also if only some make its test. That may only leave more rounds to the loop itself.
-bool LoopShape::addTest(Comparison passes, bool runsEveryRound) {
+bool LoopShape::addTest(Comparison passes, const Block* block) {
   if (passes.test >= Test::kSubtype) return false;
   if (stepOf(passes.left) == 0 && passes.test == Test::kInteger) {
     passes = {passes.right, mirrored(passes.condition), passes.left};
@@ -150,8 +149,17 @@ bool LoopShape::addTest(Comparison passes, bool runsEveryRound) {
     limits.add(passes);
     return true;
   }
+  // A round that does not come to the test passes too.
+  Node* const yes = graph_.intConstant(1);
+  Node* const no = graph_.intConstant(0);
+  for (; block != loop.header; block = block->dominator) {
+    const Block* from = block->predecessors[0];
+    if (block->predecessors.size() > 1 || !branchesWithin(from)) continue;
+    const Comparison comes = from->successors[0] == block ? from->last()->comparison() : !from->last()->comparison();
+    passes = {newSelect(comes, newSelect(passes, yes, no), yes), Condition::kNotEqual, no};
+  }
   dataTests.add(passes);
-  return runsEveryRound && std::ranges::none_of(streams, &Stream::isStore) && !readsReduction(passes.left) &&
+  return std::ranges::none_of(streams, &Stream::isStore) && !readsReduction(passes.left) &&
          !readsReduction(passes.right);
 }
 
@@ -160,7 +168,9 @@ bool LoopShape::addTest(Comparison passes, bool runsEveryRound) {
 bool LoopShape::addStream(Node* node, bool runsEveryRound) {
   const Access& access = node->access;
   const bool isStore = node->op == Op::kStore;
-  if (node->inputs.size() != (isStore ? 3 : 2) || access.type == Type::kReference) return false;
+  if (node->inputs.size() != (isStore ? 3 : 2)) return false;
+  // Null needs no write barrier.
+  if (access.type == Type::kReference && !(isStore && node->storedValue()->isConstant(0))) return false;
   Stream stream{node, node->inputs[1], access.offset, !runsEveryRound};
   const bool isOfArray = stream.isUnsafe() ? isPrimitiveArray(stream.base()) : isElement(access.aliasClass);
   if (!isOfArray || !loop.isInvariant(stream.base()) || node->has(Traits::kOrders)) return false;
@@ -215,14 +225,21 @@ Node* LoopShape::chooseInput(const Node* phi, Block* from) {
   }
   if (sides[0] == nullptr || sides[1] == nullptr || sides[0] == sides[1])
     return sides[0] != nullptr ? sides[0] : sides[1];
-  Comparison comparison = from->last()->comparison();
+  return newSelect(from->last()->comparison(), sides[0], sides[1]);
+}
+
+Node* LoopShape::newSelect(Comparison comparison, Node* ifTrue, Node* ifFalse) {
   comparison.left = meaningOf(comparison.left);
   comparison.right = meaningOf(comparison.right);
-  Node* select = graph_.newSelect(comparison, sides[0], sides[1]);
-  select->block = phi->block;  // though not among its nodes
+  Node* select = graph_.newSelect(comparison, ifTrue, ifFalse);
+  select->block = loop.header;  // so that it is no invariant; but it is not among the block's nodes
   const bool reads = std::ranges::any_of(select->inputs, [&](Node* input) { return readsReduction(input); });
   notes_[select].readsReduction = reads;
   return select;
+}
+
+bool LoopShape::branchesWithin(const Block* block) const {
+  return block->last()->op == Op::kBranch && loop.contains(block->successors[0]) && loop.contains(block->successors[1]);
 }
 
 // ---- Reductions ----
@@ -230,20 +247,21 @@ Node* LoopShape::chooseInput(const Node* phi, Block* from) {
 bool LoopShape::readsReduction(Node* value) { return notes_[meaningOf(value)].readsReduction; }
 
 bool LoopShape::addReduction(Node* phi) {
-  Reduction reduction{phi, Op::kPhi};
+  Reduction reduction{phi, phi, Op::kPhi};
   const Node* next = meaningOf(nextValueOf(phi));
-  for (int side = 0; side < 2 && next->op == Op::kAdd; side++) {
+  for (int side = 0; side < 2 && next->op == Op::kAdd && !isFloating(phi->type); side++) {
     const Node* scaled = next->inputs[side];
     if ((scaled->op == Op::kMul || scaled->op == Op::kShl) && scaled->inputs[0] == phi &&
         scaled->inputs[1]->op == Op::kConstant && !readsReduction(next->inputs[1 - side])) {
       const int64_t constant = scaled->inputs[1]->bits;
       const int64_t factor =
           scaled->op == Op::kMul ? constant : int64_t{1} << (constant & (isWide(phi->type) ? 63 : 31));
-      reductions.add({phi, Op::kAdd, Condition::kEqual, next->inputs[1 - side], factor});
+      reductions.add({phi, phi, Op::kAdd, Condition::kEqual, next->inputs[1 - side], factor});
       return true;
     }
   }
   if (!isUpdate(nextValueOf(phi), reduction) || reduction.op == Op::kPhi) return false;
+  if (reduction.op == Op::kMul) reduction.start = graph_.constant(phi->type, 1);
   reductions.add(reduction);
   return true;
 }
@@ -270,7 +288,13 @@ bool LoopShape::isUpdate(Node* value, Reduction& reduction) {
     const std::optional<Condition> prefers = preferenceOf(value);
     return prefers && joins(Op::kSelect, *prefers, left, right);
   }
-  const bool isAssociative = value->op == Op::kSub || (isCommutative(value->op) && value->op != Op::kMul);
+  if (value->op == Op::kIntrinsic) {
+    const bool isMinimum = value->intrinsic->kind == interp::IntrinsicKind::kMinimum;
+    return (isMinimum || value->intrinsic->kind == interp::IntrinsicKind::kMaximum) &&
+           joins(Op::kSelect, isMinimum ? Condition::kLess : Condition::kGreater, value->inputs[0], value->inputs[1]);
+  }
+  // Floats are rounded at each step, so their order matters.
+  const bool isAssociative = (value->op == Op::kSub || isCommutative(value->op)) && !isFloating(value->type);
   return isAssociative && joins(value->op, Condition::kEqual, value->inputs[0], value->inputs[1]);
 }
 

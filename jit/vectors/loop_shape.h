@@ -19,7 +19,8 @@ namespace tosca::jit {
 
 struct Reduction {
   Node* phi;
-  Op op;                                  // that joins two partial results; kSelect for a minimum or maximum
+  Node* start;  // of the lanes: the phi; but 1 for a product, which is multiplied by the phi afterwards
+  Op op;        // that joins two partial results; kSelect for a minimum or maximum
   Condition prefers = Condition::kEqual;  // then: the left one wins if this holds
   Node* term = nullptr;                   // of a hash, whose update is phi * factor + term
   int64_t factor = 1;
@@ -77,12 +78,14 @@ class LoopShape {
   bool addNode(Node* node, bool runsEveryRound);
   bool addStream(Node* access, bool runsEveryRound);
   bool addFinalStore(Node* store, bool runsEveryRound);
-  bool addTest(Comparison passes, bool runsEveryRound);
+  bool addTest(Comparison passes, const Block* block);
   bool addReduction(Node* phi);
   bool assignPointers();
   std::optional<int64_t> computeStep(const Node* node);
   bool readsReduction(Node* value);
   Node* chooseInput(const Node* phi, Block* from);
+  Node* newSelect(Comparison comparison, Node* ifTrue, Node* ifFalse);
+  bool branchesWithin(const Block* block) const;
   bool isUpdate(Node* value, Reduction& reduction);
 
   Graph& graph_;

@@ -98,7 +98,7 @@ class Selector {
   // What a reduction starts with must count once. Where joining it twice changes nothing, every lane has it.
   Lanes startOf(const Reduction& reduction) {
     const int width = widthOf(reduction.phi->type);
-    const Lanes start = build_.broadcast(inputFor(reduction.phi), width);
+    const Lanes start = build_.broadcast(inputFor(reduction.start), width);
     if (reduction.op == Op::kAdd || reduction.op == Op::kXor)
       start.step->instruction = width == 4 ? kIdVmovd : kIdVmovq;
     start.step->isCarried = true;
@@ -127,12 +127,18 @@ class Selector {
     carries_.add({start, build_.arithmetic(Op::kAdd, earlier, terms), false});
   }
 
+  Lanes join(const Reduction& reduction, Lanes left, Lanes right) {
+    if (isFloating(reduction.phi->type)) return build_.preferFloat(reduction.prefers == Condition::kLess, left, right);
+    if (reduction.op == Op::kSelect) return build_.prefer(reduction.prefers, left, right);
+    const Range any = rangeOfType(Type::kLong);
+    return reduction.op == Op::kMul ? build_.multiply(left, any, right, any)
+                                    : build_.arithmetic(reduction.op, left, right);
+  }
+
   void addResult(const Reduction& reduction) {
     Lanes lanes = noted(reduction.phi, widthOf(reduction.phi->type));
     for (int count = plan_.program.lanes; count > 1; count /= 2) {
-      const Lanes upper = build_.upperHalf(lanes, count * lanes.width);
-      lanes = reduction.op == Op::kSelect ? build_.prefer(reduction.prefers, lanes, upper)
-                                          : build_.arithmetic(reduction.op, lanes, upper);
+      lanes = join(reduction, lanes, build_.upperHalf(lanes, count * lanes.width));
     }
     plan_.program.results.add(lanes.step);
   }
@@ -151,8 +157,8 @@ class Selector {
   Lanes wholeOf(Node* node) { return lanesOf(node, widthOf(node->type)); }
 
   Lanes make(Node* node, int width) {
-    if (node->type == Type::kReference) return fail(width);
     if (node->op == Op::kConstant) return build_.constant(node->bits, width);
+    if (node->type == Type::kReference) return fail(width);
     if (node->op == Op::kLoad && !shape_.loop.isInvariant(node)) {
       return build_.resize(noted(node, widthOf(node->access.type)), width, isSigned(node->access.type));
     }

@@ -48,6 +48,22 @@ public class LoopPasses {
         return sum;
     }
 
+    static void bothSides(int[] values) {
+        for (int i = 0; i < values.length; i++) {
+            if ((i & 1) == 0) {
+                values[i] = 0;
+            } else {
+                values[i] *= 3;
+            }
+        }
+    }
+
+    static int neighbours(byte[] data) {
+        int sum = 0;
+        for (int i = 0; i < data.length - 1; i++) sum = sum * sum + (data[i + 1] & 0xff);
+        return sum;
+    }
+
     public static void main(String[] args) {
         int[] ints = new int[100];
         byte[] bytes = new byte[100];
@@ -62,6 +78,8 @@ public class LoopPasses {
             write(ByteBuffer.allocate(400), ints);
             new LoopPasses().scatter(ints);
             pairs(ints);
+            bothSides(ints);
+            neighbours(bytes);
         }
     }
 }

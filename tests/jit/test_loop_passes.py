@@ -44,6 +44,9 @@ class VectorsTest(unittest.TestCase):
             self.assertEqual(lanes_of(method), [], method)
             self.assertEqual(last_loop_of(method).count("Branch"), 4, method)
 
+    def test_a_store_on_both_sides_of_a_branch_is_one(self):
+        self.assertEqual(lanes_of("bothSides"), [8])
+
     def test_a_loop_of_few_rounds_gets_none(self):
         self.assertEqual(lanes_of("few"), [])
 
@@ -55,6 +58,10 @@ class LoopsTest(unittest.TestCase):
 
     def test_a_store_to_a_buffer_changes_none_of_its_fields(self):
         self.assertNotRegex(last_loop_of("write"), r"\.(hb|limit|address|bigEndian)")
+
+    def test_a_load_takes_over_its_constant_and_its_mask(self):
+        self.assertRegex(last_loop_of("neighbours"), r"Load .* Z\[17\]")
+        self.assertNotRegex(last_loop_of("neighbours", "-XX:-UseMemoryOperands"), r"Z\[|\[17\]")
 
     def test_a_stride_that_stops_short_of_the_limit_needs_no_range_check(self):
         self.assertNotIn("Guard", last_loop_of("pairs"))

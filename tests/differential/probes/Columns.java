@@ -11,6 +11,7 @@ final class Columns {
     final float[] f;
     final double[] d, twinD;
     final boolean[] z;
+    final Object[] objects;
     final ByteBuffer buffer;
     final int length;
     int total;
@@ -28,6 +29,7 @@ final class Columns {
         f = new float[room];
         d = new double[room];
         z = new boolean[room];
+        objects = new Object[room];
         long state = seed;
         for (int k = 0; k < room; k++) {
             state = state * 0x9e3779b97f4a7c15L + 1;
@@ -38,6 +40,7 @@ final class Columns {
             l[k] = value;
             c[k] = (char) (s[k] = (short) (i[k] = (int) value));
             b[k] = (byte) (value >> (pick & 8));
+            objects[k] = z;
             z[k] = pick % 3 == 0;
             f[k] = (float) (d[k] = pick % 7 < 2 ? Kit.DOUBLES[pick % Kit.DOUBLES.length] : value / 4.0);
         }
@@ -51,7 +54,8 @@ final class Columns {
     long digest() {
         long sum = total * 31L + wideTotal + buffer.position();
         for (int k = 0; k < b.length; k++) {
-            sum = (((sum * 31 + b[k]) * 31 + twinB[k]) * 31 + s[k]) * 31 + c[k] + (z[k] ? 7 : 0);
+            sum = (((sum * 31 + b[k]) * 31 + twinB[k]) * 31 + s[k]) * 31 + c[k] + (z[k] ? 7 : 0)
+                + (objects[k] == null ? 11 : 0);
             sum = (((sum * 31 + i[k]) * 31 + twinI[k]) * 31 + l[k]) * 31 + World.bits(f[k]);
             sum = (sum * 31 + World.bits(d[k])) * 31 + World.bits(twinD[k]);
         }
