@@ -90,11 +90,14 @@ void CodeGenerator::callSlowPath(const Node* node, SlowPath path, const Operand&
 
 void CodeGenerator::emitSlowPath(const SlowPathEntry& slowPath) {
   const Node* node = slowPath.node;
+  const bool isLate = node->is(Node::kPostponed);
   as_.bind(slowPath.entry);
   switch (node->op) {
     case Op::kNew:
-    case Op::kBox: callSlowPath(node, SlowPath::kNew, classOperand(node)); break;
-    case Op::kNewArray: callSlowPath(node, SlowPath::kNewArray, classOperand(node), input(node, 0)); break;
+    case Op::kBox: callSlowPath(node, isLate ? SlowPath::kLateNew : SlowPath::kNew, classOperand(node)); break;
+    case Op::kNewArray:
+      callSlowPath(node, isLate ? SlowPath::kLateNewArray : SlowPath::kNewArray, classOperand(node), input(node, 0));
+      break;
     case Op::kLock: callSlowPath(node, SlowPath::kLock, input(node, 0), kFrame); break;
     case Op::kUnlock: callSlowPath(node, SlowPath::kUnlock, input(node, 0)); break;
     case Op::kPoll: callSlowPath(node, compilation_.countsDown ? SlowPath::kCountedPoll : SlowPath::kPoll); break;

@@ -59,6 +59,7 @@ class CompiledCode final : public Code {
   std::unique_ptr<PositionTable> positions;  // only if the VM samples
   std::vector<Assumption> assumptions;
   std::vector<Low<Method>> absorbedMethods;  // see Compilation::absorb()
+  std::vector<ThrowSite> throwSites;
   std::vector<DirectCall> directCalls;
   std::atomic<uint32_t> unlinkedRuns = 0;  // of instructions that have been linked since it was compiled
   bool isCautious = false;                 // see Compilation::isCautious()

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <deque>
 
 #include "interp/tiering/transfer/tiering.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_frame.h"
+#include "jit/code/deferred_exceptions.h"
 #include "jit/code/frame_edits.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
@@ -71,7 +73,7 @@ class Deoptimizer {
   bool makeObjectsFor(FrameEdits& edits) {
     readStates();
     if (!makeObjects()) return false;
-    for (const MissingObject& object : missing_) edits.objects[object.number] = {Type::kReference, *object.root};
+    for (const MissingObject& object : missing_) edits.objects[object.number] = {Type::kReference, objectOf(object)};
     return true;
   }
 
@@ -100,7 +102,15 @@ class Deoptimizer {
     int32_t length = 0;
     RootedValue boxCache = {};
     std::vector<FieldValue> fields = {};
+    std::array<RootedValue, static_cast<size_t>(HiddenField::kCount)> hiddenFields = {};
     Object** root = nullptr;  // once it is made
+
+    const RootedValue& hidden(HiddenField field) const { return hiddenFields[static_cast<size_t>(field)]; }
+    // The object that it stands for may have been removed in its turn.
+    bool isStandIn() const {
+      const RootedValue& existing = hidden(HiddenField::kExisting);
+      return existing.root != nullptr || existing.original.isMissingObject();
+    }
   };
 
   RootedValue keep(const FrameValue& value) {
@@ -115,9 +125,13 @@ class Deoptimizer {
 
   Value valueOf(const RootedValue& kept) const {
     if (kept.original.isMissingObject()) {
-      return *std::ranges::find(missing_, kept.original.value.bits, &MissingObject::number)->root;
+      return objectOf(*std::ranges::find(missing_, kept.original.value.bits, &MissingObject::number));
     }
     return kept.root != nullptr ? Value(*kept.root) : kept.original.value;
+  }
+
+  Object* objectOf(const MissingObject& object) const {
+    return object.isStandIn() ? valueOf(object.hidden(HiddenField::kExisting)).asObject() : *object.root;
   }
 
   void readStates() {
@@ -141,7 +155,13 @@ class Deoptimizer {
                          [&](uint32_t /*index*/, const FrameValue& value) { activation.locks.push_back(keep(value)); });
     for (const ObjectDescription& description : reader_.objectsOf(state)) {
       MissingObject object{description.number, description.type, description.length, keep(description.boxCache)};
-      for (const auto& [offset, type, value] : description.fields) object.fields.push_back({offset, type, keep(value)});
+      for (const auto& [offset, type, value] : description.fields) {
+        if (offset < object.hiddenFields.size()) {
+          object.hiddenFields[offset] = keep(value);
+        } else {
+          object.fields.push_back({offset, type, keep(value)});
+        }
+      }
       missing_.push_back(std::move(object));
     }
   }
@@ -183,7 +203,7 @@ class Deoptimizer {
   // All are made before any is filled, since they may refer to each other.
   bool makeObjects() {
     for (MissingObject& object : missing_) {
-      if (object.root != nullptr) continue;
+      if (object.root != nullptr || object.isStandIn()) continue;
       Object* made = cachedBox(object);
       if (made == nullptr) {
         made = object.type->isArray() ? allocateArray(thread_, object.type, object.length)
@@ -193,9 +213,15 @@ class Deoptimizer {
       object.root = thread_->localReferences.push(made);
     }
     for (const MissingObject& object : missing_) {
+      if (object.isStandIn()) continue;
       for (const FieldValue& field : object.fields) {
         storeValue(*object.root, field.offset, field.type, valueOf(field.value));
       }
+      auto hidden = [&](HiddenField field) { return valueOf(object.hidden(field)); };
+      const operations::CheckedValues checked{hidden(HiddenField::kSubject).asObject(),
+                                              hidden(HiddenField::kFirstNumber).asInt(),
+                                              hidden(HiddenField::kSecondNumber).asInt()};
+      if (!completeThrowable(thread_, *object.root, hidden(HiddenField::kThrowSite).asInt(), checked)) return false;
     }
     return true;
   }

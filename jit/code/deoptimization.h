@@ -9,6 +9,18 @@ namespace tosca::jit {
 
 struct FrameEdits;
 
+// What the description of a removed object may list besides its fields. These are offsets that lie in the header.
+enum class HiddenField : uint8_t {
+  kExisting,  // unless it is null, the object itself: it has been made on the path that led here
+  // See deferred_exceptions.h.
+  kThrowSite,
+  kSubject,
+  kFirstNumber,
+  kSecondNumber,
+  kCount,
+};
+static_assert(static_cast<size_t>(HiddenField::kCount) <= sizeof(Object));
+
 // For the stub. The top Java frame is at a trap, or has been returned to in invalid code. Sets thread->reentry.
 void deoptimizeAtPoint(Thread* thread);
 

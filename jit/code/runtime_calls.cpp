@@ -10,10 +10,12 @@
 #include "runtime/linking/initialization.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
+#include "runtime/memory/allocation.h"
 #include "runtime/objects/access.h"
 #include "runtime/operations/operations.h"
 #include "runtime/spaces/code_space.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
 
 namespace tosca::jit {
 
@@ -126,6 +128,25 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
 }
 
 void throwAgain(Thread* thread, Object* exception) { thread->pendingException = exception; }
+
+void retryInInterpreter(Thread* thread) {
+  if (!pendingIs(thread, library::kOutOfMemoryError)) return;
+  thread->takeException();
+  const StoppedWorld stopped(thread);
+  invalidate(*static_cast<CompiledCode*>(JavaWalker(thread).frame().code));
+}
+
+Object* allocateInstanceOrRetry(Thread* thread, Class* type) {
+  Object* object = allocateInstance(thread, type);
+  if (object == nullptr) retryInInterpreter(thread);
+  return object;
+}
+
+Array* allocateArrayOrRetry(Thread* thread, Class* type, int32_t length) {
+  Array* array = allocateArray(thread, type, length);
+  if (array == nullptr) retryInInterpreter(thread);
+  return array;
+}
 
 Value identityHashOf(Object* object) { return object != nullptr ? identityHash(object) : 0; }
 

@@ -148,6 +148,8 @@ CompilerStubs generate() {
 
   return {.slowPaths = {generateSlowPath("allocate an instance", allocateInstance),
                         generateSlowPath("allocate an array", operations::newArray),
+                        generateSlowPath("allocate an instance late", allocateInstanceOrRetry),
+                        generateSlowPath("allocate an array late", allocateArrayOrRetry),
                         generateSlowPath("lock", enterMonitorOrUnmount), generateSlowPath("unlock", exitMonitor),
                         generateSlowPath("poll", pollOrDeoptimize),
                         generateSlowPath("poll and count", pollAndCheckCountdown),

@@ -7,7 +7,18 @@ namespace tosca::jit {
 
 // A slow path passes up to two arguments in Thread::slowPathValues and finds the result in the first, so that it needs
 // no register: all of them survive.
-enum class SlowPath : uint8_t { kNew, kNewArray, kLock, kUnlock, kPoll, kCountedPoll, kReservedZone, kCount };
+enum class SlowPath : uint8_t {
+  kNew,
+  kNewArray,
+  kLateNew,
+  kLateNewArray,
+  kLock,
+  kUnlock,
+  kPoll,
+  kCountedPoll,
+  kReservedZone,
+  kCount
+};
 
 struct CompilerStubs {
   uintptr_t slowPaths[static_cast<int>(SlowPath::kCount)];

@@ -30,6 +30,7 @@ enum class Builtin : uint8_t {
   kGetChar,
   kPutChar,
   kGetCallerClass,
+  kFillInStackTrace,
   kOnlyForAgents,
   // These have a java.lang.Class among their arguments.
   kIsInstance,

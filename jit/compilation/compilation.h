@@ -6,6 +6,7 @@
 #include "jit/graph/graph.h"
 #include "jit/support/stress.h"
 #include "runtime/objects/method.h"
+#include "runtime/operations/failed_checks.h"
 
 namespace tosca {
 class Thread;
@@ -39,6 +40,14 @@ struct Assumption {
   uint32_t target = 0;
 
   bool operator==(const Assumption&) const = default;
+};
+
+// One activation at a place where an exception is thrown: see code/deferred_exceptions.h. Its caller's comes next.
+struct ThrowSite {
+  Low<Method> method;
+  uint16_t bci;
+  operations::Check check;  // that has failed, unless the program throws
+  bool hasCaller;           // in the same code
 };
 
 // So many of a method's speculations, or of the call sites that it has trusted, may fail before it is compiled without
@@ -93,6 +102,7 @@ class Compilation {
   List<uint32_t> watchedObjects;  // those that the code must keep track of even if it never loads them
   List<Assumption> assumptions;
   List<Method*> absorbedMethods;
+  List<ThrowSite> throwSites;
   List<Origin> inlinedCalls;  // see Origin::inlinedAt
 
   size_t interpretedBytes = 0;          // the most stack that deoptimising a frame can take

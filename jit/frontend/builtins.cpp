@@ -87,6 +87,10 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
       break;
     case Builtin::kReachabilityFence: build_.append(Op::kKeepAlive, Type::kVoid, {first}); break;
     case Builtin::kIsCompileConstant: result = build_.intConstant(first->isConstant() ? 1 : 0); break;
+    case Builtin::kFillInStackTrace:
+      if (!fillInStackTrace(first)) return false;
+      result = first;
+      break;
     case Builtin::kOnlyForAgents:
       if (agentEvents != nullptr) return false;
       break;

@@ -112,6 +112,7 @@ void Parser::accessLocal(const Instruction& instruction) {
     const Node* resumePoint = build_.here().resumePoint;
     if (resumePoint != nullptr && resumePoint->state->method == scope.method) build_.forgetResumePoint();
   } else {
+    offerResumePoint(value);
     push(value);
   }
   // A dead local is cleared, so that no later state keeps its value alive.

@@ -1,8 +1,18 @@
 // The ways out of straight code: frame states, speculations that deoptimise, and calls to the runtime.
+#include "jit/code/deferred_exceptions.h"
 #include "jit/frontend/parser.h"
 #include "runtime/exceptions/exceptions.h"
 
 namespace tosca::jit {
+
+namespace {
+
+// The probability of a check failing, where it has done so before and a handler has run: seldom, but not cold.
+constexpr float kCaughtFailures = 0.03F;
+// A block that runs less often than this, for each allocation, may be the only one that needs the object.
+constexpr float kSeldomUsed = 0.7F;
+
+}  // namespace
 
 FrameState* Parser::captureState(const AbstractFrame& frame, uint32_t depth) const {
   const AbstractFrame captured{frame.locals, frame.stack.prefix(depth), frame.locks, depth, frame.lockCount};
@@ -24,6 +34,16 @@ FrameState* Parser::stateDuring() {
 
 void Parser::ensureResumePoint() {
   if (build_.here().resumePoint == nullptr) build_.checkpoint(stateBefore());
+}
+
+// Escape analysis can move an allocation only to where there is a state, and releases this checkpoint when it has run.
+void Parser::offerResumePoint(const Node* loaded) {
+  if (!graph_.allocates || !(loaded->isAllocation() || makesFailure(loaded)) || !flags::DoEscapeAnalysis ||
+      !flags::PartialEscapeAnalysis || build_.here().block->frequency >= kSeldomUsed * loaded->block->frequency) {
+    return;
+  }
+  ensureResumePoint();
+  build_.here().resumePoint->add(Traits::kStays);
 }
 
 void Parser::speculate(const Comparison& comparison, Trap trap) {
@@ -50,11 +70,18 @@ void Parser::check(const Comparison& comparison, Reason reason, const void* thro
   }
   if (maySpeculate(reason)) return speculate(simple, reason);
   // It has failed here before, so the exception is thrown without leaving compiled code.
-  Path* failed = build_.forceBranch(!simple, kRarely);
+  Class* deferrable = deferrableExceptionOf(thrower);
+  Path* failed = build_.forceBranch(!simple, deferrable != nullptr ? kCaughtFailures : kRarely);
   const Position passed = build_.here();
   build_.resume(*failed);
-  askRuntime(thrower, Type::kVoid, arguments);
-  build_.finish(Op::kUnreachable);
+  if (deferrable != nullptr) {
+    graph_.allocates = true;
+    Node* site = addThrowSite(compilation_, stateBefore(), checkOf(thrower));
+    throwException(appendSafepoint(newFailureMaker(graph_, deferrable, site, arguments), false));
+  } else {
+    askRuntime(thrower, Type::kVoid, arguments);
+    build_.finish(Op::kUnreachable);
+  }
   build_.resume(passed);
 }
 

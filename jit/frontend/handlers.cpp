@@ -1,5 +1,7 @@
 // Exceptions that are thrown in the compilation, or come out of its calls, and the handlers that they may reach.
+#include "jit/code/deferred_exceptions.h"
 #include "jit/frontend/parser.h"
+#include "runtime/base/log.h"
 #include "runtime/exceptions/catch_types.h"
 #include "runtime/interfaces/debugger.h"
 #include "runtime/objects/known.h"
@@ -10,8 +12,11 @@ namespace {
 
 // A leaf function, whose answer fills its register.
 uint64_t matchInLeaf(Object* exception, ClassVersion* from, uint32_t catchTypeIndex) {
-  return static_cast<uint64_t>(matchByName(exception, from, catchTypeIndex));
+  return static_cast<uint64_t>(matchByName(classOf(exception), from, catchTypeIndex));
 }
+
+// A debugger must hear of each exception, and may ask for one in another thread's frame.
+bool mayDeferExceptions() { return flags::DeferExceptions && debugger == nullptr; }
 
 }  // namespace
 
@@ -30,6 +35,20 @@ void Parser::exitIfExceptionsAreWanted() {
   speculate({isWanted, Condition::kEqual, build_.intConstant(0)}, trap);
 }
 
+// One that nothing here catches is sure to be needed. Only the unwinder writes the log.
+Class* Parser::deferrableExceptionOf(const void* thrower) const {
+  if (!scope_->catches || !mayDeferExceptions() || isLogging(Log::kExceptions)) return nullptr;
+  const operations::Check check = checkOf(thrower);
+  return check != operations::Check::kNone ? operations::exceptionClassOf(check) : nullptr;
+}
+
+bool Parser::fillInStackTrace(Node* throwable) {
+  if (throwable->op != Op::kNew || !mayDeferExceptions()) return false;
+  Node* site = addThrowSite(compilation_, stateBefore(), operations::Check::kNone);
+  appendSafepoint(newTraceFiller(graph_, throwable, site), false);
+  return true;
+}
+
 void Parser::throwException(Node* exception) {
   build_.forgetResumePoint();
   const AbstractFrame& frame = scope_->frame;
@@ -37,10 +56,24 @@ void Parser::throwException(Node* exception) {
   path->frame = {frame.locals, {}, frame.locks, 0, frame.lockCount};  // throwing empties the stack
 }
 
-// All the exceptions of one block go through one series of tests, since the same handlers cover all of it.
+// The same handlers cover all of a block, so its exceptions go through one series of tests. But one whose class is
+// known needs no tests, and by itself it may need no object either.
 void Parser::searchHandlers() {
+  Path* unknown = nullptr;
+  while (scope_->thrown != nullptr) {
+    Path* path = takePath(scope_->thrown);
+    if (path->value->is(Node::kExact)) {
+      searchHandlersFor(path);
+    } else {
+      addPath(unknown, path, path->value);
+    }
+  }
+  if (unknown != nullptr) searchHandlersFor(unknown);
+}
+
+void Parser::searchHandlersFor(Path* paths) {
   Scope& scope = *scope_;
-  Node* exception = mergeFrames(std::exchange(scope.thrown, nullptr));
+  Node* exception = mergeFrames(paths);
   uint32_t start = scope.block().start;
   beginInstruction(start);
   build_.forbidRepeating();  // the frame is not the one that the block started with
@@ -77,6 +110,11 @@ Path* Parser::branchToHandler(Node* exception, uint32_t handler) {
   if (type != nullptr) return build_.branchOff(build_.isInstance(exception, type), probability);
 
   // The interpreter resolves a handler's class only if its name does not tell, so that may never happen.
+  if (exception->is(Node::kExact)) {
+    const CatchMatch known = matchByName(exception->knownClass, scope.method->version, entry.catchTypeIndex);
+    Path* none = nullptr;
+    if (known != CatchMatch::kUndecided) return known == CatchMatch::kYes ? build_.suspend(none) : nullptr;
+  }
   Node* arguments[] = {exception, build_.intConstant(lowAddress(scope.method->version)),
                        build_.intConstant(entry.catchTypeIndex)};
   Node* match = appendLeafCall(addressOf(matchInLeaf), Type::kInt, arguments).value;

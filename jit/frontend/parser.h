@@ -146,6 +146,7 @@ class Parser {
   // With its operands popped.
   FrameState* stateDuring();
   void ensureResumePoint();
+  void offerResumePoint(const Node* loaded);
   bool maySpeculate(Reason reason) { return compilation_.maySpeculate(scope_->record, scope_->bci, reason); }
   Trap trapHere(Reason reason) const { return scope_->record.trapAt(scope_->bci, reason); }
   // Goes on as if the comparison held, behind a guard.
@@ -169,10 +170,15 @@ class Parser {
 
   bool isPruned(uint32_t handler);
   void exitIfExceptionsAreWanted();
+  // The class of the exception that `thrower` makes, if making it can wait until it is needed.
+  Class* deferrableExceptionOf(const void* thrower) const;
+  // False if the native method must be called.
+  bool fillInStackTrace(Node* throwable);
   void throwException(Node* exception);
   Path* branchToHandler(Node* exception, uint32_t handler);
   // Sends all that the current block has thrown to its handlers, or out of the method.
   void searchHandlers();
+  void searchHandlersFor(Path* paths);
   void rethrowInInterpreter(Node* exception, Trap trap);
 
   // ---- Simple instructions (bytecodes.cpp) ----

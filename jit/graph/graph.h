@@ -214,6 +214,8 @@ struct Node {
     kScalarReplaced = 1 << 10,  // escape analysis: an allocation that only frame states still mention
     kInState = 1 << 12,         // cleanUp(): some frame state mentions it
     kNoBarrier = 1 << 13,       // lowering: a store into an object that no collection has seen
+    kPostponed = 1 << 14,       // escape analysis: an allocation that has moved, and so must not throw where it is
+    kWantsPeeling = 1 << 15,    // escape analysis: the entry of a loop whose later rounds need not allocate
   };
 
   Op op;

@@ -15,12 +15,12 @@ namespace {
 constexpr size_t kEntriesOnStack = 1024;
 
 // Returns how many it has recorded; fewer than there is room for only at the end of the stack.
-size_t record(JavaWalker& walker, std::span<BacktraceEntry> entries) {
-  JavaWalker frames = walker;  // a copy stays in registers
+size_t record(TracedFrames& walker, std::span<BacktraceEntry> entries) {
+  TracedFrames frames = walker;  // a copy stays in registers
   size_t count = 0;
   for (; count < entries.size() && !frames.done(); frames.next()) {
     if (isHiddenFrame(frames.method())) continue;
-    entries[count++] = {lowAddress(frames.method()), static_cast<uint32_t>(frames.bci()), 0};
+    entries[count++] = {lowAddress(frames.method()), frames.bci(), 0};
   }
   walker = frames;
   return count;
@@ -67,7 +67,7 @@ JavaWalker framesOfTrace(const Thread* thread) {
   return flags::ShowCarrierFrames ? JavaWalker(thread) : JavaWalker::ofMountedThread(thread);
 }
 
-Object* captureBacktrace(Thread* thread, JavaWalker frames, size_t limit, bool raisedByVm) {
+Object* captureBacktrace(Thread* thread, TracedFrames frames, size_t limit, bool raisedByVm) {
   if (limit == 0) limit = INT32_MAX;
   const bool marksTop = raisedByVm && !frames.done() && !isHiddenFrame(frames.method());
   BacktraceEntry entries[kEntriesOnStack];

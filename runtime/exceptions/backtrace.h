@@ -20,6 +20,26 @@ struct BacktraceEntry {
 };
 static_assert(sizeof(BacktraceEntry) == sizeof(int64_t));
 
+// The frames of a trace: first any that have ended since the moment that it is for, then those that still run.
+class TracedFrames {
+ public:
+  TracedFrames(const JavaWalker& running, std::span<const BacktraceEntry> ended = {})
+      : running_(running), ended_(ended) {}
+
+  bool done() const { return ended_.empty() && running_.done(); }
+  Method* method() const { return ended_.empty() ? running_.method() : ended_[0].method(); }
+  uint32_t bci() const { return ended_.empty() ? running_.bci() : ended_[0].bci; }
+
+  void next() {
+    if (ended_.empty()) return running_.next();
+    ended_ = ended_.subspan(1);
+  }
+
+ private:
+  JavaWalker running_;
+  std::span<const BacktraceEntry> ended_;
+};
+
 // The plumbing of lambdas and method handles, unless -XX:+ShowHiddenFrames.
 bool isHiddenFrame(const Method* method);
 
@@ -27,7 +47,7 @@ bool isHiddenFrame(const Method* method);
 JavaWalker framesOfTrace(const Thread* thread);
 
 // Records at most `limit` frames, all of them for 0. They are the calling thread's, or the world is stopped.
-Object* captureBacktrace(Thread* thread, JavaWalker frames, size_t limit, bool raisedByVm = false);
+Object* captureBacktrace(Thread* thread, TracedFrames frames, size_t limit, bool raisedByVm = false);
 
 // Good until the next collection. A null backtrace has none.
 std::span<const BacktraceEntry> entriesOf(Object* backtrace);

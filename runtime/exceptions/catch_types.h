@@ -11,10 +11,10 @@ enum class CatchMatch : uint8_t { kNo, kYes, kUndecided };
 
 // Only the JDK can define a class in java.*. Any other class is resolved, which may fail even if it does not match. But
 // a loader needs stack and heap, so that is skipped where the exception may be that there is none.
-inline CatchMatch matchByName(const Object* exception, const ClassVersion* from, uint16_t catchTypeIndex) {
+inline CatchMatch matchByName(const Class* thrown, const ClassVersion* from, uint16_t catchTypeIndex) {
   const std::string_view name = from->file->pool.className(catchTypeIndex);
   auto findSuperclass = [&](std::string_view wanted) {
-    const Class* type = classOf(exception);
+    const Class* type = thrown;
     while (type != nullptr && type->file->name != wanted) type = type->super;
     return type;
   };

@@ -4,10 +4,9 @@
 #include <fmt/core.h>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/flags.h"
 #include "runtime/calls/calls.h"
-#include "runtime/exceptions/backtrace.h"
 #include "runtime/exceptions/throwables.h"
+#include "runtime/exceptions/tracing.h"
 #include "runtime/interfaces/observer.h"
 #include "runtime/library/core.h"
 #include "runtime/memory/allocation.h"
@@ -18,14 +17,6 @@
 
 namespace tosca {
 namespace {
-
-// A trace that does not fit in the heap is left out.
-void recordTrace(Thread* thread, const Handle<>& throwable, const JavaWalker& frames, bool raisedByVm) {
-  if (!flags::StackTraceInThrowable) return;
-  Object* backtrace = captureBacktrace(thread, frames, flags::MaxJavaStackTraceDepth, raisedByVm);
-  if (backtrace == nullptr) thread->pendingException = nullptr;
-  throwables::setBacktrace(throwable, backtrace);
-}
 
 std::nullptr_t raise(Thread* thread, Object* throwable) {
   if (throwable != nullptr) thread->pendingException = throwable;
@@ -39,8 +30,7 @@ Object* makeWithoutConstructor(Thread* thread, Class* type, Object* message) {
   const Handle<> text(thread, message);
   const Handle<> throwable(thread, allocateInstance(thread, type));
   if (throwable == nullptr) return nullptr;
-  throwables::initialize(throwable, text);
-  recordTrace(thread, throwable, framesOfTrace(thread), true);
+  initializeRaised(thread, throwable, text, framesOfTrace(thread));
   return throwable;
 }
 
@@ -83,10 +73,7 @@ std::nullptr_t throwStackOverflow(Thread* thread) {
 std::nullptr_t throwNullPointer(Thread* thread) {
   thread->pendingException = nullptr;
   Object* exception = makeWithoutConstructor(thread, initializedClass(thread, library::kNullPointerException), nullptr);
-  if (exception != nullptr) {
-    writeField(library::NullPointerException::extendedMessageState, exception,
-               library::NullPointerException::kMessageOnDemand);
-  }
+  if (exception != nullptr) throwables::leaveMessageToDemand(exception);
   return raise(thread, exception);
 }
 
@@ -112,16 +99,7 @@ bool prepareExceptions(Thread* thread) {
          initializedClass(thread, library::kStackOverflowError) != nullptr;
 }
 
-void fillInStackTrace(Thread* thread, Object* throwable) {
-  const Class* type = classOf(throwable);
-  JavaWalker frames = framesOfTrace(thread);
-  for (const std::string_view name : {library::Throwable::fillInStackTrace.name(), "<init>"}) {
-    while (!frames.done() && frames.method()->name() == name && type->isSubtypeOf(frames.method()->holder)) {
-      frames.next();
-    }
-  }
-  recordTrace(thread, Handle<>(thread, throwable), frames, false);
-}
+void fillInStackTrace(Thread* thread, Object* throwable) { fillInStackTrace(thread, throwable, framesOfTrace(thread)); }
 
 void closeReservedZone(Thread* thread) {
   for (Observer* observer : observers()) observer->stackOverflowed(thread);

@@ -2,6 +2,7 @@
 
 #include "runtime/exceptions/backtrace.h"
 #include "runtime/library/core.h"
+#include "runtime/library/exceptions.h"
 #include "runtime/objects/known.h"
 
 namespace tosca::throwables {
@@ -26,6 +27,12 @@ Object* cause(Object* throwable) {
 void setMessage(Object* throwable, Object* message) {
   writeField(library::Throwable::detailMessage, throwable, message);
 }
+
+void leaveMessageToDemand(Object* throwable) {
+  writeField(library::NullPointerException::extendedMessageState, throwable,
+             library::NullPointerException::kMessageOnDemand);
+}
+
 void setCause(Object* throwable, Object* cause) { writeField(library::Throwable::cause, throwable, cause); }
 
 void setBacktrace(Object* throwable, Object* backtrace) {

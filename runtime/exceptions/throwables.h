@@ -16,6 +16,8 @@ Object* cause(Object* throwable);
 Object* backtrace(Object* throwable);
 
 void setMessage(Object* throwable, Object* message);
+// Of a NullPointerException, which then works it out from the bytecode at the top of its trace.
+void leaveMessageToDemand(Object* throwable);
 void setCause(Object* throwable, Object* cause);
 void setBacktrace(Object* throwable, Object* backtrace);
 // Puts a StackTraceElement[] in the place of the backtrace.

@@ -20,7 +20,7 @@ namespace tosca {
 namespace {
 
 bool catches(Thread* thread, ClassVersion* from, uint16_t catchTypeIndex) {
-  const CatchMatch match = matchByName(thread->pendingException, from, catchTypeIndex);
+  const CatchMatch match = matchByName(classOf(thread->pendingException), from, catchTypeIndex);
   if (match != CatchMatch::kUndecided) return match == CatchMatch::kYes;
 
   const Handle<> exception(thread, thread->takeException());

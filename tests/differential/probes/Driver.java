@@ -50,7 +50,7 @@ abstract class Driver extends Inputs implements LongSupplier {
             mix(enter(method));
         } catch (RuntimeException e) {
             mix(Opaque.digest(e));
-            if (isHostile && round % 2 == 0) mixTrace(e);
+            if (isHostile && round % 2 == 0) mix(Opaque.trace(e));
         } catch (Throwable e) {
             throw new AssertionError("no probe throws this", e);
         }
@@ -63,16 +63,6 @@ abstract class Driver extends Inputs implements LongSupplier {
         sunk = null;
         if (shared == null) shared = NODE;
         if (NODE.next == null) NODE.next = NODE;
-    }
-
-    // The JDK's own frames and messages may differ from one VM to another.
-    private void mixTrace(RuntimeException thrown) {
-        StackTraceElement[] frames = thrown.getStackTrace();
-        for (StackTraceElement frame : frames) {
-            if (!frame.getClassName().startsWith("Probe")) continue;
-            mix(frame.getLineNumber());
-            if (frame == frames[0] && thrown instanceof IndexOutOfBoundsException) mix(thrown.getMessage().hashCode());
-        }
     }
 
     private void mix(long value) { sum = (sum ^ sum >>> 29) * 0x9e3779b97f4a7c15L + value; }

@@ -86,6 +86,19 @@ final class Opaque extends World {
         return value instanceof boolean[] array ? Arrays.hashCode(array) : sum;
     }
 
+    /** An exception, with its place. The JDK's own frames and messages may differ from one VM to another. */
+    static long trace(RuntimeException thrown) {
+        long sum = glance(thrown);
+        StackTraceElement[] frames = thrown.getStackTrace();
+        for (StackTraceElement frame : frames) {
+            if (!frame.getClassName().startsWith("Probe")) continue;
+            sum = sum * 31 + frame.getLineNumber();
+            if (frame == frames[0] && thrown instanceof IndexOutOfBoundsException)
+                sum += thrown.getMessage().hashCode();
+        }
+        return sum;
+    }
+
     private static long glance(Object value) {
         if (value == null) return -1;
         if (value instanceof Node node)

@@ -1,0 +1,98 @@
+#include "jit/code/deferred_exceptions.h"
+
+#include "jit/code/compiled_code.h"
+#include "jit/code/runtime_calls.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/exceptions/tracing.h"
+#include "runtime/memory/allocation.h"
+#include "runtime/operations/operations.h"
+
+namespace tosca::jit {
+
+using operations::Check;
+
+namespace {
+
+const CompiledCode& topCodeOf(const JavaWalker& frames) { return *static_cast<CompiledCode*>(frames.frame().code); }
+
+Object* makeFailure(Thread* thread, int32_t site, Object* subject, int32_t first, int32_t second) {
+  const Handle<> checked(thread, subject);
+  const Check check = topCodeOf(JavaWalker(thread)).throwSites[site - 1].check;
+  const Handle<> exception(thread, allocateInstance(thread, operations::exceptionClassOf(check)));
+  if (exception == nullptr || !completeThrowable(thread, exception, site, {checked, first, second})) {
+    retryInInterpreter(thread);
+  }
+  return exception;
+}
+
+void fillTrace(Thread* thread, Object* throwable, int32_t site) { completeThrowable(thread, throwable, site, {}); }
+
+Node* newCall(Graph& graph, const void* function, Type type, std::initializer_list<Node*> inputs) {
+  Node* call = graph.newNode(Op::kCall, type, inputs);
+  call->callKind = CallKind::kRuntime;
+  call->function = function;
+  call->traits = Traits::kSafepoint;
+  return call;
+}
+
+template <typename Function>
+const void* address(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+}  // namespace
+
+Check checkOf(const void* thrower) {
+  if (thrower == address(throwNullPointer)) return Check::kNull;
+  if (thrower == address(operations::throwDivisionByZero)) return Check::kDivisor;
+  if (thrower == address(operations::throwIndexOutOfBounds)) return Check::kIndex;
+  if (thrower == address(operations::throwClassCast)) return Check::kCast;
+  return thrower == address(operations::throwArrayStore) ? Check::kStore : Check::kNone;
+}
+
+Node* addThrowSite(Compilation& compilation, const FrameState* state, Check check) {
+  const uint32_t site = compilation.throwSites.size() + 1;
+  for (; state != nullptr; state = state->caller) {
+    compilation.throwSites.add({state->method, state->bci, check, state->caller != nullptr});
+  }
+  return compilation.graph.intConstant(static_cast<int32_t>(site));
+}
+
+Node* newFailureMaker(Graph& graph, Class* type, Node* site, std::initializer_list<Node*> arguments) {
+  Node* zero = graph.intConstant(0);
+  Node* call = newCall(graph, address(makeFailure), Type::kReference, {site, graph.null(), zero, zero});
+  size_t number = 2;
+  for (Node* argument : arguments) call->inputs[argument->type == Type::kReference ? 1 : number++] = argument;
+  call->knownClass = type;
+  call->flags = Node::kOfKnownClass;
+  return call;
+}
+
+Node* newTraceFiller(Graph& graph, Node* throwable, Node* site) {
+  Node* call = newCall(graph, address(fillTrace), Type::kVoid, {throwable, site});
+  call->add(Traits::kStays | Traits::kOrders);  // a second time, it would write the same
+  return call;
+}
+
+bool makesFailure(const Node* node) { return node->op == Op::kCall && node->function == address(makeFailure); }
+bool fillsTrace(const Node* node) { return node->op == Op::kCall && node->function == address(fillTrace); }
+
+bool completeThrowable(Thread* thread, Object* throwable, int32_t site, const operations::CheckedValues& values) {
+  if (site == 0) return true;
+  JavaWalker callers = framesOfTrace(thread);
+  const ThrowSite* first = &topCodeOf(callers).throwSites[site - 1];
+  std::vector<BacktraceEntry> own;
+  for (const ThrowSite* each = first; own.empty() || each[-1].hasCaller; each++) {
+    own.push_back({lowAddress(each->method), each->bci, 0});
+  }
+  do {
+    callers.next();
+  } while (!callers.done() && callers.cursor() != 0);
+
+  const TracedFrames frames(callers, own);
+  if (first->check != Check::kNone) return operations::describeFailure(thread, throwable, first->check, values, frames);
+  fillInStackTrace(thread, throwable, frames);
+  return true;
+}
+
+}  // namespace tosca::jit
