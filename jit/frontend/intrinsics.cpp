@@ -41,7 +41,9 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
   if (intrinsic.kind == IntrinsicKind::kSameBits) {
     result = build_.moveBits(type, arguments[0]);
   } else if (intrinsic.isUnsafeAccess()) {
-    result = accessUnsafely(intrinsic, method->returnType, arguments.subspan(1));
+    const bool isPlainGet = intrinsic.kind == IntrinsicKind::kUnsafeGet && !intrinsic.isVolatile;
+    if (isPlainGet) result = readFieldAt(arguments[1], arguments[2], intrinsic.type);
+    if (result == nullptr) result = accessUnsafely(intrinsic, method->returnType, arguments.subspan(1));
   } else if (intrinsic.kind == IntrinsicKind::kIdentityHash) {
     Node* stored = build_.append(Op::kIdentityHash, type, {arguments[0]});
     stored->intrinsic = &intrinsic;

@@ -78,6 +78,22 @@ void Parser::accessField(const Instruction& instruction) {
                flagsOf(field) | (field->isVolatile() ? Node::kFenced : 0));
 }
 
+// Method handles, VarHandles and records' own methods read fields this way. Any byte may lie in a boolean.
+Node* Parser::readFieldAt(Node* object, const Node* offset, Type type) {
+  const Class* holder = build_.typeOf(object).type;
+  if (offset->op != Op::kConstant || type == Type::kBoolean || !build_.isNonNull(object) || holder == nullptr ||
+      holder->kind != gc::Shape::Kind::kInstance) {
+    return nullptr;
+  }
+  for (; holder != nullptr; holder = holder->super) {
+    for (const Field& field : holder->fields) {
+      if (field.isStatic() || field.offset != offset->bits || field.type != type) continue;
+      return build_.load(object, nullptr, accessOf(&field), flagsOf(&field) & ~Node::kOrdered);
+    }
+  }
+  return nullptr;
+}
+
 void Parser::checkElement(Node* array, Node* index, Type type) {
   // The verifier vouches for the array's class, but a baload or bastore may have either of two.
   if (type != Type::kByte) {

@@ -201,6 +201,8 @@ class Parser {
   // False if that has ended the path.
   bool requireInitialized(Class* type);
   void accessField(const Instruction& instruction);
+  // For Unsafe's plain get. Null unless the offset is that of a field which the object is known to have.
+  Node* readFieldAt(Node* object, const Node* offset, Type type);
   void checkElement(Node* array, Node* index, Type type);
   void loadElement(Type type);
   void storeElement(Type type);

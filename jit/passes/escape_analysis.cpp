@@ -40,6 +40,16 @@ bool releaseCheckpoints(Graph& graph) {
   return hasReleased;
 }
 
+// Rebuilding does it, and then this pass has another turn.
+void askForPeeling(Graph& graph, const Loop& loop) {
+  constexpr uint32_t kMostNodes = 200;  // in a longer loop, one allocation hardly counts
+  uint32_t size = 0;
+  for (const Block* block : loop.blocks) size += block->loop == &loop ? block->nodes.size() : kMostNodes;
+  if (!flags::PeelLoops || size > kMostNodes) return;
+  loop.entry()->flags |= Node::kWantsPeeling;
+  graph.mayFold = true;
+}
+
 }  // namespace
 
 EscapeWalk::EscapeWalk(Graph& graph, const Candidates& candidates, std::span<ObjectSet> orders)
@@ -124,7 +134,7 @@ bool replaceScalars(Compilation& compilation) {
   if (!graph.allocates) return false;
   const bool hasReleased = releaseCheckpoints(graph);
   const Candidates candidates(compilation);
-  for (const Loop* loop : candidates.loopsToPeel()) loop->entry()->flags |= Node::kWantsPeeling;
+  for (const Loop* loop : candidates.loopsToPeel()) askForPeeling(graph, *loop);
   if (candidates.all().empty()) return hasReleased;
 
   const std::span<ObjectSet> orders = makeSpan<ObjectSet>(graph.nodeCount);

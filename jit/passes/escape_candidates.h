@@ -23,6 +23,7 @@ struct Candidate {
   Node* name = nullptr;             // what frame states call it while it does not exist
   List<Access>* fields = nullptr;   // those that are in use, the same for all objects of its class
   uint64_t varyingFields = 0;       // a bit for each that a loop changes
+  uint64_t rereadFields = 0;        // and for each that is read where the object may or may not exist
   uint32_t index = 0;               // in Candidates::all()
   bool stays = false;               // where and as it is
   List<Candidate*> followers = {};  // those that must stay if it does

@@ -41,6 +41,7 @@ void EscapeWalk::enter(Block* block) {
   }
   if (!isLoop) return;
   now_.lastChance = nullptr;
+  forgetFields(nullptr);
   atHeader_[block->loop->index] = now_.objects;
 }
 
@@ -50,14 +51,35 @@ const Node* EscapeWalk::wayOutOf(const Block* block) {
   return next->isLoopHeader() && next->predecessors[0] == block ? next->loop->entry() : block->last();
 }
 
-// A phi that stays needs real objects.
 void EscapeWalk::leave(const Block* block) {
   const Block* next = block->successors[0];
+  for (Candidate* object : candidates_.all()) {
+    if (object->rereadFields != 0 && next->predecessors.size() > 1 && !next->isLoopHeader()) reread(*object);
+  }
   if (next->phis.empty()) return;
+  // A phi that stays needs real objects.
   const uint32_t edge = std::ranges::find(next->predecessors, block) - next->predecessors.begin();
   for (Node* phi : next->phis) {
     if (aliases_[phi] == nullptr && candidates_.of(phi) == nullptr) useReal(phi->inputs[edge]);
   }
+}
+
+// A path on which the object is made reads the fields that are wanted after it has met the others. They then get phis
+// like any other, and the paths without the object need not make it.
+void EscapeWalk::reread(Candidate& object) {
+  if (now_.objects[object] == nullptr || now_.objects[object]->status != Status::kMade) return;
+  auto* state = make<ObjectState>(*now_.objects[object]);
+  forEachBit(object.rereadFields, [&](int field) {
+    const Access& access = (*object.fields)[field];
+    if (aliases_[state->fields[field]] != nullptr) return;  // that candidate would have to be made on the other paths
+    Node* load = graph_.newNode(Op::kLoad, computationalType(access.type), {state->existing()});
+    load->access = access;
+    load->range = rangeOfType(access.type);
+    state->fields.set(field, insert(load, object));
+    state->currentFields |= uint64_t{1} << field;
+  });
+  now_.objects.set(object, state);
+  reread_ |= object.bit();
 }
 
 // The objects as they are on the other side of the edge.
@@ -90,16 +112,27 @@ const ObjectState* EscapeWalk::merge(Candidate& object, Block* block, std::span<
   const ObjectState* moved = nullptr;
   bool differs = false;
   bool isEverMade = false;
+  bool isMadeAlike = true;
+  uint64_t currentFields = UINT64_MAX;
   for (const Snapshot& snapshot : arriving) {
     const ObjectState* state = snapshot[object];
     if (state == nullptr) return nullptr;  // no use of it can follow
     if (state->status == Status::kMoved) moved = state;
     differs |= state != first;
     isEverMade |= state->status != Status::kRemoved;
+    isMadeAlike &= state->status == Status::kMade && state->existing() == first->existing();
+    if (state->status != Status::kRemoved) currentFields &= state->currentFields;
   }
   if (!differs || moved != nullptr) return differs ? moved : first;
+  const ObjectState* above = atEndOf_[block->dominator->id].objects[object];
+  if (isMadeAlike && above != nullptr) return make<ObjectState>(Status::kMade, 0U, above->fields);
 
-  auto* merged = make<ObjectState>(isEverMade ? Status::kEither : Status::kRemoved, first->locks, first->fields, block);
+  auto* merged = make<ObjectState>(Status::kRemoved, first->locks, first->fields);
+  if (isEverMade) {
+    merged->status = Status::kEither;
+    merged->meeting = above != nullptr && above->status == Status::kEither ? above->meeting : block;
+    merged->currentFields = currentFields;
+  }
   for (const Snapshot& other : arriving.subspan(1)) {
     if (other[object]->locks != first->locks) keep(object);
     first->fields.forEachDifference(other[object]->fields, [&](uint32_t field) {

@@ -47,6 +47,7 @@ void EscapeWalk::visit(Node* node) {
 
   if (node->state != nullptr) states_.add({node, {node->state, now_.objects}});
   if (!node->has(Traits::kUnrepeatable)) return;
+  forgetFields(node);
   if (now_.resumption.state != nullptr) now_.lastChance = node;
   now_.resumption = {};
   now_.lastEffect = node;
@@ -76,11 +77,12 @@ bool EscapeWalk::absorb(Node* node, Candidate& object) {
     alias(node, object);
     return true;
   }
+  const bool isRemoved = now_.objects[object]->status == Status::kRemoved;
   if (node->op == Op::kLock || node->op == Op::kUnlock) {
     if (!absorbLocking(node, object)) return false;
-  } else if (node->op == Op::kStore && isPlainAccess(node, object)) {
+  } else if (node->op == Op::kStore && isRemoved && isPlainAccess(node, object)) {
     setField(object, node->access, node->storedValue());
-  } else if (fillsTrace(node) && object.model->op == Op::kNew && now_.objects[object]->status == Status::kRemoved) {
+  } else if (fillsTrace(node) && object.model->op == Op::kNew && isRemoved) {
     setField(object, accessOf(HiddenField::kThrowSite), node->inputs[1]);
   } else {
     return false;
@@ -96,10 +98,9 @@ bool EscapeWalk::absorbLoad(Node* load, Candidate& object) {
   } else if (load->access.aliasClass == kLengths && object.model->op == Op::kNewArray) {
     value = object.model->inputs[0];
   } else if (isPlainAccess(load, object)) {
-    value = orZero(fieldOf(object, *now_.objects[object], load->access), load->access);
-  } else {
-    return false;
+    value = readIfCurrent(load, object);
   }
+  if (value == nullptr) return false;
   Candidate* content = aliases_[value];
   if (content != nullptr && knowsAsMuch(content->name, *load)) {
     alias(load, *content);
@@ -107,6 +108,40 @@ bool EscapeWalk::absorbLoad(Node* load, Candidate& object) {
     loads_.add({load, content != nullptr ? realOf(*content) : value});
   }
   return true;
+}
+
+// Null if only the real object can tell.
+Node* EscapeWalk::readIfCurrent(const Node* load, Candidate& object) {
+  const ObjectState& state = *now_.objects[object];
+  const uint32_t field = object.fields->indexOf(load->access);
+  Node* value = orZero(state.fields[field], load->access);
+  if (state.status == Status::kRemoved || object.model->op == Op::kBox) return value;  // a box never changes
+  if (state.status == Status::kMade || load->is(Node::kOrdered | Node::kUnique) || field == object.fields->size()) {
+    return nullptr;
+  }
+  const uint64_t bit = uint64_t{1} << field;
+  if ((state.currentFields & bit) != 0) return value;
+  if ((object.rereadFields & bit) != 0 && (learntToReread_ & object.bit()) == 0) return nullptr;
+  object.rereadFields |= bit;
+  learntToReread_ |= object.bit();
+  holds_ = false;
+  return value;
+}
+
+// Of the objects that may exist: those that the effect may change. Null stands for any effect.
+void EscapeWalk::forgetFields(const Node* effect) {
+  const bool isPlainStore = effect != nullptr && effect->op == Op::kStore && effect->access.aliasClass != kAnywhere &&
+                            !effect->has(Traits::kOrders);
+  forEachBit(reread_, [&](int index) {
+    const Candidate& object = *candidates_.all()[index];
+    if (now_.objects[object] == nullptr || now_.objects[object]->currentFields == 0) return;
+    auto* state = make<ObjectState>(*now_.objects[object]);
+    forEachBit(state->currentFields, [&](int field) {
+      const bool isSpared = isPlainStore && (*object.fields)[field].aliasClass != effect->access.aliasClass;
+      if (!isSpared) state->currentFields &= ~(uint64_t{1} << field);
+    });
+    now_.objects.set(object, state);
+  });
 }
 
 // No other thread can want the lock of an object that does not exist. A box is different: a small one comes from a
@@ -122,14 +157,13 @@ bool EscapeWalk::absorbLocking(const Node* node, Candidate& object) {
   return true;
 }
 
-// Whether it is sure to touch one field or element whose value is known. Code that never runs may be ill-typed.
+// Whether it is sure to touch one field or element that the object has. Code that never runs may be ill-typed.
 bool EscapeWalk::isPlainAccess(const Node* node, const Candidate& object) const {
   const ObjectState& state = *now_.objects[object];
   const Access& access = node->access;
   const Node* model = object.model;
   if (state.status == Status::kMoved || node->inputs.size() != (node->op == Op::kLoad ? 1 : 2)) return false;
-  if (model->op == Op::kBox) return node->op == Op::kLoad && access == model->access;  // which never changes
-  if (state.status != Status::kRemoved) return false;
+  if (model->op == Op::kBox) return node->op == Op::kLoad && access == model->access;
   if (model->op == Op::kNewArray) {
     Type element = model->allocated->elementType();
     return access.aliasClass == aliasClassOf(element) && aliasClassOf(access.type) == access.aliasClass &&

@@ -18,7 +18,7 @@ struct ObjectState {
   enum class Status : uint8_t {
     kRemoved,  // it does not exist: its fields are values of the graph
     kMade,     // it has had to be made
-    kEither,   // it is made on some of the paths here, or by different nodes. Only frame states can tell which.
+    kEither,   // it is made on some of the paths here, or by different nodes. Nothing can use it but to read it.
     kMoved,    // it has gone into a phi, and is now that candidate
   };
 
@@ -32,6 +32,7 @@ struct ObjectState {
   ValueList fields = {};
   const Block* meeting = nullptr;  // for kEither: where those paths have met
   Candidate* heir = nullptr;       // for kMoved
+  uint64_t currentFields = 0;      // unless it is removed: a bit for each of `fields` that memory is known to hold too
 };
 
 // The states of all the candidates. Blocks and frame states keep these, so nothing is changed in place.

@@ -1,6 +1,7 @@
 // One attempt at removing the candidates. It walks the blocks in order, keeps the objects' fields as the parser keeps
 // locals, and plans the changes to the graph without making any. Where the plan does not work out, it notes what the
-// next attempt must do differently: keep an object, make one earlier, or give a field a phi at loops' headers.
+// next attempt must do differently: keep an object, make one earlier, give a field a phi at loops' headers, or read one
+// again.
 #pragma once
 
 #include "jit/passes/escape_objects.h"
@@ -41,6 +42,8 @@ class EscapeWalk {
   // These say whether the node goes.
   bool absorb(Node* node, Candidate& object);
   bool absorbLoad(Node* load, Candidate& object);
+  Node* readIfCurrent(const Node* load, Candidate& object);
+  void forgetFields(const Node* effect);
   bool absorbLocking(const Node* node, Candidate& object);
   bool isPlainAccess(const Node* node, const Candidate& object) const;
   bool foldComparison(Node* test);
@@ -62,6 +65,7 @@ class EscapeWalk {
 
   void enter(Block* block);
   void leave(const Block* block);
+  void reread(Candidate& object);
   // The node before which objects are made for the sake of the block's one successor.
   static const Node* wayOutOf(const Block* block);
   Snapshot moveIntoPhis(const Block* block, uint32_t edge, const Snapshot& before);
@@ -84,7 +88,9 @@ class EscapeWalk {
   std::span<Progress> atEndOf_;   // by block
   std::span<Snapshot> atHeader_;  // by loop
   Progress now_;
-  Node* node_ = nullptr;  // the one that is being visited
+  Node* node_ = nullptr;          // the one that is being visited
+  ObjectSet reread_ = 0;          // the candidates that have had fields read again
+  ObjectSet learntToReread_ = 0;  // those that the next attempt will read more of
   bool holds_ = true;
 
   // By candidate: how often it is made, and in how many places.

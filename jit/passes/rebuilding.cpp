@@ -46,6 +46,10 @@ class Rebuilder {
       const bool isExpanded = block->loop != nullptr && expansions[block->loop->index].isWanted();
       if (isExpanded || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
     }
+    for (const Loop* loop : graph_.loops) {
+      if (!loop->entry()->is(Node::kWantsPeeling)) continue;
+      for (const Block* block : loop->blocks) copies_.expectClonesOf(*block);
+    }
     build_.resume({make<Block>()});
     build_.suspend(waiting_[0]);
     copyBlocks(blocks, nullptr);
@@ -61,7 +65,8 @@ class Rebuilder {
       if (waiting_[block->id] == nullptr || (loop != nullptr && block == loop->header)) continue;
       Path* paths = std::exchange(waiting_[block->id], nullptr);
       if (block->isLoopHeader()) {
-        copyLoop(*block->loop, paths);
+        if (block->loop->entry()->is(Node::kWantsPeeling)) paths = peel(*block->loop, paths);
+        if (paths != nullptr) copyLoop(*block->loop, paths);
         continue;
       }
       paths = copyForDecidedPaths(*block, paths);
@@ -109,6 +114,25 @@ class Rebuilder {
       copyBlocks(loop.blocks, &loop);
     }
     build_.closeLoop(newHeader, std::exchange(waiting_[header.id], nullptr), entry, inside);
+  }
+
+  // Peeling: the first round gets a copy of its own. Returns the path that enters the others, if there is one.
+  Path* peel(const Loop& loop, Path* entering) {
+    const Block& header = *loop.header;
+    copies_.of(loop.entry())->become(Op::kCheckpoint);
+    copyBlock(header, arrive(entering), /*polls=*/false);
+    copyBlocks(loop.blocks, &loop);
+    if (waiting_[header.id] == nullptr) return nullptr;
+
+    const ValueList phis = arrive(std::exchange(waiting_[header.id], nullptr));
+    for (uint32_t i = 0; i < header.phis.size(); i++) copies_.set(header.phis[i], phis[i]);
+    build_.origin = loop.entry()->origin;
+    Node* entry = build_.append(Op::kLoopEntry, Type::kVoid);
+    entry->state = copies_.of(header.find(Op::kPoll)->state);
+    copies_.set(loop.entry(), entry);
+    Path* path = nullptr;
+    build_.suspend(path)->frame = {copies_.clones(), phis, {}};
+    return path;
   }
 
   // Merges the paths, and returns the values of the block's phis.

@@ -101,7 +101,12 @@ void integerOperation(MacroAssembler& as, Operation operation, const Gp& result,
     return;
   }
   if (operation == Operation::kMul && right.isImm()) {
-    as.imul(result, left, right.as<Imm>());
+    const int64_t factor = right.as<Imm>().value();
+    if (factor == 3 || factor == 5 || factor == 9) {  // an address takes less time than a multiplication
+      as.lea(result, x86::ptr(left.r64(), left.r64(), std::countr_zero(static_cast<uint64_t>(factor - 1))));
+    } else {
+      as.imul(result, left, right.as<Imm>());
+    }
     return;
   }
   Operand other = right;

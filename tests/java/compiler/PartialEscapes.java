@@ -42,6 +42,19 @@ public class PartialEscapes extends Trials {
         }
         return c.value;
     }
+    public static int readAfterItMayBeMade(int x) {
+        Cell c = new Cell(x);
+        if ((x & 7) == 0) opaqueBump(c);
+        count++;
+        return c.value;
+    }
+    public static int readAfterItMayHaveChanged(int x) {
+        Cell c = new Cell(x), other = opaqueCell(0);
+        if ((x & 7) == 0) published = c;
+        int before = c.value;
+        published.value++;
+        return before * 31 + c.value + other.value;
+    }
     public static int madeWithACycle(int x) {
         Cell a = new Cell(x), b = new Cell(1);
         a.next = b;
