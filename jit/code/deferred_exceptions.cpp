@@ -51,11 +51,10 @@ Check checkOf(const void* thrower) {
 }
 
 Node* addThrowSite(Compilation& compilation, const FrameState* state, Check check) {
-  const uint32_t site = compilation.throwSites.size() + 1;
-  for (; state != nullptr; state = state->caller) {
-    compilation.throwSites.add({state->method, state->bci, check, state->caller != nullptr});
-  }
-  return compilation.graph.intConstant(static_cast<int32_t>(site));
+  ThrowSite& site = compilation.throwSites.emplace_back();
+  site.check = check;
+  for (; state != nullptr; state = state->caller) site.frames.push_back({lowAddress(state->method), state->bci, 0});
+  return compilation.graph.intConstant(static_cast<int32_t>(compilation.throwSites.size()));
 }
 
 Node* newFailureMaker(Graph& graph, Class* type, Node* site, std::initializer_list<Node*> arguments) {
@@ -80,17 +79,13 @@ bool fillsTrace(const Node* node) { return node->op == Op::kCall && node->functi
 bool completeThrowable(Thread* thread, Object* throwable, int32_t site, const operations::CheckedValues& values) {
   if (site == 0) return true;
   JavaWalker callers = framesOfTrace(thread);
-  const ThrowSite* first = &topCodeOf(callers).throwSites[site - 1];
-  std::vector<BacktraceEntry> own;
-  for (const ThrowSite* each = first; own.empty() || each[-1].hasCaller; each++) {
-    own.push_back({lowAddress(each->method), each->bci, 0});
-  }
+  const auto& [check, own] = topCodeOf(callers).throwSites[site - 1];
   do {
     callers.next();
   } while (!callers.done() && callers.cursor() != 0);
 
   const TracedFrames frames(callers, own);
-  if (first->check != Check::kNone) return operations::describeFailure(thread, throwable, first->check, values, frames);
+  if (check != Check::kNone) return operations::describeFailure(thread, throwable, check, values, frames);
   fillInStackTrace(thread, throwable, frames);
   return true;
 }

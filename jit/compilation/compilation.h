@@ -1,10 +1,13 @@
 // One run of the compiler: what it was asked for, and what the code will depend on.
 #pragma once
 
+#include <vector>
+
 #include "jit/compilation/compiler_record.h"
 #include "jit/compilation/report.h"
 #include "jit/graph/graph.h"
 #include "jit/support/stress.h"
+#include "runtime/exceptions/backtrace.h"
 #include "runtime/objects/method.h"
 #include "runtime/operations/failed_checks.h"
 
@@ -42,12 +45,10 @@ struct Assumption {
   bool operator==(const Assumption&) const = default;
 };
 
-// One activation at a place where an exception is thrown: see code/deferred_exceptions.h. Its caller's comes next.
+// A place where an exception is thrown: see code/deferred_exceptions.h.
 struct ThrowSite {
-  Low<Method> method;
-  uint16_t bci;
-  operations::Check check;  // that has failed, unless the program throws
-  bool hasCaller;           // in the same code
+  operations::Check check;             // that has failed, unless the program throws
+  std::vector<BacktraceEntry> frames;  // those of this code, innermost first
 };
 
 // So many of a method's speculations, or of the call sites that it has trusted, may fail before it is compiled without
@@ -102,7 +103,7 @@ class Compilation {
   List<uint32_t> watchedObjects;  // those that the code must keep track of even if it never loads them
   List<Assumption> assumptions;
   List<Method*> absorbedMethods;
-  List<ThrowSite> throwSites;
+  std::vector<ThrowSite> throwSites;
   List<Origin> inlinedCalls;  // see Origin::inlinedAt
 
   size_t interpretedBytes = 0;          // the most stack that deoptimising a frame can take

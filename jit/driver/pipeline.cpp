@@ -160,7 +160,7 @@ Outcome run(Compilation& compilation, PhaseClock& clock) {
   usedObjects.forEach([&](uint32_t index) { code->objects()[index] = compilation.objects[index]; });
   code->assumptions.assign(compilation.assumptions.begin(), compilation.assumptions.end());
   code->absorbedMethods.assign(compilation.absorbedMethods.begin(), compilation.absorbedMethods.end());
-  code->throwSites.assign(compilation.throwSites.begin(), compilation.throwSites.end());
+  code->throwSites = std::move(compilation.throwSites);
   countCompilation(compilation, *code);
   return installCode(code.release()) ? Outcome::kInstalled : Outcome::kTryAgain;
 }

@@ -32,6 +32,25 @@ bool staysTheSame(const Intrinsic& intrinsic, const Method* compiled) {
          !compiled->has(classfile::VmAnnotation::kChangesCurrentThread);
 }
 
+constexpr int64_t kLongestInlineCopy = 2 * sizeof(int64_t);  // in bytes
+
+// For System.arraycopy of a few primitives. The pieces may overlap, and both are read before either is written.
+void copyInTwoPieces(Builder& build, const Class* type, Arguments arguments) {
+  constexpr Type kPieces[] = {Type::kByte, Type::kChar, Type::kInt, Type::kLong};
+  const auto bytes = static_cast<uint32_t>(arguments[4]->bits << type->elementShift);
+  const int shift = std::min<int>(std::bit_width(bytes) - 1, std::size(kPieces) - 1);
+  const Access first{aliasClassOf(type->elementType()), gc::kElementsOffset, kPieces[shift],
+                     static_cast<uint8_t>(type->elementShift)};
+  Access last = first;
+  last.offset += static_cast<int32_t>(bytes) - (1 << shift);
+  Node* head = build.load(arguments[0], arguments[1], first, Node::kUnique);
+  if (last != first) {
+    build.store(arguments[2], arguments[3], last, build.load(arguments[0], arguments[1], last, Node::kUnique),
+                Node::kUnique);
+  }
+  build.store(arguments[2], arguments[3], first, head, Node::kUnique);
+}
+
 }  // namespace
 
 bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments arguments, Path*& outcomes) {
@@ -100,7 +119,11 @@ bool Parser::copyPrimitives(Arguments arguments, Path*& outcomes) {
     speculate({length, Condition::kBelowOrEqual, build_.arithmetic(Op::kSub, build_.lengthOf(array), start)},
               Reason::kIntrinsic);
   }
-  appendLeafCall(uncheckedCopyFor(type->elementShift), Type::kVoid, arguments, traitsOf(Effect::kWritesArrays));
+  if (length->op == Op::kConstant && length->range.isWithin({1, kLongestInlineCopy >> type->elementShift})) {
+    copyInTwoPieces(build_, type, arguments);
+  } else {
+    appendLeafCall(uncheckedCopyFor(type->elementShift), Type::kVoid, arguments, traitsOf(Effect::kWritesArrays));
+  }
   build_.suspend(outcomes);
   return true;
 }

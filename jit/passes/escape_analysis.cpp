@@ -80,7 +80,8 @@ void EscapeWalk::keep(Candidate& object) {
 
 // Each call changes something, so the attempts come to an end.
 void EscapeWalk::makeBefore(const Node* node, Candidate& object) {
-  if (node == nullptr || !object.isRareIn(node->block) || (orders_[node->id] & object.bit()) != 0) return keep(object);
+  const bool isPossible = node != nullptr && object.source->block->dominates(node->block);
+  if (!isPossible || !object.isRareIn(node->block) || (orders_[node->id] & object.bit()) != 0) return keep(object);
   orders_[node->id] |= object.bit();
   holds_ = false;
 }

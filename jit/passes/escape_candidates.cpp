@@ -75,8 +75,10 @@ Candidates::Candidates(Compilation& compilation)
     for (Node* phi : block->phis) {
       if (phi->type != Type::kReference) continue;
       phis.add(phi);
-      const Candidate* first = of(phi->inputs[0]);
-      Node* model = first != nullptr ? first->model : nullptr;
+      Node* model = nullptr;
+      for (const Node* input : phi->inputs) {
+        if (model == nullptr && of(input) != nullptr) model = of(input)->model;
+      }
       if (model == nullptr && block->isLoopHeader()) model = allocationBehind(phi->inputs.back());
       if (model != nullptr) add(phi, model);
     }
@@ -124,7 +126,10 @@ void Candidates::linkPhi(const Node* phi) {
     noteEscape(phi->inputs[edge], phi->block->predecessors[edge], of(phi));
     Candidate* merged = of(phi);
     if (merged == nullptr || (edge == 0 && phi->block->isLoopHeader())) continue;
-    Candidate* input = of(phi->inputs[edge]);
+    Candidate* input = bySource_[phi->inputs[edge]->id];
+    // An old object of the same class, such as a shared empty one, counts as made on its path.
+    const bool mayBeOld = merged->model->op == Op::kNew && !phi->block->isLoopHeader();
+    if (input == nullptr && mayBeOld && knowsAsMuch(phi->inputs[edge], *merged->model)) continue;
     follow(input != nullptr && areAlike(input->model, merged->model) ? input : nullptr, merged);
   }
 }

@@ -9,7 +9,7 @@ namespace tosca::jit {
 // A bit for each candidate, by its index.
 using ObjectSet = uint64_t;
 
-// The object of one allocation, or of a phi whose inputs are all such objects, of one class.
+// The object of one allocation, or of a phi of such objects, all of one class.
 struct Candidate {
   // Gives up on it, and on its followers.
   void keep();

@@ -53,14 +53,20 @@ const Node* EscapeWalk::wayOutOf(const Block* block) {
 
 void EscapeWalk::leave(const Block* block) {
   const Block* next = block->successors[0];
-  for (Candidate* object : candidates_.all()) {
-    if (object->rereadFields != 0 && next->predecessors.size() > 1 && !next->isLoopHeader()) reread(*object);
-  }
-  if (next->phis.empty()) return;
-  // A phi that stays needs real objects.
+  if (next->predecessors.size() == 1) return;
   const uint32_t edge = std::ranges::find(next->predecessors, block) - next->predecessors.begin();
   for (Node* phi : next->phis) {
-    if (aliases_[phi] == nullptr && candidates_.of(phi) == nullptr) useReal(phi->inputs[edge]);
+    Candidate* heir = aliases_[phi] != nullptr ? aliases_[phi] : candidates_.of(phi);
+    Node*& input = phi->inputs[edge];
+    if (heir == nullptr) {
+      useReal(input);  // the phi stays
+    } else if (aliases_[input] == nullptr && !next->isLoopHeader() && heir->model->op == Op::kNew) {
+      now_.objects.set(*heir, make<ObjectState>());
+      noteMade(*heir, input);
+    }
+  }
+  for (Candidate* object : candidates_.all()) {
+    if (object->rereadFields != 0 && !next->isLoopHeader()) reread(*object);
   }
 }
 
@@ -91,6 +97,7 @@ Snapshot EscapeWalk::moveIntoPhis(const Block* block, uint32_t edge, const Snaps
     Candidate* heir = aliases_[phi];
     if (heir == nullptr) continue;
     const Candidate* input = aliases_[phi->inputs[edge]];
+    if (input == nullptr && before[*heir] != nullptr && !block->isLoopHeader()) continue;  // leave() has seen to it
     const ObjectState* state = input != nullptr ? before[*input] : nullptr;
     filled |= heir->bit();
     if (state == nullptr || state->status != Status::kRemoved || state->locks != 0 || (moved & input->bit()) != 0) {

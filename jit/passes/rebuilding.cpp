@@ -24,8 +24,9 @@ namespace {
 struct Expansion {
   const VectorPlan* vectors;
   uint32_t extraCopies;  // of its body, if it gets no vectors
+  bool isPeeled = false;
 
-  bool isWanted() const { return vectors != nullptr || extraCopies != 0; }
+  bool isWanted() const { return vectors != nullptr || extraCopies != 0 || isPeeled; }
 };
 
 // A path's frame carries the clones as its locals, and the inputs of the next block's phis as its stack.
@@ -46,10 +47,6 @@ class Rebuilder {
       const bool isExpanded = block->loop != nullptr && expansions[block->loop->index].isWanted();
       if (isExpanded || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
     }
-    for (const Loop* loop : graph_.loops) {
-      if (!loop->entry()->is(Node::kWantsPeeling)) continue;
-      for (const Block* block : loop->blocks) copies_.expectClonesOf(*block);
-    }
     build_.resume({make<Block>()});
     build_.suspend(waiting_[0]);
     copyBlocks(blocks, nullptr);
@@ -65,7 +62,7 @@ class Rebuilder {
       if (waiting_[block->id] == nullptr || (loop != nullptr && block == loop->header)) continue;
       Path* paths = std::exchange(waiting_[block->id], nullptr);
       if (block->isLoopHeader()) {
-        if (block->loop->entry()->is(Node::kWantsPeeling)) paths = peel(*block->loop, paths);
+        if (expansions_[block->loop->index].isPeeled) paths = peel(*block->loop, paths);
         if (paths != nullptr) copyLoop(*block->loop, paths);
         continue;
       }
@@ -93,7 +90,7 @@ class Rebuilder {
 
   void copyLoop(const Loop& loop, Path* entering) {
     const Block& header = *loop.header;
-    const auto [vectors, extraCopies] = expansions_[loop.index];
+    const auto [vectors, extraCopies, isPeeled] = expansions_[loop.index];
     AbstractFrame entry;
     entry.stack = arrive(entering);
     const bool hasVectors = vectors != nullptr && buildVectorLoop(build_, copies_, *vectors, entry.stack);
@@ -407,9 +404,12 @@ class Rebuilder {
 }  // namespace
 
 bool rebuild(Compilation& compilation) {
-  const bool isPromising = compilation.graph.mayFold || compilation.stress.oneIn(2);
-  if (isPromising) Rebuilder(compilation).run(makeArray<Expansion>(compilation.graph.loops.size()));
-  return isPromising;
+  const Graph& graph = compilation.graph;
+  if (!graph.mayFold && !compilation.stress.oneIn(2)) return false;
+  auto* expansions = makeArray<Expansion>(graph.loops.size());
+  for (const Loop* loop : graph.loops) expansions[loop->index].isPeeled = loop->entry()->is(Node::kWantsPeeling);
+  Rebuilder(compilation).run(expansions);
+  return true;
 }
 
 bool expandLoops(Compilation& compilation) {

@@ -1,3 +1,5 @@
+import java.util.Optional;
+
 /** Small methods whose objects need not be made, or only seldom. test_escapes.py looks at their graphs. */
 public class Escapes {
     static class Cell {
@@ -22,6 +24,10 @@ public class Escapes {
     static int merged(int x) {
         Cell cell = x % 2 == 0 ? new Cell(x) : new Cell(sink);
         return cell.value++;
+    }
+
+    static int optional(int x) {
+        return (x % 2 == 0 ? Optional.of(TABLE) : Optional.<int[]>empty()).isPresent() ? 1 : 0;
     }
 
     static Cell carried(Cell cell, int count) {
@@ -57,7 +63,7 @@ public class Escapes {
     public static void main(String[] arguments) {
         for (int i = 0; i < 1000; i++) {
             sink += rarePath(i) + merged(i) + carried(new Cell(i), 10).value + boxed(10);
-            sink += hashed(i) + caught(i) + thrown(i);
+            sink += optional(i) + hashed(i) + caught(i) + thrown(i);
         }
     }
 }

@@ -34,6 +34,9 @@ class EscapesTest(unittest.TestCase):
     def test_objects_go_through_a_phi(self) -> None:
         self.assert_spares("-XX:-DoEscapeAnalysis", "merged")
 
+    def test_a_new_object_meets_an_old_one(self) -> None:
+        self.assert_spares("-XX:-DoEscapeAnalysis", "optional")
+
     def test_boxes_go_round_a_loop(self) -> None:
         self.assert_spares("-XX:-DoEscapeAnalysis", "boxed")
 

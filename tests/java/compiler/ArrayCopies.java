@@ -55,6 +55,17 @@ public class ArrayCopies {
             System.arraycopy(doubles, from, doubles, to, length);
             return 0;
         }, 2, 2, Integer.MAX_VALUE);
+        test("constant lengths", (from, to, length) -> {
+            System.arraycopy(BYTES, from, BYTES, to, 1);
+            System.arraycopy(BYTES, to, BYTES, from, 3);
+            System.arraycopy(BYTES, from, BYTES, to, 7);
+            System.arraycopy(BYTES, to, BYTES, from, 16);
+            System.arraycopy(chars, from, chars, to, 5);
+            int before = ints[3];
+            System.arraycopy(ints, from, ints, to, 3);
+            System.arraycopy(doubles, from, doubles, to, 2);
+            return ints[3] - before;
+        }, LENGTH - 15, LENGTH - 15, 0);
         test("null", (from, to, length) -> {
             int[][] sources = {ints, null};
             System.arraycopy(sources[from >>> 31], from & 3, ints, to, length);

@@ -78,6 +78,18 @@ public class PartialEscapes extends Trials {
         chosen.value++;
         return first.value * 31 + chosen.value + (first == chosen ? 1 : 0);
     }
+    static final Cell SHARED = new Cell(7);
+    public static int phiOfAnOldObject(int x) {
+        Cell c = (x & 1) == 0 ? new Cell(x) : SHARED;
+        int before = c.value;
+        SHARED.value = x;
+        return before * 31 + ((x & 2) == 0 ? c.value : 0);
+    }
+    public static Object exitWithAnOldObject(int x, boolean rare) {
+        Cell c = x % 2 == WARM % 2 ? SHARED : new Cell(x);
+        count += c.value;
+        return rare ? c == SHARED : null;
+    }
     public static int twoPhisOfOneObject(int x) {
         Cell a = new Cell(1), b = new Cell(2);
         if ((x & 1) == 0) b = a = new Cell(x);
