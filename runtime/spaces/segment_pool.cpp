@@ -9,6 +9,7 @@ namespace {
 
 // A shorter stretch stays, so that a pool whose use goes up and down does not map and unmap each time.
 constexpr size_t kBytesWorthUnmapping = 4 * kSegmentBytes;
+constexpr size_t kBytesWorthHugePages = 2 * kSegmentBytes;
 
 // Zeroes `range`, taking in the rest of its first and last pages where that is free, so that they can be dropped too.
 void clear(AddressRange range, AddressRange freeAround) {
@@ -23,8 +24,19 @@ void clear(AddressRange range, AddressRange freeAround) {
 bool SegmentPool::makeRoom(size_t bytes, Need need) {
   if (free_.largestBytes() >= bytes) return true;
   bytes = gc::roundUp(bytes, kSegmentBytes);
-  const uintptr_t begin = mapSegments(usualAddress_, bytes, isExecutable_, need);
+  // A program that has outgrown its first segments gets huge pages, which save it faults and misses of the TLB. One
+  // must be mapped whole before it is touched.
+  const bool isLarge = mappedBytes_ >= kBytesWorthHugePages;
+  uintptr_t begin = 0;
+  if (isLarge) {
+    const size_t whole = gc::roundUp(lastEnd_ + bytes, gc::kHugePageBytes) - lastEnd_;
+    begin = mapSegments(usualAddress_, whole, isExecutable_, Need::kOrdinary);
+    if (begin != 0) bytes = whole;
+  }
+  if (begin == 0) begin = mapSegments(usualAddress_, bytes, isExecutable_, need);
   if (begin == 0) return false;
+  lastEnd_ = begin + bytes;
+  if (isLarge) gc::preferHugePages(reinterpret_cast<void*>(begin), reinterpret_cast<void*>(lastEnd_));
   isUnbroken_ = isUnbroken_ && begin == usualAddress_ + mappedBytes_;
   mappedBytes_ += bytes;
   free_.add({begin, begin + bytes});

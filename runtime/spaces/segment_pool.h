@@ -32,6 +32,7 @@ class SegmentPool {
   FreeRanges free_;
   std::atomic<size_t> takenBytes_ = 0;
   size_t mappedBytes_ = 0;
+  uintptr_t lastEnd_ = 0;  // of the segments that were mapped last, where the next are likely to begin
   bool isUnbroken_ = true;
 };
 
