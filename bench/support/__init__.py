@@ -31,7 +31,8 @@ def compile_java(name: str, sources: Sequence[Path], jdk: Path = JDK) -> str:
                      ".kt": ["kotlinc"], ".groovy": ["groovyc"]}
         for suffix in {source.suffix for source in sources}:
             files = [source for source in sources if source.suffix == suffix]
-            subprocess.run([*compilers[suffix], "-cp", classpath, "-d", classes, *files], check=True)
+            subprocess.run([*compilers[suffix], "-cp", classpath, "-d", classes, *files], check=True,
+                           env={**os.environ, "JAVA_HOME": str(jdk)})
         stamp.touch()
     return classpath
 
