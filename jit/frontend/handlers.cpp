@@ -110,7 +110,7 @@ Path* Parser::branchToHandler(Node* exception, uint32_t handler) {
   if (type != nullptr) return build_.branchOff(build_.isInstance(exception, type), probability);
 
   // The interpreter resolves a handler's class only if its name does not tell, so that may never happen.
-  if (exception->is(Node::kExact)) {
+  if (exception->is(Node::kExact) && exception->knownClass->isSubtypeOf(core.throwable)) {
     const CatchMatch known = matchByName(exception->knownClass, scope.method->version, entry.catchTypeIndex);
     Path* none = nullptr;
     if (known != CatchMatch::kUndecided) return known == CatchMatch::kYes ? build_.suspend(none) : nullptr;

@@ -88,6 +88,8 @@ Node* Parser::readFieldAt(Node* object, const Node* offset, Type type) {
   for (; holder != nullptr; holder = holder->super) {
     for (const Field& field : holder->fields) {
       if (field.isStatic() || field.offset != offset->bits || field.type != type) continue;
+      // Unsafe can write the JDK's final fields too, but is refused the offsets of records and hidden classes.
+      if (field.isFinal() && isJdkClass(holder)) return nullptr;
       return build_.load(object, nullptr, accessOf(&field), flagsOf(&field) & ~Node::kOrdered);
     }
   }
@@ -138,8 +140,15 @@ void Parser::checkStorable(Node* array, Node* value) {
       (isExact || (isDeclared && maySpeculate(Reason::kClass)))) {
     return speculate(build_.hasClass(array, arrayClass), Reason::kClass);
   }
-  check({array, Condition::kEqual, value, Test::kStorable}, Reason::kCheck, addressOf(operations::throwArrayStore),
-        {value});
+  const void* thrower = addressOf(operations::throwArrayStore);
+  if (!isExact || arrayClass->kind != gc::Shape::Kind::kReferenceArray) {
+    return check({array, Condition::kEqual, value, Test::kStorable}, Reason::kCheck, thrower, {value});
+  }
+  // It is then a cast to a known class, which needs nothing of the array.
+  Path* passed = branchOff(build_.isNull(value), kSeldomNull);
+  if (build_.isAlive()) check(build_.isInstance(value, arrayClass->component), Reason::kCheck, thrower, {value});
+  build_.suspend(passed);
+  build_.merge(passed);
 }
 
 void Parser::parseAllocation(const Instruction& instruction) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "jit/code/deferred_exceptions.h"
+#include "jit/passes/cloning.h"
 #include "jit/passes/escape_objects.h"
 #include "jit/support/pointer_map.h"
 
@@ -122,6 +123,8 @@ void Candidates::noteEscape(const Node* value, const Block* block, Candidate* ho
 }
 
 void Candidates::linkPhi(const Node* phi) {
+  // If a new object meets null only to be told from it again, rebuilding keeps the two apart for this pass's next turn.
+  graph_.mayFold |= bySource_[phi->id] != nullptr && decidingPhiOf(*phi->block) == phi;
   for (uint32_t edge = 0; edge < phi->inputs.size(); edge++) {
     noteEscape(phi->inputs[edge], phi->block->predecessors[edge], of(phi));
     Candidate* merged = of(phi);

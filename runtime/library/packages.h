@@ -37,6 +37,7 @@ constexpr bool keepsFinalFields(std::string_view className) {
   const std::string_view package = className.substr(0, className.rfind('/') + 1);
   return package == kLanguagePackage || package == kInvokePackage || package == kInvokeSupportPackage ||
          package == kReflectionSupportPackage || package == kForeignPackage ||
+         className.starts_with("java/util/Optional") ||
          (package == kAtomicPackage && className.find("FieldUpdater$") != std::string_view::npos);
 }
 

@@ -30,6 +30,11 @@ public class Escapes {
         return (x % 2 == 0 ? Optional.of(TABLE) : Optional.<int[]>empty()).isPresent() ? 1 : 0;
     }
 
+    static int nullable(int x) {
+        Cell cell = x % 2 == 0 ? new Cell(x) : null;
+        return cell != null ? cell.value : 0;
+    }
+
     static Cell carried(Cell cell, int count) {
         for (int i = 0; i < count; i++) cell = new Cell(cell.value + i);
         return cell;
@@ -63,7 +68,7 @@ public class Escapes {
     public static void main(String[] arguments) {
         for (int i = 0; i < 1000; i++) {
             sink += rarePath(i) + merged(i) + carried(new Cell(i), 10).value + boxed(10);
-            sink += optional(i) + hashed(i) + caught(i) + thrown(i);
+            sink += nullable(i) + optional(i) + hashed(i) + caught(i) + thrown(i);
         }
     }
 }

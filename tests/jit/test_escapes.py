@@ -37,6 +37,9 @@ class EscapesTest(unittest.TestCase):
     def test_a_new_object_meets_an_old_one(self) -> None:
         self.assert_spares("-XX:-DoEscapeAnalysis", "optional")
 
+    def test_a_new_object_is_kept_apart_from_null(self) -> None:
+        self.assert_spares("-XX:-DuplicateTails", "nullable")
+
     def test_boxes_go_round_a_loop(self) -> None:
         self.assert_spares("-XX:-DoEscapeAnalysis", "boxed")
 
