@@ -139,6 +139,11 @@ void HandlerGenerator::runIntrinsic(const Label& declined) {
     const Gp hasDeclined = rdx;  // the second half of a LeafResult
     as.test(hasDeclined, hasDeclined);
     as.jnz(declined);
+  } else if (intrinsic.kind == IntrinsicKind::kRealFunction) {
+    as.mov(kSavedPc, kPc);
+    for (int i = 0; i < count; i++) as.move(x86::xmm(i), argument(i));
+    callLeaf(intrinsic.leaf);
+    as.move(result, x86::xmm0);
   } else if (intrinsic.isFloat()) {
     const Xmm vectors[] = {x86::xmm0, x86::xmm1, x86::xmm2};
     for (int i = 0; i < count; i++) as.move(vectors[i], argument(i));

@@ -23,6 +23,8 @@ void CodeGenerator::passArguments(const Node* node, uint32_t firstRegister, bool
     int32_t from = placeOf(value, plan_.of(node).inputs[i]);
     if (hasTarget && i + 1 == node->inputs.size()) {
       transfers.add({value, from, node->callKind <= CallKind::kInterface ? kClassRegister : kTargetRegister});
+    } else if (isFloating(node->type)) {  // only a function of reals has such a type
+      transfers.add({value, from, static_cast<Register>(kFirstVector + i)});
     } else if (firstRegister + i < interp::kArgumentRegisters) {
       transfers.add({value, from, kArgumentOrder[firstRegister + i]});
     } else {

@@ -25,6 +25,7 @@ enum class Builtin : uint8_t {
   kCheckIndex,
   kBox,
   kReachabilityFence,
+  kRefersTo,
   kIsCompileConstant,
   kProfileBoolean,
   kGetChar,

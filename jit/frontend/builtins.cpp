@@ -7,6 +7,7 @@
 #include "runtime/interfaces/agents.h"
 #include "runtime/library/boxes.h"
 #include "runtime/library/loading.h"
+#include "runtime/library/references.h"
 #include "runtime/objects/known.h"
 #include "runtime/objects/loader.h"
 #include "runtime/operations/operations.h"
@@ -28,6 +29,7 @@ constexpr uint32_t kLargestClonedBytes = 128;
 constexpr float kNullOperand = 0.01F;    // of isInstance() and cast()
 constexpr float kIsAnInstance = 0.7F;    // a program mostly asks for the class that it expects
 constexpr float kUnusualArray = 0.005F;  // the first of its class, or one of primitives
+constexpr float kClonesInLeaf = 0.95F;
 constexpr float kHasNoFinalizer = 0.9F;  // where some object has had one
 
 // A loader's copy must not share the VM's half of it, which only the runtime sees to.
@@ -86,6 +88,14 @@ bool Parser::callBuiltin(Builtin builtin, Method* method, Arguments arguments, P
       if (result == nullptr) return false;
       break;
     case Builtin::kReachabilityFence: build_.append(Op::kKeepAlive, Type::kVoid, {first}); break;
+    case Builtin::kRefersTo: {
+      // It is read each time and tested at once, by a branch. A select could keep it alive until its own use.
+      Node* referent = build_.load(first, nullptr, accessOf(knownField(library::Reference::referent)), Node::kUnique);
+      addPath(outcomes, build_.forceBranch({referent, Condition::kEqual, arguments[1]}, kEitherWay),
+              build_.intConstant(1));
+      result = build_.intConstant(0);
+      break;
+    }
     case Builtin::kIsCompileConstant: result = build_.intConstant(first->isConstant() ? 1 : 0); break;
     case Builtin::kFillInStackTrace:
       if (!fillInStackTrace(first)) return false;
@@ -263,9 +273,13 @@ Node* Parser::cloneObject(Node* original) {
     return copy;
   }
   if (known.type == nullptr || !known.type->isArray() || !maySpeculate(Reason::kIntrinsic)) {
-    Node* copy = callRuntime(addressOf(operations::clone), Type::kReference, {original});
-    copy->knownClass = known.type;
-    copy->flags |= Node::kNonNull | (known.isExact ? Node::kExact : 0);
+    Node* arguments[] = {original};
+    auto [copy, hasAnswered] = appendLeafCall(addressOf(interp::leaves::clone), Type::kReference, arguments);
+    Path* copied = nullptr;
+    addPath(copied, build_.forceBranch(hasAnswered, kClonesInLeaf), copy);
+    build_.suspend(copied, callRuntime(addressOf(operations::clone), Type::kReference, {original}));
+    copy = build_.merge(copied);
+    build_.pin(copy, known.type, Node::kNonNull | (known.isExact ? Node::kExact : 0));
     return copy;
   }
   Node* length = build_.lengthOf(original);

@@ -59,6 +59,10 @@ bool Parser::callIntrinsic(const Intrinsic& intrinsic, Method* method, Arguments
   if (intrinsic.kind == IntrinsicKind::kLeaf) return callLeaf(intrinsic, method, arguments, outcomes);
   if (intrinsic.kind == IntrinsicKind::kSameBits) {
     result = build_.moveBits(type, arguments[0]);
+  } else if (intrinsic.kind == IntrinsicKind::kRealFunction) {
+    result = graph_.newNode(Op::kLeafCall, type, arguments);
+    result->function = intrinsic.leaf;
+    build_.append(result);
   } else if (intrinsic.isUnsafeAccess()) {
     const bool isPlainGet = intrinsic.kind == IntrinsicKind::kUnsafeGet && !intrinsic.isVolatile;
     if (isPlainGet) result = readFieldAt(arguments[1], arguments[2], intrinsic.type);

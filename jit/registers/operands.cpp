@@ -67,7 +67,8 @@ Needs needsOf(const Node* node) {
       // For compressing the reference and the write barrier.
       return {.temporaries = node->access.type == Type::kReference && !node->storedValue()->isConstant(0)};
     case Op::kAtomic: return {.clobbered = setOf(kRax), .temporaries = 1, .result = kRax};
-    case Op::kLeafCall: return {.clobbered = kAllRegisters & ~kKeptByC, .result = kRax};
+    case Op::kLeafCall:
+      return {.clobbered = kAllRegisters & ~kKeptByC, .result = isFloating(node->type) ? kFirstVector : kRax};
     case Op::kCall: return {.clobbered = kAllRegisters, .result = kRax};
     case Op::kVectorRounds: return {.clobbered = registersOf(*node->vectorProgram), .result = kRax};
     case Op::kCount:

@@ -92,20 +92,35 @@ template <typename Element>
   return hash;
 }
 
+// Of the `count` elements before `end`, a vector's worth at most. Most arrays are short strings, whose lengths no
+// branch predicts, so it reads a whole vector and weighs the others with zero. At worst they are the array's header.
+template <typename Element>
+[[gnu::target("sse4.1")]] uint32_t hashUpTo(uint32_t hash, const Element* end, int32_t count) {
+  constexpr int32_t kStep = kVectorBytes / sizeof(Element);
+  static constexpr auto kWeights = [] {
+    std::array<std::array<uint32_t, kStep>, kStep + 1> weights{};
+    for (int used = 1; used <= kStep; used++)
+      std::reverse_copy(&kPowersOf31[0], &kPowersOf31[used], weights[used].end() - used);
+    return weights;
+  }();
+  uint32_t sum = 0;
+  for (int32_t i = 0; i < kStep; i++) sum += hashOf(end[i - kStep]) * kWeights[count][i];
+  return hash * kPowersOf31[count] + sum;
+}
+
 // hash = 31 * hash + hashOf(element), for each element.
 template <typename Element>
-LeafResult polynomialHash(uint32_t hash, const Element* elements, int32_t count) {
+[[gnu::target("sse4.1")]] LeafResult polynomialHash(uint32_t hash, const Element* elements, int32_t count) {
   if (count > kLongestRun) return kDeclined;
-  int32_t done = 0;
+  constexpr int32_t kStep = kVectorBytes / sizeof(Element);
+  const int32_t head = count % kStep;
+  hash = hashUpTo(hash, elements + head, head);
+  int32_t done = head;
   if (count >= 2 * kHashLanes && __builtin_cpu_supports("avx2")) {
-    done = count - count % kHashLanes;
-    hash = hashInLanes(hash, elements, done);
+    done = count - (count - head) % kHashLanes;
+    hash = hashInLanes(hash, elements + head, done - head);
   }
-  for (; done + 4 <= count; done += 4) {
-    auto term = [&](int i) { return hashOf(elements[done + i]) * kPowersOf31[3 - i]; };
-    hash = hash * kPowersOf31[4] + (term(0) + term(1) + term(2) + term(3));
-  }
-  for (; done < count; done++) hash = 31 * hash + hashOf(elements[done]);
+  for (; done < count; done += kStep) hash = hashUpTo(hash, elements + done + kStep, kStep);
   return {hash, 0};
 }
 

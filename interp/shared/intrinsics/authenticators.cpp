@@ -1,4 +1,6 @@
 // The hashes that make a cipher's tag: that of GCM (SP 800-38D), and Poly1305 (RFC 8439).
+#include <immintrin.h>
+
 #include "interp/shared/intrinsics/leaf_support.h"
 #include "interp/shared/intrinsics/openssl.h"
 #include "runtime/library/algorithms.h"
@@ -8,6 +10,23 @@ namespace tosca::interp::leaves {
 namespace {
 
 constexpr int kBlockBytes = 16;
+
+[[gnu::target("pclmul")]] Wide carrylessProduct(uint64_t left, uint64_t right) {
+  return std::bit_cast<Wide>(_mm_clmulepi64_si128(_mm_cvtsi64_si128(left), _mm_cvtsi64_si128(right), 0));
+}
+
+// In GCM's field the highest bit stands for x^0, so multiplying by x shifts to the right, and x^128 is 1 + x + x^2 +
+// x^7.
+[[gnu::target("pclmul")]] Wide fieldProduct(Wide left, Wide right) {
+  Wide middle = carrylessProduct(left >> 64, right) ^ carrylessProduct(left, right >> 64);
+  Wide high = carrylessProduct(left >> 64, right >> 64) ^ middle >> 64;
+  Wide low = carrylessProduct(left, right) ^ middle << 64;
+  // The product has 255 bits. Moved up by one, `low` holds the powers from x^128 on.
+  high = high << 1 | low >> 127;
+  low <<= 1;
+  low ^= low << 127 ^ low << 126 ^ low << 121;  // what the next line shifts out comes round once more
+  return high ^ low ^ low >> 1 ^ low >> 2 ^ low >> 7;
+}
 
 // Evaluates a polynomial modulo 2^130 - 5. OpenSSL's cannot start from a sum, nor give all of it back.
 class Poly1305 {
@@ -78,17 +97,29 @@ LeafResult galoisHash(Array* data, int32_t from, int32_t blocks, Array* state, A
   if (!__builtin_cpu_supports("pclmul") || !mayStream(data, from, bytes) || !holds(state, 0, 2) || !holds(key, 0, 2)) {
     return kDeclined;
   }
-  if (blocks == 0) return {};
-  openssl::prepare();
-  constexpr int kWorthLargerTable = 32;  // blocks
-  const bool usesAvx = blocks >= kWorthLargerTable && __builtin_cpu_supports("avx") && __builtin_cpu_supports("movbe");
-  alignas(kBlockBytes) openssl::GaloisTable table;
-  (usesAvx ? openssl::gcm_init_avx : openssl::gcm_init_clmul)(table, key->elements<uint64_t>());
-  uint64_t* halves = state->elements<uint64_t>();
-  Wide hash = swapBytes(Wide{halves[0]} << 64 | halves[1]);
-  (usesAvx ? openssl::gcm_ghash_avx : openssl::gcm_ghash_clmul)(&hash, table, data->elements<char>() + from, bytes);
-  halves[0] = swapBytes(hash) >> 64;
-  halves[1] = swapBytes(hash);
+  auto numberIn = [](Array* longs) {
+    return Wide{longs->elements<uint64_t>()[0]} << 64 | longs->elements<uint64_t>()[1];
+  };
+  const char* start = data->elements<char>() + from;
+  Wide hash = numberIn(state);
+  // OpenSSL first makes a table of the key's powers, and a larger one for AVX. These many blocks repay them.
+  constexpr int kWorthTable = 6;
+  constexpr int kWorthLargerTable = 32;
+  if (blocks < kWorthTable) {
+    for (int i = 0; i < blocks; i++)
+      hash = fieldProduct(hash ^ swapBytes(load<Wide>(start + i * kBlockBytes)), numberIn(key));
+  } else {
+    openssl::prepare();
+    const bool usesAvx =
+        blocks >= kWorthLargerTable && __builtin_cpu_supports("avx") && __builtin_cpu_supports("movbe");
+    alignas(kBlockBytes) openssl::GaloisTable table;
+    (usesAvx ? openssl::gcm_init_avx : openssl::gcm_init_clmul)(table, key->elements<uint64_t>());
+    hash = swapBytes(hash);
+    (usesAvx ? openssl::gcm_ghash_avx : openssl::gcm_ghash_clmul)(&hash, table, start, bytes);
+    hash = swapBytes(hash);
+  }
+  state->elements<uint64_t>()[0] = hash >> 64;
+  state->elements<uint64_t>()[1] = hash;
   return {};
 }
 

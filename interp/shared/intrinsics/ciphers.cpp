@@ -90,7 +90,10 @@ struct Stream {
   int32_t combineWith(Array* keyStream, int32_t start, int32_t end) {
     const auto count = static_cast<int32_t>(std::clamp<int64_t>(int64_t{end} - start, 0, length));
     const char* keys = keyStream->elements<char>() + start;
-    for (int32_t i = 0; i < count; i++) output[i] = static_cast<char>(input[i] ^ keys[i]);
+    int32_t i = 0;
+    for (; i + kVectorBytes <= count; i += kVectorBytes)
+      store(output + i, load<__m128i>(input + i) ^ load<__m128i>(keys + i));
+    for (; i < count; i++) output[i] = static_cast<char>(input[i] ^ keys[i]);
     skip(count);
     return start + count;
   }
@@ -150,22 +153,23 @@ LeafResult aesCounterMode(Object* mode, Array* input, int32_t from, int32_t leng
   std::optional<Stream> stream = Stream::open(input, from, length, output, to);
   if (!stream) return kDeclined;
 
-  char* counter = counterBytes->elements<char>();
-  auto count = [&](int64_t blocks) { store(counter, swapBytes(swapBytes(load<Wide>(counter)) + blocks)); };
+  Wide counter = swapBytes(load<Wide>(counterBytes->elements<char>()));
+  auto counterBlock = [&] { return _mm_set_epi64x(__builtin_bswap64(counter), __builtin_bswap64(counter >> 64)); };
   used = stream->combineWith(keyStream, used, kAesBlockBytes);
-  while (stream->length >= kAesBlockBytes) {
-    const int64_t beforeWrapping = kCounterValues - static_cast<uint32_t>(swapBytes(load<Wide>(counter)));
-    const int64_t blocks = std::min(stream->length / kAesBlockBytes, beforeWrapping);
+  constexpr int kWorthCopyingKeys = 6;  // blocks
+  while (stream->length >= kWorthCopyingKeys * kAesBlockBytes) {
+    const int64_t blocks = std::min(stream->length / kAesBlockBytes, kCounterValues - static_cast<uint32_t>(counter));
     const openssl::AesKey key = aes.forOpenSsl();
-    openssl::aesni_ctr32_encrypt_blocks(stream->input, stream->output, blocks, &key, counter);
+    const __m128i first = counterBlock();
+    openssl::aesni_ctr32_encrypt_blocks(stream->input, stream->output, blocks, &key, &first);
     stream->skip(blocks * kAesBlockBytes);
-    count(blocks);
+    counter += blocks;
   }
-  if (stream->length > 0) {
-    store(keyStream->elements<char>(), aes.transform(load<__m128i>(counter)));
-    count(1);
+  for (; stream->length > 0; counter++) {
+    store(keyStream->elements<char>(), aes.transform(counterBlock()));
     used = stream->combineWith(keyStream, 0, kAesBlockBytes);
   }
+  store(counterBytes->elements<char>(), counterBlock());
   writeField(library::CounterMode::used, mode, used);
   return answer(length);
 }

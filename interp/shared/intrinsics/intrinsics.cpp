@@ -1,6 +1,7 @@
 #include "interp/shared/intrinsics/intrinsics.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "interp/shared/intrinsics/leaves.h"
 #include "runtime/base/flags.h"
@@ -20,13 +21,14 @@ const Intrinsic kIntrinsics[] = {
 #define SUPPLY(className, name, descriptor, versions, ...) {__VA_ARGS__},
 #define TEMPLATE(...) __VA_ARGS__
 #define LEAF(how, ...) .kind = kLeaf, .effect = how, .leaf = reinterpret_cast<const void*>(&__VA_ARGS__)
+#define REAL_FUNCTION(function) .kind = kRealFunction, .effect = kPure, .leaf = reinterpret_cast<const void*>(&function)
 #define SHORTCUT(...) .kind = kLeaf, .isShortcut = true, .leaf = reinterpret_cast<const void*>(&__VA_ARGS__)
 #include "runtime/library/supplied.def"
 };
 
 bool isEnabled(const Intrinsic& intrinsic) {
   if (intrinsic.kind == kFusedMultiplyAdd) return __builtin_cpu_supports("fma");
-  if (intrinsic.kind != kLeaf) return intrinsic.kind != kNone;
+  if (intrinsic.leaf == nullptr) return intrinsic.kind != kNone;
   return flags::UseLeafIntrinsics && !(intrinsic.isShortcut && flags::UseCompiler);
 }
 

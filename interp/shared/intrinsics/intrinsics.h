@@ -51,7 +51,8 @@ enum class IntrinsicKind : uint8_t {
   kUnsafeCompareAndExchange,
   kUnsafeGetAndAdd,
   kUnsafeGetAndSet,
-  kUnsafeFence,  // on (this)
+  kUnsafeFence,   // on (this)
+  kRealFunction,  // a leaf that takes and returns doubles as C does, and cannot decline
 };
 
 // A leaf function takes up to six arguments as a compiled call passes them, and returns this, in rax and rdx. It does

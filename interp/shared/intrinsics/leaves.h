@@ -2,8 +2,6 @@
 // supplied.def names. Unit is uint8_t for a Latin-1 string, and uint16_t for a UTF-16 one.
 #pragma once
 
-#include <cmath>
-
 #include "interp/shared/intrinsics/intrinsics.h"
 
 namespace tosca::interp::leaves {
@@ -117,9 +115,6 @@ enum class StrictFunction : uint8_t {
 };
 template <StrictFunction kFunction>
 LeafResult strictMath(Value first, Value second);
-LeafResult raiseToPower(Value base, Value exponent);
-template <double (*kFunction)(double)>
-LeafResult ofReal(Value argument);
 LeafResult widenHalf(int32_t half);
 LeafResult narrowToHalf(Value value);
 template <typename Integer>
@@ -156,5 +151,7 @@ LeafResult isArray(Object* mirror);
 LeafResult isPrimitive(Object* mirror);
 LeafResult isInterface(Object* mirror);
 LeafResult superclass(Object* mirror);
+LeafResult modifiers(Object* mirror);
+LeafResult clone(Object* original);
 
 }  // namespace tosca::interp::leaves

@@ -2,10 +2,8 @@
 #include <immintrin.h>
 
 #include <atomic>
-#include <cmath>
 
 #include "interp/shared/intrinsics/leaf_support.h"
-#include "runtime/jdk/math_natives.h"
 #include "runtime/library/algorithms.h"
 #include "runtime/natives/native_binding.h"
 #include "runtime/objects/class.h"
@@ -65,18 +63,6 @@ template LeafResult strictMath<StrictFunction::kTanh>(Value, Value);
 template LeafResult strictMath<StrictFunction::kExpm1>(Value, Value);
 template LeafResult strictMath<StrictFunction::kLog1p>(Value, Value);
 template LeafResult strictMath<StrictFunction::kAtan2>(Value, Value);
-
-LeafResult raiseToPower(Value base, Value exponent) { return answer(power(base.asDouble(), exponent.asDouble())); }
-
-template <double (*kFunction)(double)>
-LeafResult ofReal(Value argument) {
-  return answer(kFunction(argument.asDouble()));
-}
-template LeafResult ofReal<::exp>(Value);
-template LeafResult ofReal<sineOf>(Value);
-template LeafResult ofReal<cosineOf>(Value);
-template LeafResult ofReal<::tan>(Value);
-template LeafResult ofReal<::log>(Value);
 
 // Which NaN comes out is the real method's choice.
 LeafResult widenHalf(int32_t half) {

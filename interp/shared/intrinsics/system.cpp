@@ -2,6 +2,7 @@
 #include "interp/shared/intrinsics/leaf_support.h"
 #include "runtime/base/clock.h"
 #include "runtime/continuations/freezing.h"
+#include "runtime/library/loading.h"
 #include "runtime/library/references.h"
 #include "runtime/objects/known.h"
 #include "runtime/threads/monitor.h"
@@ -55,6 +56,25 @@ LeafResult isInterface(Object* mirror) { return answerIf(classFromMirror(mirror)
 LeafResult superclass(Object* mirror) {
   const Class* type = classFromMirror(mirror);
   return type->super == nullptr || type->isInterface() ? LeafResult{} : answer(type->super->mirror());
+}
+
+LeafResult modifiers(Object* mirror) { return answer(int32_t{classFromMirror(mirror)->modifiers()}); }
+
+// For the compiler, where it does not know the class. The copy must fit the thread's buffer, since refilling that could
+// collect.
+LeafResult clone(Object* original) {
+  const Class* type = classOf(original);
+  const Class* loader = loadedClass(library::kClassLoader);
+  if (type->kind != gc::Shape::Kind::kInstance || type->hasFinalizer || type->instanceBytes > gc::kBarrierFreeBytes ||
+      !type->isSubtypeOf(core.cloneable) || (loader != nullptr && type->isSubtypeOf(loader))) {
+    return kDeclined;
+  }
+  Object* copy = Thread::current()->buffer.bump(type->instanceBytes);
+  if (copy == nullptr) return kDeclined;
+  copy->shapeAddress = original->shapeAddress;
+  moveBytes(reinterpret_cast<char*>(copy + 1), reinterpret_cast<char*>(original + 1),
+            type->instanceBytes - sizeof *copy);
+  return answer(copy);
 }
 
 }  // namespace tosca::interp::leaves

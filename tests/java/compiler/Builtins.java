@@ -2,6 +2,9 @@
 // also: deopt
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Objects;
@@ -59,6 +62,7 @@ public class Builtins extends Trials {
         mirrors();
         newArrays();
         clones();
+        references();
         copies();
         finalizers();
         across("caller", () -> Other.caller());
@@ -151,6 +155,7 @@ public class Builtins extends Trials {
         across("clone of an exact class", () -> hide(new Derived().copy()));
         each("clone of a subclass", (Base base) -> base.copy(), new Base(), new Derived());
         each("class of a clone", (Base base) -> base.copy() instanceof Derived, new Base(), new Derived());
+        each("clone of any class", (Base base) -> base.copy(), new Base(), new Derived(), new Base() {}, new Base() {});
         across("clone refused", () -> new Uncloneable().copy());
         across("clone is apart", () -> {
             Derived original = new Derived();
@@ -164,6 +169,15 @@ public class Builtins extends Trials {
             copy[0] = "text";
             return Arrays.toString(copy) + array[0] + (copy instanceof String[]);
         }, new Object[] {1, 2}, new String[] {"a", "b"}, new Integer[] {1});
+    }
+
+    static void references() throws Throwable {
+        Object kept = new Object();
+        Reference<Object> weak = new WeakReference<>(kept), phantom = new PhantomReference<>(kept, null);
+        each("refers to", (Object other) -> weak.refersTo(other) + " " + phantom.refersTo(other), kept, "other", null);
+        across("cleared", () -> weak.refersTo(null), weak::clear);
+        each("modifiers", (Class<?> type) -> type.getModifiers(), classes(Derived.class, int[].class, Cloneable.class));
+        Reference.reachabilityFence(kept);
     }
 
     static void copies() throws Throwable {
