@@ -33,7 +33,8 @@ class VectorEmitter {
   VectorEmitter(interp::MacroAssembler& as, const VectorProgram& program, List<VectorConstant>& constants)
       : as_(as), program_(program), constants_(constants), lanes_(program.lanes) {}
 
-  void run() {
+  // Returns the offsets around its rounds.
+  std::pair<uint32_t, uint32_t> run() {
     as_.mov(kLeft, extraArgument(0));
     for (uint32_t i = 0; i < program_.pointerCount; i++) {
       as_.mov(pointer(i), extraArgument(VectorProgram::kFirstPointerInput + 2 * i));
@@ -43,16 +44,19 @@ class VectorEmitter {
     for (const VectorStep* step : program_.body) {
       if (step->isInSetup) emitStep(*step);
     }
+    const uint32_t first = as_.offset();
     align();
     const int most = program_.lanes * copiesOfBody();
     emitLoop(most);
     for (int rounds = most / 2; rounds > 0; rounds /= 2) emitRoundsIf(kLeft, rounds, rounds);
 
     as_.bind(end_);
+    const uint32_t end = as_.offset();
     lanes_ = program_.lanes;
     for (const VectorStep* step : program_.finish) emitStep(*step);
     if (program_.direction < 0) as_.neg(kDone);
     as_.vzeroupper();  // or else the SSE instructions of all other code would be slow
+    return {first, end};
   }
 
  private:
@@ -61,11 +65,6 @@ class VectorEmitter {
   // ---- Control ----
 
   int copiesOfBody() const {
-    // A test leaves with the count of rounds that are done, so that has to be up to date.
-    auto leaves = [](const VectorStep* step) {
-      return step->kind == Kind::kLeaveIf || step->kind == Kind::kLeaveUnless;
-    };
-    if (std::ranges::any_of(program_.body, leaves)) return 1;
     const int steps = std::ranges::count_if(program_.body, isInRound);
     return std::clamp<int>(std::bit_floor<unsigned>(kMostUnrolledSteps / std::max(steps, 1)), 1, 4);
   }
@@ -111,12 +110,12 @@ class VectorEmitter {
   // Leaves the flags of counting kLeft down.
   void emitRounds(int rounds) {
     lanes_ = std::min(rounds, program_.lanes);
-    for (ahead_ = 0; ahead_ < rounds; ahead_ += lanes_) {
+    for (int done = 0; done < rounds; done += lanes_) {
       for (const VectorStep* step : program_.body) {
         if (isInRound(step)) emitStep(*step);
       }
+      as_.add(kDone, program_.direction * lanes_);  // at once, since the next rounds may be given up
     }
-    as_.add(kDone, program_.direction * rounds);
     as_.sub(kLeft, rounds);
   }
 
@@ -134,7 +133,7 @@ class VectorEmitter {
       if (index == constants_.size()) constants_.add({as_.newLabel(), bits});
       return x86::ptr(constants_[index].label, 0, registerOf(0, step.width).size());
     }
-    const int firstLane = program_.direction > 0 ? ahead_ : -ahead_ - (lanes_ - 1);
+    const int firstLane = program_.direction > 0 ? 0 : 1 - lanes_;
     return x86::ptr(pointer(step.index), kDone, std::countr_zero<unsigned>(step.width),
                     step.displacement + firstLane * step.width, lanes_ * step.width);
   }
@@ -222,8 +221,7 @@ class VectorEmitter {
   const VectorProgram& program_;
   List<VectorConstant>& constants_;
   const Label end_ = as_.newLabel();
-  int lanes_;      // in use
-  int ahead_ = 0;  // the rounds that are done, but not yet counted in kDone
+  int lanes_;  // in use
 };
 
 }  // namespace
@@ -236,7 +234,8 @@ void CodeGenerator::emitVectorRounds(const Node* node) {
     if (value->type == Type::kInt || value->type == Type::kFloat) place.setSize(4);
     transfer(value, placeOf(value, plan_.of(node).inputs[i]), place);
   }
-  VectorEmitter(as_, *node->vectorProgram, vectorConstants_).run();
+  const auto rounds = VectorEmitter(as_, *node->vectorProgram, vectorConstants_).run();
+  if (node->vectorProgram->mayFault) code_.vectorRounds.push_back(rounds);
 }
 
 }  // namespace tosca::jit

@@ -22,6 +22,9 @@ void verifyGraph(Compilation& compilation, const char* stage);
 // That each instruction, frame state and reference map finds its values where the plan says.
 void verifyAllocation(const Compilation& compilation, const Plan& plan);
 
+// That each step of the node's program finds its operands. Part of verifyGraph().
+void verifyVectorRounds(const Node& node, FunctionRef<void(bool holds, const char* rule)> require);
+
 [[noreturn]] void reportBreach(const Compilation& compilation, const char* stage, const char* rule, const Node& node);
 
 }  // namespace tosca::jit

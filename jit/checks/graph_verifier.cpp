@@ -186,6 +186,9 @@ class GraphVerifier {
     for (const Node* input : node_->inputs) require(dominates(input, node_), "an input dominates its user");
     require(fitsLetter(rowOf(node_->op).result, node_->type), "a node has the type that its row says");
     require(node_->hasMemoryOperand() || fitsRow(*node_), "a node has the inputs that its row says");
+    if (node_->op == Op::kVectorRounds) {
+      verifyVectorRounds(*node_, [&](bool holds, const char* rule) { require(holds, rule); });
+    }
     if (node_->op == Op::kStore) {
       require(node_->storedValue()->type == computationalType(node_->access.type), "a store's value fits its place");
     }

@@ -115,9 +115,15 @@ bool CompiledCode::catchException(Thread* thread, const Frame& frame) {
 }
 
 // The thread goes on as if a guard had failed.
-bool CompiledCode::redirectFault(Thread* /*thread*/, Fault /*fault*/, ucontext_t& context) {
+bool CompiledCode::redirectFault(Thread* /*thread*/, Fault fault, ucontext_t& context) {
   constexpr uintptr_t kLongestAccess = 48;  // in bytes of machine code
   greg_t* registers = context.uc_mcontext.gregs;
+  for (const auto& [first, end] : vectorRounds) {
+    if (fault != Fault::kUnsafeAccess || !AddressRange{begin + first, begin + end}.contains(registers[REG_RIP]))
+      continue;
+    registers[REG_RIP] = begin + end;
+    return true;
+  }
   const DeoptimizationPoint* point = findPoint(registers[REG_RIP] + 1);
   if (point == nullptr || point->kind != PointKind::kFault ||
       begin + point->pcOffset > registers[REG_RIP] + kLongestAccess) {

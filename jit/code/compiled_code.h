@@ -61,6 +61,8 @@ class CompiledCode final : public Code {
   std::vector<Low<Method>> absorbedMethods;  // see Compilation::absorb()
   std::vector<ThrowSite> throwSites;
   std::vector<DirectCall> directCalls;
+  // Offsets around the rounds of a vector loop that reaches native memory. A fault there leaves them to the scalar one.
+  std::vector<std::pair<uint32_t, uint32_t>> vectorRounds;
   std::atomic<uint32_t> unlinkedRuns = 0;  // of instructions that have been linked since it was compiled
   bool isCautious = false;                 // see Compilation::isCautious()
 

@@ -51,6 +51,9 @@ struct VectorStep {
   bool keepsUnusedLanes = false;    // a kCarry changes only those that are in use
   bool isCarried = false;           // an input that a kCarry changes
 
+  bool hasResult() const { return kind <= Kind::kLoad; }
+  bool leaves() const { return kind == Kind::kLeaveIf || kind == Kind::kLeaveUnless; }
+
   // ---- From assignVectorRegisters() ----
   bool isInSetup = false;  // it runs once, and keeps its register
   bool isFolded = false;   // it is a memory operand of its one user
@@ -66,6 +69,7 @@ struct VectorProgram {
   int lanes = 0;
   int direction = 1;  // or -1 if the rounds go down the arrays; the first round is then in the last lane in use
   uint32_t pointerCount = 0;
+  bool mayFault = false;   // in a mapped file that has shrunk; then it stops as after a test
   List<VectorStep*> body;  // with those of the setup among them
   List<VectorStep*> finish;
   List<VectorStep*> results;  // the first lane of each is a reduction's

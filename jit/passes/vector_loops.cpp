@@ -86,8 +86,8 @@ class VectorLoopBuilder {
     }
     for (const Stream& stream : shape_.streams) {
       if (stream.isSpeculative) keepWithinArray(stream);
-      // With no array, it is native memory, where an access may fault.
-      if (stream.isUnsafe()) require(!build_.isNull(valueOf(stream.base())));
+      // A fault in native memory gives up the rounds, which is too late after a store.
+      if (stream.access->faultGuard != nullptr && !shape_.mayFault) require(!build_.isNull(valueOf(stream.base())));
       for (const Stream* earlier = shape_.streams.begin(); earlier != &stream; earlier++) keepOrder(*earlier, stream);
     }
   }
@@ -196,7 +196,12 @@ class VectorLoopBuilder {
     Node* most = longConstant(build_.compilation().stress.oneIn(2) ? 3 * plan_.program.lanes + 1 : kRoundsBetweenPolls);
     Node* done = appendRounds(choose({left, Condition::kLess, most}, left, most));
     ValueList next = advancePhis(done);
-    for (const Node* old : shape_.finalNodes) appendFinal(old, next);
+    if (!shape_.finalNodes.empty()) {
+      Path* ways = build_.forceBranch({done, Condition::kEqual, longConstant(0)}, 1 - kLikely);
+      for (const Node* old : shape_.finalNodes) appendFinal(old, next);
+      build_.suspend(ways);
+      build_.merge(ways);
+    }
 
     // Fewer rounds than the most are the last ones, or a test has stopped them.
     Path* again = build_.forceBranch({done, Condition::kEqual, most}, 1 - kLikely);
@@ -244,7 +249,7 @@ class VectorLoopBuilder {
     return next;
   }
 
-  // Some round has stored each phi's present value, even if the last VectorRounds had none left to do.
+  // As the last of the rounds would have.
   void appendFinal(const Node* old, const ValueList& next) {
     Node* object = valueOf(old->inputs[0]);
     if (old->op == Op::kKeepAlive) {

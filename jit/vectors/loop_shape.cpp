@@ -18,9 +18,10 @@ bool isSmallConstant(const Node* node) {
   return node->op == Op::kConstant && node->range.isWithin({-kLargestStep, kLargestStep});
 }
 
-bool isPrimitiveArray(Node* object) {
-  const Class* type = declaredClassOf(object);
-  return type != nullptr && type->kind == gc::Shape::Kind::kPrimitiveArray;
+// Null stands for native memory.
+bool isBuffer(Node* base) {
+  const Class* type = declaredClassOf(base);
+  return base->isConstant(0) || (type != nullptr && type->kind == gc::Shape::Kind::kPrimitiveArray);
 }
 
 }  // namespace
@@ -59,8 +60,10 @@ bool LoopShape::analyse() {
   for (Node* phi : loop.header->phis) {
     if (!stepOf(phi) && !addReduction(phi)) return false;
   }
-  // A test of data may stop the vectors before their first round, and then there is no last one.
-  if (!dataTests.empty() && !finalNodes.empty()) return false;
+  auto isNative = [](const Stream& stream) { return stream.access->faultGuard != nullptr; };
+  const Stream* store = std::ranges::find_if(streams, &Stream::isStore);
+  mayFault = std::ranges::any_of(streams, isNative) &&
+             (store == streams.end() || std::none_of(store + 1, static_cast<const Stream*>(streams.end()), isNative));
   for (Stream& stream : streams) {
     stream.isSpeculative |= !stream.isStore() && !dataTests.empty();
     if (stream.isSpeculative && stream.isUnsafe()) return false;  // it has no bounds to test
@@ -128,6 +131,11 @@ std::optional<int64_t> LoopShape::computeStep(const Node* node) {
     case Op::kShl:
       if (right->op == Op::kConstant && right->range.isWithin({0, 16})) return left << right->bits;
       break;
+    case Op::kAnd:  // a test of alignment looks at bits that no step reaches
+      if (isSmallConstant(right) && right->bits >= 0 &&
+          left % static_cast<int64_t>(std::bit_ceil<uint64_t>(right->bits + 1)) == 0)
+        return 0;
+      break;
     case Op::kConvert:
       if (node->opcode == Opcode::kI2l || node->opcode == Opcode::kL2i) return left;
       break;
@@ -170,9 +178,10 @@ bool LoopShape::addStream(Node* node, bool runsEveryRound) {
   const bool isStore = node->op == Op::kStore;
   if (node->inputs.size() != (isStore ? 3 : 2)) return false;
   // Null needs no write barrier.
-  if (access.type == Type::kReference && !(isStore && node->storedValue()->isConstant(0))) return false;
+  const bool clears = isStore && node->storedValue()->isConstant(0) && isElement(access.aliasClass);
+  if (access.type == Type::kReference && !clears) return false;
   Stream stream{node, node->inputs[1], access.offset, !runsEveryRound};
-  const bool isOfArray = stream.isUnsafe() ? isPrimitiveArray(stream.base()) : isElement(access.aliasClass);
+  const bool isOfArray = stream.isUnsafe() ? isBuffer(stream.base()) : isElement(access.aliasClass);
   if (!isOfArray || !loop.isInvariant(stream.base()) || node->has(Traits::kOrders)) return false;
   // Storing an element's old value again could undo another thread's store.
   if (isStore && (!runsEveryRound || readsReduction(node->storedValue()))) return false;

@@ -56,8 +56,9 @@ class LoopShape {
   static Node* nextValueOf(const Node* headerPhi) { return headerPhi->inputs[1]; }
 
   const Loop& loop;
-  int direction = 0;  // of all the streams: 1 or -1
-  uint32_t size = 0;  // in instructions
+  int direction = 0;      // of all the streams: 1 or -1
+  uint32_t size = 0;      // in instructions
+  bool mayFault = false;  // a stream may be in native memory, and no store comes before the last of those
   List<Node*> inductions;
   List<Reduction> reductions;
   List<Node*> linearValues;      // in order, without phis and invariants

@@ -352,7 +352,8 @@ class Selector {
 // How many lanes there are depends on the widest, which only a first try tells.
 const VectorPlan* planVectors(LoopShape& shape, int vectorBytes) {
   auto planWith = [&](int lanes) {
-    return make<VectorPlan>(&shape, VectorProgram{lanes, shape.direction, shape.pointers.size(), {}, {}, {}});
+    return make<VectorPlan>(&shape,
+                            VectorProgram{lanes, shape.direction, shape.pointers.size(), shape.mayFault, {}, {}, {}});
   };
   const int widest = Selector(*planWith(1)).run();
   if (widest == 0) return nullptr;

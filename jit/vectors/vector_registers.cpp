@@ -12,7 +12,6 @@ using Kind = VectorStep::Kind;
 namespace {
 
 bool isInvariant(const VectorStep* step) { return step->kind == Kind::kInput || step->constants.size() == 1; }
-bool hasResult(const VectorStep* step) { return step->kind <= Kind::kLoad; }
 
 // An instruction can take its last operand from memory, if that has no other use, and no store comes in between.
 void foldOperands(const VectorProgram& program) {
@@ -57,13 +56,13 @@ bool assign(const VectorProgram& program) {
     for (VectorStep* step : steps) {
       if (step->isInSetup || step->isFolded) continue;
       // Its result is in no register of an operand, so it may be written first.
-      if (hasResult(step) && !take(step)) return false;
+      if (step->hasResult() && !take(step)) return false;
       for (const Lanes& operand : step->operands) {
         if (operand.step == nullptr) continue;
         operand.step->uses--;
         releaseIfDead(operand.step);
       }
-      if (hasResult(step)) releaseIfDead(step);
+      if (step->hasResult()) releaseIfDead(step);
     }
   }
   return true;

@@ -26,6 +26,7 @@ JDK_PACKAGE(kInvokeSupportPackage, "sun/invoke/", kAll);
 JDK_PACKAGE(kReflectionSupportPackage, "jdk/internal/reflect/", kAll);
 JDK_PACKAGE(kAtomicPackage, "java/util/concurrent/atomic/", kAll);
 JDK_PACKAGE(kForeignPackage, "jdk/internal/foreign/", k21To25);
+JDK_PACKAGE(kLayoutPackage, "jdk/internal/foreign/layout/", k21To25);
 JDK_PACKAGE(kZipPackage, "java/util/zip/", kAll);  // its natives neither block nor call Java in a critical section
 
 // Only the JDK may define such a class, so the name means the same in every loader.
@@ -36,7 +37,7 @@ constexpr bool isReservedPackage(std::string_view package) { return package == "
 constexpr bool keepsFinalFields(std::string_view className) {
   const std::string_view package = className.substr(0, className.rfind('/') + 1);
   return package == kLanguagePackage || package == kInvokePackage || package == kInvokeSupportPackage ||
-         package == kReflectionSupportPackage || package == kForeignPackage ||
+         package == kReflectionSupportPackage || package == kForeignPackage || package == kLayoutPackage ||
          className.starts_with("java/util/Optional") ||
          (package == kAtomicPackage && className.find("FieldUpdater$") != std::string_view::npos);
 }

@@ -51,7 +51,7 @@ class PassesTest(unittest.TestCase):
 
     def test_a_short_loop_is_unrolled(self) -> None:
         unrolled = graph_of("counted", "-XX:-VectorizeLoops")
-        self.assertEqual((unrolled.count("I[16]"), from_last_loop(unrolled).count("Poll")), (4, 1))
+        self.assertEqual((unrolled.count(" I["), from_last_loop(unrolled).count("Poll")), (4, 1))
         self.assertEqual(graph_of("counted", "-XX:-VectorizeLoops", "-XX:LoopUnrollLimit=0").count("I[16]"), 1)
 
     def test_an_invariant_load_leaves_its_loop(self) -> None:

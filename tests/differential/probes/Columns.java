@@ -3,6 +3,8 @@ import java.nio.ByteOrder;
 
 /** Arrays of each type that are long enough for vectors, for the family of that name. Twins may be one array. */
 final class Columns {
+    private static final ByteBuffer NATIVE = ByteBuffer.allocateDirect(1 << 16);
+
     final byte[] b, twinB;
     final short[] s;
     final char[] c;
@@ -18,8 +20,8 @@ final class Columns {
     long wideTotal;
 
     /** Each array has room for an index that is up to `length` plus nine. */
-    Columns(int size, int seed) {
-        length = size >= 15 ? 16 * size + (seed & 31) : Math.abs(size) * 3 + (seed & 3);
+    Columns(int size, int seed, boolean isDirect) {
+        length = size >= 15 ? 240 + (seed & 63) : Math.abs(size % 16) * 3 + (seed & 3);
         int room = length + 10;
         b = new byte[room];
         s = new short[room];
@@ -48,7 +50,9 @@ final class Columns {
         twinB = isOne ? b : b.clone();
         twinI = isOne ? i : i.clone();
         twinD = isOne ? d : d.clone();
-        buffer = ByteBuffer.wrap(isOne ? b : new byte[8 * room]).order(ByteOrder.LITTLE_ENDIAN);
+        buffer = isDirect ? NATIVE.clear().put(new byte[8 * room]).flip().slice()
+                          : ByteBuffer.wrap(isOne ? b : new byte[8 * room]);
+        buffer.order(ByteOrder.LITTLE_ENDIAN);
     }
 
     long digest() {
@@ -59,6 +63,8 @@ final class Columns {
             sum = (((sum * 31 + i[k]) * 31 + twinI[k]) * 31 + l[k]) * 31 + World.bits(f[k]);
             sum = (sum * 31 + World.bits(d[k])) * 31 + World.bits(twinD[k]);
         }
-        return sum * 31 + java.util.Arrays.hashCode(buffer.array());
+        byte[] bytes = new byte[buffer.capacity()];
+        buffer.clear().get(bytes);
+        return sum * 31 + java.util.Arrays.hashCode(bytes);
     }
 }

@@ -40,6 +40,21 @@ public class MappedFiles extends Check {
         }
     }
 
+    static void increment(ByteBuffer buffer, int from, int to) {
+        for (int at = from; at < to; at += 4) buffer.putInt(at, buffer.getInt(at) + 1);
+    }
+
+    /** A loop that runs into the end of the file has done each round before it once, also with vectors. */
+    static void checkLoop(FileChannel file, ByteBuffer map) throws Throwable {
+        int end = 8192, from = end - 4 * 203;
+        file.truncate(0).write(ByteBuffer.allocate(1), BYTES - 1);
+        for (int i = 0; i < 500; i++) increment(map, from, end + 400);
+        file.truncate(end);
+        boolean isRight = faults(() -> increment(map, from, end + 400));
+        for (int at = from; at < end; at += 4) isRight &= map.getInt(at) == 501;
+        System.out.println("a loop faults at its own round: " + isRight);
+    }
+
     static void useMapping(FileChannel file) throws Throwable {
         MappedByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
         byte[] bytes = new byte[1024];
@@ -51,6 +66,7 @@ public class MappedFiles extends Check {
         check("bulk get", file, () -> map.get(9000, bytes));
         check("bulk put", file, () -> map.put(9000, bytes));
         check("swapping get", file, () -> map.order(ByteOrder.BIG_ENDIAN).asLongBuffer().get(1000, longs));
+        checkLoop(file, map);
 
         file.write(ByteBuffer.wrap(new byte[] {42}), 9000);
         System.out.println("after the file has grown again: " + map.get(9000));
