@@ -6,9 +6,13 @@ namespace tosca::jit {
 
 namespace {
 
-// A block where paths meet waits until all its hot predecessors are placed, so that none of them has to jump back to
+// A block where paths meet waits until all its busy predecessors are placed, so that none of them has to jump back to
 // it. But if one brings this share of its runs, it is worth more that that one falls through.
 constexpr float kShareToFallThrough = 0.8F;
+
+// Blocks that run less often than this, for each round of their loop or entry to the method, come after its others.
+// That keeps what runs most in few cache lines.
+constexpr float kBusyShare = 0.15F;
 
 // A trace is a run of blocks, each of which falls through to the next.
 class BlockOrderer {
@@ -24,11 +28,22 @@ class BlockOrderer {
 
  private:
   void placeHot(const List<Block*>& blocks, const Loop* loop) {
-    for (Block* seed : blocks) {
-      if (!seed->isCold && (seed->loop == loop || (seed->isLoopHeader() && seed->loop->parent == loop))) {
-        placeTrace(seed, loop, /*isCold=*/false);
+    for (const bool onlyBusy : {true, false}) {
+      for (Block* seed : blocks) {
+        if (!seed->isCold && isStepOf(loop, seed) && (!onlyBusy || isBusy(seed, loop))) {
+          placeTrace(seed, loop, /*isCold=*/false);
+        }
       }
     }
+  }
+
+  static bool isStepOf(const Loop* loop, const Block* block) {
+    return block->loop == loop || (block->isLoopHeader() && block->loop->parent == loop);
+  }
+
+  bool isBusy(const Block* block, const Loop* loop) const {
+    return !block->isCold &&
+           block->frequency >= kBusyShare * (loop != nullptr ? loop->header : graph_.blocks[0])->frequency;
   }
 
   // Stays in `loop`, in which an inner loop is one step.
@@ -73,13 +88,12 @@ class BlockOrderer {
     Block* best = nullptr;
     for (Block* next : block->successors) {
       if (isPlaced_.contains(next->id) || (best != nullptr && best->frequency >= next->frequency)) continue;
-      bool isWithin = next->loop == loop || (next->isLoopHeader() && next->loop->parent == loop);
       auto isAwaited = [&](const Block* from) {
-        return from->id < next->id && !from->isCold && !isPlaced_.contains(from->id);
+        return from->id < next->id && isBusy(from, loop) && !isPlaced_.contains(from->id);
       };
       bool isReady = block->frequency >= kShareToFallThrough * next->frequency ||
                      std::ranges::none_of(next->predecessors, isAwaited);
-      if (isCold || (!next->isCold && isWithin && isReady)) best = next;
+      if (isCold || (!next->isCold && isStepOf(loop, next) && isReady)) best = next;
     }
     return best;
   }

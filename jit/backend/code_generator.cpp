@@ -180,6 +180,10 @@ void CodeGenerator::emitNode(const Node* node) {
       return templates::compareThreeWay(as_, node->opcode, result(node).as<Gp>(), input(node, 0).as<x86::Reg>(),
                                         input(node, 1));
     case Op::kMoveBits: return as_.move(result(node), input(node, 0));
+    case Op::kRotate:
+      as_.move(result(node), input(node, 0));
+      as_.rol(result(node).as<Gp>(), Imm(node->inputs[1]->bits & 63));
+      return;
     case Op::kSelect: return emitSelect(node);
     case Op::kMirror: return templates::loadMirror(as_, result(node).as<Gp>(), inputRegister(node, 0));
     case Op::kIntrinsic:

@@ -141,6 +141,7 @@ class CodeGenerator {
   void emitStore(const Node* node);
   void emitAtomic(const Node* node);
   void emitCount(const Node* node);
+  bool isTight(const Loop* loop) const;
   void emitPoll(const Node* node, const Label& slow);
   void emitWithSlowPath(const Node* node);
   Operand classOperand(const Node* allocation);

@@ -18,10 +18,18 @@ void CodeGenerator::emitCount(const Node* node) {
   as_.inc(x86::dword_ptr(temporary(node, 0)));
 }
 
+// Each round of such a loop would have to wait for the countdown in memory, and new counts would hardly improve it.
+bool CodeGenerator::isTight(const Loop* loop) const {
+  constexpr uint32_t kMostNodes = 24;
+  uint32_t nodes = 0;
+  for (const Block* block : loop->blocks) nodes += block->isCold ? 0 : block->nodes.size();
+  return nodes <= kMostNodes && plan_.of(loop).firstCall == kNoPosition;
+}
+
 void CodeGenerator::emitPoll(const Node* node, const Label& slow) {
-  if (compilation_.countsDown) {
-    as_.sub(interp::absolute(&code_.countdown, sizeof(int32_t)),
-            node->block->loop != nullptr ? kTicksPerRound : kTicksPerCall);
+  const Loop* loop = node->block->loop;
+  if (compilation_.countsDown && (compilation_.stage == Stage::kCounting || loop == nullptr || !isTight(loop))) {
+    as_.sub(interp::absolute(&code_.countdown, sizeof(int32_t)), loop != nullptr ? kTicksPerRound : kTicksPerCall);
     as_.jle(slow);
   }
   if (flags::DeoptimizeALot) {  // then every poll goes to the runtime

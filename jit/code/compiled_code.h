@@ -72,6 +72,8 @@ class CompiledCode final : public Code {
   Stage stage = Stage::kFirst;
   uint32_t step = 0;  // CompilerRecord::steps when its compilation began
   int32_t countdown = 0;
+  uint32_t countdowns = 0;  // that have run out
+  int64_t birthNanos = 0;
 
   // The code cache's.
   Status status = Status::kInUse;

@@ -7,7 +7,7 @@
 //                           +------------(a speculation fails)--+
 //
 // Code that is not final counts down at its polls, and at zero the method takes its next step. The old code runs until
-// the new is installed. Since no clock is read, a run with -Xbatch repeats.
+// the new is installed. With -Xbatch no clock has a say, so that a run repeats.
 #pragma once
 
 #include "jit/code/compiled_code.h"
@@ -27,6 +27,9 @@ void checkCountdown(Thread* thread, CompiledCode& code);
 
 // How checkCountdown() asks for new code. The driver sets it.
 extern void (*requestCompilation)(Thread* thread, const Job& job);
+
+// When a compilation of a later stage has failed.
+void stayAtFirstStage(CompilerRecord& record);
 
 // Under compilerLock, when a speculation of code that is in use has failed.
 void noteFailure(const CompiledCode& code);

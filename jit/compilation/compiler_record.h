@@ -67,9 +67,10 @@ class CompilerRecord {
   std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code of the first stage
   std::atomic<uint32_t> wrongGuesses = 0;   // how often its final code has been thrown away for a trap
 
-  // Only for the compiler's thread, or with the world stopped.
+  // Only the compiler's thread changes these, unless the world is stopped.
   std::unique_ptr<ContextProfile> contexts;  // null until it has had counting code
-  uint8_t explorations = 0;                  // how often it has been counted again, to see newly found callees
+  bool staysAtFirstStage = false;
+  uint8_t explorations = 0;  // how often it has been counted again, to see newly found callees
 
   // Under compilerLock.
   Stage stage = Stage::kFirst;  // of its next compilation

@@ -120,14 +120,19 @@ void print(const CompilationReport& report, const CompiledCode& code) {
   printOutput(text);
 }
 
-Outcome giveUp(const Job& job, uint32_t id, const Bailout& bailout) {
+Outcome giveUp(const Compilation& compilation, const Bailout& bailout) {
+  const Job& job = compilation.job;
   CompilerRecord* culprit = bailout.culprit != nullptr ? &CompilerRecord::of(bailout.culprit) : job.record;
-  if (!bailout.isTemporary) culprit->whyNotCompilable = bailout.reason;
+  // What is too large with the counters or the inlining of a later stage could be compiled without them.
+  const bool stepsBack = culprit == job.record && compilation.stage != Stage::kFirst;
+  if (stepsBack) stayAtFirstStage(*job.record);
+  if (!bailout.isTemporary && !stepsBack) culprit->whyNotCompilable = bailout.reason;
   if (job.report != nullptr) job.report->failure = bailout.reason;
   if (logsCompilations()) {
-    logCompilation(fmt::format("{}   COMPILE SKIPPED: {}", describeCompilation(job, id), bailout.reason));
+    logCompilation(fmt::format("{}   COMPILE SKIPPED: {}", describeCompilation(job, compilation.id), bailout.reason));
   }
-  return culprit == job.record ? Outcome::kFailed : Outcome::kTryAgain;  // the next try will not inline the culprit
+  // The next try will not inline the culprit.
+  return culprit == job.record && !stepsBack ? Outcome::kFailed : Outcome::kTryAgain;
 }
 
 // Throws Bailout.
@@ -181,7 +186,7 @@ Outcome compile(Thread* thread, const Job& job) {
     try {
       outcome = run(compilation, clock);
     } catch (const Bailout& bailout) {
-      outcome = giveUp(job, id, bailout);
+      outcome = giveUp(compilation, bailout);
     }
     underWay = nullptr;
   }

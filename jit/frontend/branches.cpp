@@ -1,6 +1,7 @@
 // Branches and switches. The profile says how likely each way is, and a way that was never taken becomes an exit.
 #include "jit/frontend/parser.h"
 #include "jit/support/pointer_map.h"
+#include "runtime/base/flags.h"
 
 namespace tosca::jit {
 
@@ -81,12 +82,18 @@ void Parser::branch(const Instruction& instruction, Comparison comparison) {
     comparison = !comparison;
   }
 
-  const Trap trap = scope.record.trapAt(instruction.bci(), Reason::kUnreached);
+  Trap trap = scope.record.trapAt(instruction.bci(), Reason::kUnreached);
   const interp::BranchProfile* seen = scope.profile != nullptr ? scope.profile->branchAt(instruction.bci()) : nullptr;
   const bool hasEverRun = seen != nullptr && (way == 0 ? seen->taken : seen->notTaken) != 0;
-  bool seemsUnreached = (runs == 0 && total >= kLeastRunsToPrune && (!hasEverRun || mayGuess(total))) ||
-                        compilation_.stress.oneIn(kStressedPruningOdds);
+  const bool seemsUnreached =
+      (runs == 0 && total >= kLeastRunsToPrune && !hasEverRun) || compilation_.stress.oneIn(kStressedPruningOdds);
   bool prunes = seemsUnreached && compilation_.maySpeculate(scope.record, trap.bci, trap.reason);
+  // A way that has taken compiled code by surprise is rare, so a short count may simply have missed it.
+  if (!prunes && runs == 0 && total >= kLeastRunsToPrune && flags::PruneUnreachedCode &&
+      !scope.record.hasTrapped(trap.bci, trap.reason) && mayGuess(total)) {
+    prunes = true;
+    trap.reason = Reason::kGuess;
+  }
   // The test that ends a loop tells the range of its counter, so it remains a branch.
   bool endsLoop = static_cast<int32_t>(scope.position) == scope.loopHeader && scope.leavesLoop(target);
   if (prunes && !endsLoop) {

@@ -144,8 +144,8 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
   const bool isVirtual = resolved->vtableIndex != Method::kNoVtableIndex;
   List<Candidate> candidates;
   // If the candidates are all that ever came, the last test is a guard, and no virtual call remains.
-  auto [profile, isComplete] = expectedReceivers();
-  isComplete = isComplete && maySpeculate(Reason::kClass);
+  const auto [profile, completeness] = expectedReceivers();
+  bool isComplete = completeness.has_value();
   float total = profile.others;
   for (int i = 0; i < ReceiverCounts::kClasses; i++) {
     Class* type = profile.classes[i];
@@ -188,7 +188,7 @@ void Parser::callProfiledReceivers(Method* resolved, Class* receiverCheck, Argum
     }
     Position others;
     if (isComplete && &candidate == &candidates.back()) {
-      speculate(matches, Reason::kClass);
+      speculate(matches, *completeness);
     } else if (Path* taken = branchOff(matches, std::min(probability, kLikeliestClass))) {
       others = build_.here();
       build_.resume(*taken);

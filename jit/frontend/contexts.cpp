@@ -47,9 +47,9 @@ const interp::BranchProfile* Scope::branchAt(uint32_t at) const {
   return profile != nullptr ? profile->branchAt(at) : nullptr;
 }
 
-bool Parser::mayGuess(float runs) const {
+bool Parser::mayGuess(float runs) {
   return flags::UseContextProfile && compilation_.mayGuess() && scope_->isCountedHere &&
-         (runs >= kRunsToGuess * flags::CompileThreshold || Stress::isOn());
+         (runs >= kRunsToGuess * flags::CompileThreshold || Stress::isOn()) && maySpeculate(Reason::kGuess);
 }
 
 void Parser::count(uint32_t* counter) {
@@ -78,10 +78,10 @@ void Parser::countReceiver(Node* receiver) {
 Parser::Receivers Parser::expectedReceivers() {
   const Scope& scope = *scope_;
   const ReceiverCounts* counted = scope.counted != nullptr ? scope.counted->findReceivers(scope.bci) : nullptr;
-  Receivers receivers{counted != nullptr ? *counted : ReceiverCounts{}, false};
+  Receivers receivers{counted != nullptr ? *counted : ReceiverCounts{}, std::nullopt};
   ReceiverCounts& counts = receivers.counts;
   if (counted != nullptr && counts.others == 0 && mayGuess(counts.total())) {
-    receivers.isComplete = true;
+    receivers.completeness = Reason::kGuess;
   } else if (const interp::TypeProfile* seen = typeProfile();
              seen != nullptr && (counted == nullptr || seen->others == 0)) {
     // Beside newer counts, it only says which classes can come.
@@ -89,7 +89,7 @@ Parser::Receivers Parser::expectedReceivers() {
       if (seen->classes[i] != nullptr) counts.add(seen->classes[i], counted == nullptr ? seen->counts[i] : 0);
     }
     counts.others += seen->others;
-    receivers.isComplete = counts.others == 0;
+    if (counts.others == 0 && maySpeculate(Reason::kClass)) receivers.completeness = Reason::kClass;
   }
   for (const Class* type : counts.classes) {
     if (type != nullptr) compilation_.dependOn(type);

@@ -25,8 +25,10 @@ constexpr uint32_t kSmallCalleeOverdraft = 2;
 // As shares of -XX:CompileThreshold: how often a call must have run to be frequent, and to matter at all.
 constexpr float kFrequent = 0.15F;
 constexpr float kRare = 0.005F;
-// In code that has stayed hot, a call with this weight may exceed the limits on sizes by these factors.
-constexpr float kVeryFrequent = 0.5F;
+// Code that has stayed hot is run so often that a smaller share of its runs matters, and it may nest twice as deep.
+constexpr float kHotWeightFactor = 3;
+// There, a call with this weight may exceed the limits on sizes by these factors.
+constexpr float kVeryFrequent = 1.5F;
 constexpr uint32_t kHotSizeFactor = 2;
 constexpr uint32_t kHotCompiledFactor = 3;
 // Under stress, one call in so many is refused for no reason, and one in so many is taken to be frequent.
@@ -67,6 +69,8 @@ Verdict judgeInlining(Compilation& compilation, CompilerRecord& callee, const Fr
   uint32_t bytes = method->code().size();
   // How often the call has run, as a share of the threshold. With no profile, each call just matters.
   float weight = flags::UseInterpreter ? frequency * compilation.entries / (flags::CompileThreshold + 1) : kRare;
+  const bool hasStayedHot = compilation.stage != Stage::kFirst;
+  if (hasStayedHot) weight *= kHotWeightFactor;
   if (compilation.stress.oneIn(kStressedEagernessOdds)) weight = kFrequent;
   Verdict verdict{true, weight >= kFrequent ? "inline (hot)" : "inline"};
   if (method->has(VmAnnotation::kForceInline)) {
@@ -78,12 +82,11 @@ Verdict judgeInlining(Compilation& compilation, CompilerRecord& callee, const Fr
     const uint32_t level =
         countInlined(caller, [](const Method* other) { return !other->has(VmAnnotation::kForceInline); });
     if (recursion > kDeepestRecursion) return {false, "recursive inlining is too deep"};
-    if (level >= flags::MaxInlineLevel) return {false, "inlining too deep"};
+    if (level >= flags::MaxInlineLevel * (hasStayedHot ? 2 : 1)) return {false, "inlining too deep"};
     if (callee.isAlwaysInlined) {
       verdict.reason = "force inline by CompileCommand";
     } else if (bytes > kTrivialBytes) {
       if (weight < kRare) return {false, "call site not reached"};
-      const bool hasStayedHot = compilation.stage != Stage::kFirst;
       const bool isVeryFrequent = hasStayedHot && weight >= kVeryFrequent;
       const uint32_t factor = isVeryFrequent ? kHotSizeFactor : 1;
       if (bytes > flags::FreqInlineSize * factor && weight >= kFrequent) return {false, "hot method too big"};

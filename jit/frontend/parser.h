@@ -104,14 +104,14 @@ class Parser {
 
   void enterContext();
   // Whether what has not happened here in so many runs may be left out, although it has happened for other callers.
-  bool mayGuess(float runs) const;
+  bool mayGuess(float runs);
   void count(uint32_t* counter);
   // In counting code: adds one to a counter of the current instruction's row.
   void count(Row row, uint32_t length, uint32_t index);
   void countReceiver(Node* receiver);
   struct Receivers {
     ReceiverCounts counts;
-    bool isComplete;  // no other class is expected
+    std::optional<Reason> completeness;  // if no other class is expected: the speculation that says so
   };
   Receivers expectedReceivers();
 

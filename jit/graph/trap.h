@@ -21,6 +21,7 @@ enum class Reason : uint8_t {
   // These rest on the profile.
   kUnreached,
   kClass,
+  kGuess,  // either of those two, from the counts of one calling context
   // These are made at a loop's header.
   kInvariant,            // a check that every round makes passes before the loop
   kOccasionalInvariant,  // so does one that only some rounds make
@@ -28,8 +29,8 @@ enum class Reason : uint8_t {
 };
 
 constexpr const char* nameOf(Reason reason) {
-  constexpr const char* kNames[] = {"null",  "check",     "unresolved",           "intrinsic", "unreached",
-                                    "class", "invariant", "occasional invariant", "range"};
+  constexpr const char* kNames[] = {"null",  "check",     "unresolved",           "intrinsic", "unreached", "class",
+                                    "guess", "invariant", "occasional invariant", "range"};
   return kNames[static_cast<int>(reason)];
 }
 

@@ -105,6 +105,35 @@ bool foldMask(Node* test, const Node* mask) {
   return true;
 }
 
+// A byte or short that is only masked is loaded without its sign.
+bool foldExtension(Node* mask) {
+  if (mask->op != Op::kAnd) return false;
+  Node* load = mask->inputs[0];
+  if (load->op != Op::kLoad || load->uses != 1) return false;
+  const bool isByte = load->access.type == Type::kByte && mask->inputs[1]->isConstant(UINT8_MAX);
+  if (!isByte && !(load->access.type == Type::kShort && mask->inputs[1]->isConstant(UINT16_MAX))) return false;
+  load->access.type = isByte ? Type::kBoolean : Type::kChar;  // the types that are loaded so
+  load->range = mask->range;
+  mask->replacement = load;
+  return true;
+}
+
+// x << 5 | x >>> 27 is one rotation. Like a shift, it uses only the low bits of its distance.
+bool foldShifts(Node* node) {
+  if (node->op != Op::kOr) return false;
+  const Node* left = node->inputs[0];
+  const Node* right = node->inputs[1];
+  if (left->op != Op::kShl) std::swap(left, right);
+  if (left->op != Op::kShl || right->op != Op::kUshr || left->inputs[0] != right->inputs[0] ||
+      left->inputs[1]->op != Op::kConstant || right->inputs[1]->op != Op::kConstant ||
+      (left->inputs[1]->bits + right->inputs[1]->bits) % (node->type == Type::kLong ? 64 : 32) != 0) {
+    return false;
+  }
+  node->become(Op::kRotate);
+  std::ranges::copy(left->inputs, node->inputs.begin());
+  return true;
+}
+
 // Stores into a large object need their barriers even while it is new.
 bool isBarrierFree(const Node* node) {
   if (node->op == Op::kNew) return node->allocated->instanceBytes <= gc::kBarrierFreeBytes;
@@ -169,6 +198,11 @@ const Node* lowerBlock(Block* block, const Node* unseen) {
 }  // namespace
 
 void lower(Graph& graph) {
+  bool hasFolded = false;
+  for (Block* block : graph.blocks) {
+    for (Node* node : block->nodes) hasFolded |= foldShifts(node) || foldExtension(node);
+  }
+  if (hasFolded) cleanUp(graph);
   // At the end of each block: the object that was allocated since the last safepoint. A back edge's is still null.
   auto* unseenAfter = makeArray<const Node*>(graph.blocks.size());
   for (Block* block : graph.blocks) {

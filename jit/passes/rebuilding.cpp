@@ -173,6 +173,7 @@ class Rebuilder {
       case Op::kUnallocated:
       case Op::kObject:
       case Op::kPhi: assert(false && "not among a block's nodes"); break;
+      case Op::kRotate: assert(false && "only lowering makes it"); break;
       case Op::kCaught: return caught_;
 
       case Op::kAdd:

@@ -93,6 +93,7 @@ Needs needsOf(const Node* node) {
     case Op::kShl:
     case Op::kShr:
     case Op::kUshr:
+    case Op::kRotate:
     case Op::kAnd:
     case Op::kOr:
     case Op::kXor:
@@ -143,6 +144,7 @@ Accepts acceptsOf(const Node* node, uint32_t input) {
       return input == 0 ? kAnything : kOnlyRegister;
     case Op::kShl:
     case Op::kShr:
+    case Op::kRotate:
     case Op::kUshr: return input == 0 ? kOnlyRegister : kImmediate;
     case Op::kStore: return input + 1 == node->inputs.size() ? kImmediate : kOnlyRegister;
     case Op::kNewArray: return kImmediate;

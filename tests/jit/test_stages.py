@@ -51,6 +51,10 @@ class StagesTest(unittest.TestCase):
     def test_a_frame_that_stays_in_a_loop_gets_final_code(self) -> None:
         self.assertRegex(stages_of("longLoop"), "final$")
 
+    def test_a_method_that_is_too_large_for_a_later_stage_goes_back_to_the_first(self) -> None:
+        options = ("-XX:CompilerMemoryLimit=4m", "-XX:CompileCommand=inline,Stages::forced*")
+        self.assertEqual(stages_of("outgrows", *options), "first counting first")
+
 
 if __name__ == "__main__":
     unittest.main()

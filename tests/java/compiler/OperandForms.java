@@ -11,6 +11,20 @@ import java.util.concurrent.atomic.AtomicLong;
 public class OperandForms extends Trials {
     public static void main(String[] args) { run(OperandForms.class); }
 
+    public static long rotations(int x) {
+        long wide = x * 0x100000001L + 5;
+        return mix(
+            mix(Integer.rotateLeft(x, 7) + Integer.rotateRight(x, 33), Integer.rotateLeft(x, 32)),
+            Long.rotateLeft(wide, 1) + Long.rotateRight(wide, 32) + (wide << 12 | wide >>> 20) + (x << 9 | x >> 23));
+    }
+
+    public static long maskedLoads(int x) {
+        long digest = mix(opaqueData(x).b & 0xff, opaqueData(x).s & 0xffff);
+        digest = mix(digest, (opaqueData(x).b & 0xffff) + (opaqueData(x).s & 0xff));
+        byte twiceUsed = opaqueData(x).b;
+        return mix(digest, (twiceUsed & 0xff) * 1000 + twiceUsed + ((opaqueData(x).b & 0xff) == 128 ? 7 : 0));
+    }
+
     static class Data {
         boolean z;
         byte b, b2;
