@@ -3,6 +3,7 @@
 #include "jit/code/compiled_code.h"
 #include "jit/code/runtime_calls.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/exceptions/throwables.h"
 #include "runtime/exceptions/tracing.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/operations/operations.h"
@@ -25,7 +26,9 @@ Object* makeFailure(Thread* thread, int32_t site, Object* subject, int32_t first
   return exception;
 }
 
-void fillTrace(Thread* thread, Object* throwable, int32_t site) { completeThrowable(thread, throwable, site, {}); }
+void fillTrace(Thread* thread, Object* throwable, int32_t site) {
+  if (!completeThrowable(thread, throwable, site, {})) retryInInterpreter(thread);
+}
 
 Node* newCall(Graph& graph, const void* function, Type type, std::initializer_list<Node*> inputs) {
   Node* call = graph.newNode(Op::kCall, type, inputs);
@@ -85,9 +88,13 @@ bool completeThrowable(Thread* thread, Object* throwable, int32_t site, const op
   } while (!callers.done() && callers.cursor() != 0);
 
   const TracedFrames frames(callers, own);
-  if (check != Check::kNone) return operations::describeFailure(thread, throwable, check, values, frames);
-  fillInStackTrace(thread, throwable, frames);
-  return true;
+  const Handle<> completed(thread, throwable);
+  if (check == Check::kNone) {
+    fillInStackTrace(thread, completed, frames);
+  } else if (!operations::describeFailure(thread, completed, check, values, frames)) {
+    return false;
+  }
+  return !flags::StackTraceInThrowable || throwables::backtrace(completed) != nullptr;
 }
 
 }  // namespace tosca::jit

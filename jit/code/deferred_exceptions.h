@@ -18,7 +18,8 @@ operations::Check checkOf(const void* thrower);
 // A site for the place of the state, as a constant.
 Node* addThrowSite(Compilation& compilation, const FrameState* state, operations::Check check);
 
-// Gives the exception of a failed check, whose class is `type`. The arguments are those of its thrower.
+// Gives the exception of a failed check, whose class is `type`. The arguments are those of its thrower. An
+// object among them becomes the second input, for the caller to replace with the mirror of its class.
 Node* newFailureMaker(Graph& graph, Class* type, Node* site, std::initializer_list<Node*> arguments);
 // Does what the native Throwable.fillInStackTrace would have done at the site. With a zero, nothing.
 Node* newTraceFiller(Graph& graph, Node* throwable, Node* site);
@@ -28,7 +29,7 @@ bool fillsTrace(const Node* node);
 // ---- When the code runs ----
 
 // Does either of the two for an object that exists. The thread's top frame is that of the site's code. False if the
-// message does not fit in the heap, which throws.
+// message does not fit in the heap, which throws, or if the trace does not, which is then left out.
 bool completeThrowable(Thread* thread, Object* throwable, int32_t site, const operations::CheckedValues& values);
 
 }  // namespace tosca::jit

@@ -104,6 +104,7 @@ class Deoptimizer {
     std::vector<FieldValue> fields = {};
     std::array<RootedValue, static_cast<size_t>(HiddenField::kCount)> hiddenFields = {};
     Object** root = nullptr;  // once it is made
+    bool isFilled = false;
 
     const RootedValue& hidden(HiddenField field) const { return hiddenFields[static_cast<size_t>(field)]; }
     // The object that it stands for may have been removed in its turn.
@@ -200,8 +201,9 @@ class Deoptimizer {
     return elementAt(cache, number - kSmallestCachedBox);
   }
 
-  // All are made before any is filled, since they may refer to each other.
-  bool makeObjects() {
+  // All are made before any is filled, since they may refer to each other. A stack trace that does not fit even in the
+  // reserve is left out.
+  bool makeObjects(bool isInReserve = false) {
     for (MissingObject& object : missing_) {
       if (object.root != nullptr || object.isStandIn()) continue;
       Object* made = cachedBox(object);
@@ -212,8 +214,8 @@ class Deoptimizer {
       if (made == nullptr) return false;
       object.root = thread_->localReferences.push(made);
     }
-    for (const MissingObject& object : missing_) {
-      if (object.isStandIn()) continue;
+    for (MissingObject& object : missing_) {
+      if (object.isStandIn() || object.isFilled) continue;
       for (const FieldValue& field : object.fields) {
         storeValue(*object.root, field.offset, field.type, valueOf(field.value));
       }
@@ -221,7 +223,8 @@ class Deoptimizer {
       const operations::CheckedValues checked{hidden(HiddenField::kSubject).asObject(),
                                               hidden(HiddenField::kFirstNumber).asInt(),
                                               hidden(HiddenField::kSecondNumber).asInt()};
-      if (!completeThrowable(thread_, *object.root, hidden(HiddenField::kThrowSite).asInt(), checked)) return false;
+      object.isFilled = completeThrowable(thread_, *object.root, hidden(HiddenField::kThrowSite).asInt(), checked);
+      if (!object.isFilled && (!isInReserve || thread_->hasException())) return false;
     }
     return true;
   }
@@ -233,7 +236,7 @@ class Deoptimizer {
     for (int attempt = 0; attempt < kAttempts; attempt++) {
       thread_->takeException();
       heap().lendReserve(thread_->buffer);
-      if (!makeObjects()) continue;
+      if (!makeObjects(/*isInReserve=*/true)) continue;
       gc::Heap::retire(thread_->buffer);
       return true;
     }

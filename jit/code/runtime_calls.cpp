@@ -130,7 +130,7 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci) {
 void throwAgain(Thread* thread, Object* exception) { thread->pendingException = exception; }
 
 void retryInInterpreter(Thread* thread) {
-  if (!pendingIs(thread, library::kOutOfMemoryError)) return;
+  if (thread->hasException() && !pendingIs(thread, library::kOutOfMemoryError)) return;
   thread->takeException();
   const StoppedWorld stopped(thread);
   invalidate(*static_cast<CompiledCode*>(JavaWalker(thread).frame().code));

@@ -22,7 +22,8 @@ Object* appendixAt(Thread* thread, Method* method, uint32_t bci);
 void throwAgain(Thread* thread, Object* exception);
 
 // For an allocation that is not where the program has it, and whose OutOfMemoryError the wrong handlers would see. This
-// takes back the error and drops the top frame's code, so that the interpreter meets the full heap in the right place.
+// takes back any such error and drops the top frame's code, so that the interpreter meets the full heap in the right
+// place.
 void retryInInterpreter(Thread* thread);
 Object* allocateInstanceOrRetry(Thread* thread, Class* type);
 Array* allocateArrayOrRetry(Thread* thread, Class* type, int32_t length);

@@ -77,7 +77,10 @@ void Parser::check(const Comparison& comparison, Reason reason, const void* thro
   if (deferrable != nullptr) {
     graph_.allocates = true;
     Node* site = addThrowSite(compilation_, stateBefore(), checkOf(thrower));
-    throwException(appendSafepoint(newFailureMaker(graph_, deferrable, site, arguments), false));
+    Node* maker = newFailureMaker(graph_, deferrable, site, arguments);
+    // The message needs only the object's class, and the object may die before the exception is made.
+    if (Node*& subject = maker->inputs[1]; !subject->isConstant(0)) subject = build_.mirrorOf(build_.classOf(subject));
+    throwException(appendSafepoint(maker, false));
   } else {
     askRuntime(thrower, Type::kVoid, arguments);
     build_.finish(Op::kUnreachable);

@@ -162,6 +162,7 @@ void Candidates::choose() {
     Candidate& candidate = *all_[index];
     Class* type = candidate.model->knownClass;
     candidate.index = index;
+    candidate.varyingFields = makeArray<uint64_t>(graph_.loops.size());
     if (fieldsByClass[type] == nullptr) {
       fieldsByClass[type] = make<List<Access>>();
       fieldsByClass[type]->add(accessOf(HiddenField::kExisting));

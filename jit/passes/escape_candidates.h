@@ -17,16 +17,16 @@ struct Candidate {
   bool isRareIn(const Block* block) const { return block->frequency <= budget; }
   ObjectSet bit() const { return ObjectSet{1} << index; }
 
-  Node* source;                     // the allocation or the phi
-  Node* model;                      // an allocation of such an object
-  float budget;                     // how often it may be made after all, as a block's frequency
-  Node* name = nullptr;             // what frame states call it while it does not exist
-  List<Access>* fields = nullptr;   // those that are in use, the same for all objects of its class
-  uint64_t varyingFields = 0;       // a bit for each that a loop changes
-  uint64_t rereadFields = 0;        // and for each that is read where the object may or may not exist
-  uint32_t index = 0;               // in Candidates::all()
-  bool stays = false;               // where and as it is
-  List<Candidate*> followers = {};  // those that must stay if it does
+  Node* source;                       // the allocation or the phi
+  Node* model;                        // an allocation of such an object
+  float budget;                       // how often it may be made after all, as a block's frequency
+  Node* name = nullptr;               // what frame states call it while it does not exist
+  List<Access>* fields = nullptr;     // those that are in use, the same for all objects of its class
+  uint64_t* varyingFields = nullptr;  // by loop: a bit for each that it changes
+  uint64_t rereadFields = 0;          // a bit for each that is read where the object may or may not exist
+  uint32_t index = 0;                 // in Candidates::all()
+  bool stays = false;                 // where and as it is
+  List<Candidate*> followers = {};    // those that must stay if it does
 };
 
 class Candidates {

@@ -156,9 +156,10 @@ const ObjectState* EscapeWalk::merge(Candidate& object, Block* block, std::span<
 }
 
 const ObjectState* EscapeWalk::openLoop(const Candidate& object, Block* header, const ObjectState* entering) {
-  if (entering->status != Status::kRemoved || object.varyingFields == 0) return entering;
+  const uint64_t varying = object.varyingFields[header->loop->index];
+  if (entering->status != Status::kRemoved || varying == 0) return entering;
   auto* inside = make<ObjectState>(*entering);
-  forEachBit(object.varyingFields, [&](int field) {
+  forEachBit(varying, [&](int field) {
     const Access& access = (*object.fields)[field];
     inside->fields.set(field, newPhi(header, access));
     setPhiInput(inside->fields[field], 0, entering->fields[field], access);
@@ -184,7 +185,9 @@ void EscapeWalk::closeLoop(const Block* header, uint32_t edge) {
         if (value != nullptr && value->op == Op::kPhi && value->block == header) {
           setPhiInput(value, edge, state.fields[field], (*object->fields)[field]);
         } else if (state.fields[field] != value) {
-          object->varyingFields |= uint64_t{1} << field;
+          for (const Loop* loop = header->loop; loop != nullptr; loop = loop->parent) {
+            object->varyingFields[loop->index] |= uint64_t{1} << field;
+          }
           holds_ = false;
         }
       }

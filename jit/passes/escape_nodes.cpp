@@ -29,7 +29,7 @@ bool isPartOfTrace(const Field* field) {
 
 void EscapeWalk::visit(Node* node) {
   node_ = node;
-  // The interpreter can take over at these, and at no cost in any other's place until the next effect.
+  // The interpreter can take over at these, and may repeat what follows them until the next effect.
   if (node->has(Traits::kResumable) || node->isAllocation() || makesFailure(node)) {
     now_.resumption = {node->state, now_.objects};
   }
@@ -57,9 +57,8 @@ void EscapeWalk::begin(Candidate& object, Node* allocation) {
   now_.objects.set(object, make<ObjectState>());
   const std::span<const Access> fields = inputFieldsOf(allocation);
   for (size_t i = 0; i < fields.size(); i++) {
-    // With a real input, making the object cannot come round to itself.
-    Candidate* input = aliases_[allocation->inputs[i]];
-    setField(object, fields[i], input != nullptr ? realOf(*input) : allocation->inputs[i]);
+    assert(aliases_[allocation->inputs[i]] == nullptr && "these are numbers and mirrors");
+    setField(object, fields[i], allocation->inputs[i]);
   }
   alias(allocation, object);
 }
@@ -231,6 +230,10 @@ Node* EscapeWalk::realOf(Candidate& object) {
 
 Node* EscapeWalk::noteMade(Candidate& object, Node* real) {
   auto* made = make<ObjectState>(Status::kMade, 0U, now_.objects[object]->fields);
+  // Its fields may change from now on, and no frame state should keep alive what they held.
+  made->fields.forEach([&](uint32_t field, const Node* value) {
+    if (value->type == Type::kReference && aliases_[value] == nullptr) made->fields.set(field, nullptr);
+  });
   made->fields.set(0, real);
   now_.objects.set(object, made);
   return real;
@@ -267,19 +270,20 @@ Node* EscapeWalk::allocate(Candidate& object) {
 
 // Nothing else can see the object yet, so all of this may be repeated.
 void EscapeWalk::fill(Candidate& object, const ObjectState& state, Node* real) {
+  Node* site = nullptr;
   state.fields.forEach([&](uint32_t field, Node* value) {
     const Access access = (*object.fields)[field];
-    if (Candidate* content = aliases_[value]) value = realOf(*content);
-    Node* node = nullptr;
     if (access == accessOf(HiddenField::kThrowSite)) {
-      node = newTraceFiller(graph_, real, value);
-    } else {
-      node = graph_.newNode(Op::kStore, Type::kVoid, {real, value});
-      node->access = access;
-      node->traits = Traits::kStays;
+      site = value;
+      return;
     }
-    insert(node, object);
+    if (Candidate* content = aliases_[value]) value = realOf(*content);
+    Node* store = graph_.newNode(Op::kStore, Type::kVoid, {real, value});
+    store->access = access;
+    store->traits = Traits::kStays;
+    insert(store, object);
   });
+  if (site != nullptr) insert(newTraceFiller(graph_, real, site), object);  // it replaces any trace that was stored
 }
 
 Node* EscapeWalk::insert(Node* node, const Candidate& object) {

@@ -1,7 +1,7 @@
 // One attempt at removing the candidates. It walks the blocks in order, keeps the objects' fields as the parser keeps
 // locals, and plans the changes to the graph without making any. Where the plan does not work out, it notes what the
-// next attempt must do differently: keep an object, make one earlier, give a field a phi at loops' headers, or read one
-// again.
+// next attempt must do differently: keep an object, make one earlier, give a field a phi at a loop's header, or read
+// one again.
 #pragma once
 
 #include "jit/passes/escape_objects.h"

@@ -31,12 +31,12 @@ std::string messageOf(Check check, const CheckedValues& values) {
     case Check::kDivisor: return "/ by zero";
     case Check::kIndex: return fmt::format("Index {} out of bounds for length {}", values.first, values.second);
     case Check::kCast: {
-      const Class* type = classOf(values.subject);
+      const Class* type = classFromMirror(values.subject);
       const Class* target = fromLowAddress<Class>(values.first);
       return fmt::format("class {} cannot be cast to class {} ({})", type->externalName(), target->externalName(),
                          describePlaces(type, target));
     }
-    case Check::kStore: return classOf(values.subject)->externalName();
+    case Check::kStore: return classFromMirror(values.subject)->externalName();
     default: return {};
   }
 }
@@ -73,10 +73,10 @@ void throwIndexOutOfBounds(Thread* thread, int32_t index, int32_t length) {
 }
 
 void throwClassCast(Thread* thread, Object* object, Class* target) {
-  throwFailure(thread, Check::kCast, {object, static_cast<int32_t>(lowAddress(target))});
+  throwFailure(thread, Check::kCast, {classOf(object)->mirror(), static_cast<int32_t>(lowAddress(target))});
 }
 
-void throwArrayStore(Thread* thread, Object* value) { throwFailure(thread, Check::kStore, {value}); }
+void throwArrayStore(Thread* thread, Object* value) { throwFailure(thread, Check::kStore, {classOf(value)->mirror()}); }
 
 void throwNotImplementor(Thread* thread, Object* receiver, Class* interface) {
   throwUnimplementedInterface(thread, classOf(receiver), interface);

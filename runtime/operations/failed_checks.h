@@ -14,7 +14,8 @@ namespace tosca::operations {
 
 enum class Check : uint8_t { kNone, kNull, kDivisor, kIndex, kCast, kStore };
 
-// What the check's function in operations.h takes: the object, and then its numbers. A class counts as its address.
+// What the check's function in operations.h takes: the mirror of its object's class, and then its numbers. A class
+// counts as its address.
 struct CheckedValues {
   Object* subject = nullptr;
   int32_t first = 0;

@@ -155,4 +155,19 @@ public class DeferredExceptions extends Trials {
         }
         return rare ? opaqueText(last) : null;
     }
+
+    static final class Copyable extends RuntimeException implements Cloneable {
+        Copyable copy() throws CloneNotSupportedException { return (Copyable) clone(); }
+    }
+    static final Copyable PROTOTYPE = new Copyable();
+    static Throwable kept;
+    public static Object copyWithATraceOfItsOwn(int x) throws CloneNotSupportedException {
+        Copyable first = new Copyable();
+        if ((x & 7) == 1) kept = first;
+        Copyable copy = PROTOTYPE.copy();
+        copy.fillInStackTrace();
+        if ((x & 7) != 0) return "unseen";
+        kept = copy;
+        return kept.getStackTrace()[0].getMethodName();
+    }
 }
