@@ -73,6 +73,10 @@ public class Behaviours {
         SITE.setTarget(MethodHandles.constant(int.class, value));
     }
 
+    static int nested(int levels, int x) { return x < 0 ? -1 : levels == 0 ? x : 1 + nestedAgain(levels - 1, x); }
+    static int nestedAgain(int levels, int x) { return nestedOnceMore(levels, x); }
+    static int nestedOnceMore(int levels, int x) { return nested(levels, levels == 0 ? x - 1 : x); }
+
     // Those that become stable run until they are stopped.
     public static void main(String[] arguments) throws Throwable {
         switch (arguments[0]) {
@@ -91,6 +95,11 @@ public class Behaviours {
                     if (phase < 14) SITE.setTarget(MethodHandles.constant(int.class, phase));
                     for (int i = 0; i < 5000; i++) sink += relinked();
                 }
+            }
+            case "nested" -> {
+                for (int i = 1000; i >= 0; i--) sink = nested(2, i);
+                System.gc();
+                System.out.println("nested " + sink);
             }
             default -> reentered();
         }

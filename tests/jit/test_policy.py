@@ -54,6 +54,10 @@ class PolicyTest(unittest.TestCase):
         _, *from_compiled_code = re.findall(r"^depth (\d+)", output, re.MULTILINE)
         self.assertEqual(len(set(from_compiled_code)), 1, output)
 
+    def test_inlined_methods_deoptimise_into_padded_frames(self) -> None:
+        output = output_of("-XX:+HotSpotFrameSizes", "-XX:+TraceDeoptimization", "Behaviours", "nested")
+        self.assertRegex(output, r"(?s)deoptimized: unreached at Behaviours::nested .*nested 1\n")
+
     def test_a_method_that_needs_too_much_memory_stays_interpreted(self) -> None:
         arguments = ["-XX:+PrintCompilation", "-XX:CompileCommand=dontinline,WaitingOperands::*",
                      f"-Xbootclasspath/a:{ASM}", "WaitingOperands"]

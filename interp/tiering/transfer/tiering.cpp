@@ -5,6 +5,7 @@
 
 #include "interp/adapters/room.h"
 #include "interp/handlers/hot_code.h"
+#include "interp/peaks/padding.h"
 #include "interp/threaded/transitions.h"
 #include "interp/threaded/translation.h"
 #include "interp/translator/translator.h"
@@ -110,7 +111,7 @@ int32_t localOffset(Method* method, uint32_t local) { return method->state.inter
 
 size_t interpretedFrameBytes(Method* method) {
   classfile::Code code = method->code();
-  return sizeof(FrameLink) + size_t{kSlotBytes} * (code.maxLocals + code.maxStack + 1);
+  return sizeof(FrameLink) + size_t{kSlotBytes} * (code.maxLocals + code.maxStack + 1) + paddingBytesOf(method);
 }
 
 bool prepareToResume(Thread* thread, Method* method) {
