@@ -71,7 +71,10 @@ bool CodeGenerator::run() {
   writePoints();
 
   size_t bytes = as_.offset();
-  char* memory = allocateCode(CodeRegion::kCompiled, bytes);
+  // Counting code must not stay for good, and its successor frees about as much as it takes.
+  const Need need =
+      compilation_.stage == Stage::kFinal && compilation_.job.report == nullptr ? Need::kVital : Need::kOrdinary;
+  char* memory = allocateCode(CodeRegion::kCompiled, bytes, need);
   if (memory == nullptr) return false;
   as_.finish(memory);
   registerCode(&code_, memory, memory + bytes);

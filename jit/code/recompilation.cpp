@@ -3,6 +3,7 @@
 #include "jit/code/code_cache.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/flags.h"
+#include "runtime/spaces/code_space.h"
 #include "runtime/threads/safepoint.h"
 
 namespace tosca::jit {
@@ -34,10 +35,15 @@ int32_t ticksOf(Stage stage) {
   return std::clamp<int64_t>(flags::CompileThreshold * length * kTicksPerCall, 1, INT32_MAX);
 }
 
+// The other half is for methods that have no code at all.
+bool hasRoomToCount() { return codeBytesUsed(CodeRegion::kCompiled) < codeCapacity(CodeRegion::kCompiled) / 2; }
+
 // Whether the code gets another countdown in place of a successor.
 bool goesOn(CompiledCode& code) {
   if (Stress::isOn()) return false;
-  if (code.stage == Stage::kFirst) return flags::BackgroundCompilation && uptimeNanos() < kLeastUptimeNanos;
+  if (code.stage == Stage::kFirst) {
+    return !hasRoomToCount() || (flags::BackgroundCompilation && uptimeNanos() < kLeastUptimeNanos);
+  }
   const bool isInFirstCall = code.job.entryBci == kMethodEntry && code.job.record->contexts->entries <= 1;
   if (++code.countdowns >= (isInFirstCall ? kMostCountdownsInOneCall : kMostCountdowns)) return false;
   return !flags::BackgroundCompilation || monotonicNanos() < code.birthNanos + kCountingNanos;
@@ -63,7 +69,7 @@ void chooseStage(Compilation& compilation) {
     if (compilation.stage == Stage::kCounting) compilation.stage = Stage::kFirst;
     return;
   }
-  if (compilation.stage == Stage::kFinal && record.explorations < kMostExplorations &&
+  if (compilation.stage == Stage::kFinal && record.explorations < kMostExplorations && hasRoomToCount() &&
       record.contexts->hasUnexploredCall(kRunsToExplore * flags::CompileThreshold)) {
     record.explorations++;
     compilation.stage = Stage::kCounting;

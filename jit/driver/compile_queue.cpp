@@ -45,7 +45,12 @@ bool CompileQueue::start(Thread* thread) {
   return runs;
 }
 
-bool CompileQueue::hasRoom() const { return codeBytesUsed(CodeRegion::kCompiled) <= roomBelow_; }
+bool CompileQueue::hasRoomFor(const Job& job) const {
+  if (codeBytesUsed(CodeRegion::kCompiled) <= roomBelow_) return true;
+  Locked locked(compilerLock);
+  const CompiledCode* code = findCode(job);
+  return code != nullptr && code->stage == Stage::kCounting;
+}
 
 bool CompileQueue::add(const Job& job) {
   {
@@ -96,7 +101,7 @@ void CompileQueue::serve(Thread* thread) {
       continue;
     }
     const Handle<> keepAlive(thread, job.record->method->version->loader->ephemeronKey());
-    const bool isWanted = job.report != nullptr || (hasRoom() && job.record->whyNotCompilable == nullptr);
+    const bool isWanted = job.report != nullptr || (hasRoomFor(job) && job.record->whyNotCompilable == nullptr);
     const Outcome outcome = isWanted ? attempt(thread, job) : Outcome::kFailed;
     finish(job, outcome);
   }

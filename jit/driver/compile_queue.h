@@ -16,8 +16,9 @@ class CompileQueue {
  public:
   // Starts the thread, unless it runs. False if it cannot.
   bool start(Thread* thread);
-  // Once the code cache has been full, compiling waits until a good part of it is free again.
-  bool hasRoom() const;
+  // Once the code cache has been full, compiling waits until a good part of it is free again. Only the
+  // successor of counting code does not.
+  bool hasRoomFor(const Job& job) const;
 
   // A method waits at most once for its entry, and once for a loop. False if its code is up to date.
   bool add(const Job& job);

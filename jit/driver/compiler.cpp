@@ -66,7 +66,7 @@ class Policy final : public interp::Compiler, public Observer {
   }
 
   void request(Thread* thread, const Job& job) {
-    if (!job.mayBeInstalled() || !isCompilable(*job.record) || !queue_.hasRoom() || !queue_.start(thread)) return;
+    if (!job.mayBeInstalled() || !isCompilable(*job.record) || !queue_.hasRoomFor(job) || !queue_.start(thread)) return;
     const bool isWaiting = queue_.add(job);
     if (isWaiting && (!flags::BackgroundCompilation || !flags::UseInterpreter)) queue_.await(thread, job);
   }

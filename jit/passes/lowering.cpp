@@ -105,19 +105,6 @@ bool foldMask(Node* test, const Node* mask) {
   return true;
 }
 
-// A byte or short that is only masked is loaded without its sign.
-bool foldExtension(Node* mask) {
-  if (mask->op != Op::kAnd) return false;
-  Node* load = mask->inputs[0];
-  if (load->op != Op::kLoad || load->uses != 1) return false;
-  const bool isByte = load->access.type == Type::kByte && mask->inputs[1]->isConstant(UINT8_MAX);
-  if (!isByte && !(load->access.type == Type::kShort && mask->inputs[1]->isConstant(UINT16_MAX))) return false;
-  load->access.type = isByte ? Type::kBoolean : Type::kChar;  // the types that are loaded so
-  load->range = mask->range;
-  mask->replacement = load;
-  return true;
-}
-
 // x << 5 | x >>> 27 is one rotation. Like a shift, it uses only the low bits of its distance.
 bool foldShifts(Node* node) {
   if (node->op != Op::kOr) return false;
@@ -200,7 +187,7 @@ const Node* lowerBlock(Block* block, const Node* unseen) {
 void lower(Graph& graph) {
   bool hasFolded = false;
   for (Block* block : graph.blocks) {
-    for (Node* node : block->nodes) hasFolded |= foldShifts(node) || foldExtension(node);
+    for (Node* node : block->nodes) hasFolded |= foldShifts(node);
   }
   if (hasFolded) cleanUp(graph);
   // At the end of each block: the object that was allocated since the last safepoint. A back edge's is still null.

@@ -119,8 +119,6 @@ static void twoSections(Cell cell) {
 
 static int rotation(int x) { return Integer.rotateLeft(x, 5); }
 
-static int unsigned(byte[] bytes) { return bytes[0] & 0xff; }
-
 static int division(int x) { return x / 7; }
 
 public static void main(String[] arguments) {
@@ -131,7 +129,7 @@ public static void main(String[] arguments) {
     for (int i = 0; i < 1000; i++) {
         sink += temporary(i) + lateConstant(i) + lateLoad(cell) + lateTarget(i) + tail(i) + invariant(cell, 40);
         sink += unknownClass(cell, 40) + guarded(i & 1, 40) + counted(numbers, 40) + choice(i) + field(cell, i);
-        sink += fresh(cell).value + division(i) + rotation(i) + unsigned(new byte[1]);
+        sink += fresh(cell).value + division(i) + rotation(i);
         twoSections(cell);
     }
 }

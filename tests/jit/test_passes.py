@@ -84,9 +84,6 @@ class PassesTest(unittest.TestCase):
         self.assertRegex(graph_of("rotation"), r"Rotate I\d+, 5")
         self.assertNotRegex(graph_of("rotation"), "Shl|Ushr")
 
-    def test_a_masked_byte_is_loaded_without_its_sign(self) -> None:
-        self.assertNotRegex(graph_of("unsigned"), "And")
-
     def test_a_new_object_gets_no_zeros(self) -> None:
         self.assert_removes("-XX:-ReduceInitialCardMarks", "fresh", r"\.next")
 

@@ -21,7 +21,7 @@ def stages_of(method: str, *options: str) -> str:
 
 def last_graph_of(method: str, *options: str) -> str:
     pattern = rf"^Graph of Stages::{method}, optimised\n(.*?)\n\n"
-    return re.findall(pattern, output_of(*options), re.MULTILINE | re.DOTALL)[-1]
+    return str(re.findall(pattern, output_of(*options), re.MULTILINE | re.DOTALL)[-1])
 
 
 class StagesTest(unittest.TestCase):
