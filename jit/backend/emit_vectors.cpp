@@ -228,6 +228,7 @@ class VectorEmitter {
 
 // Its inputs may be anywhere, and are too many for the registers. So they go where a call's extra arguments do.
 void CodeGenerator::emitVectorRounds(const Node* node) {
+  assert(node->inputs.size() <= Thread::kMostArguments);
   for (uint32_t i = 0; i < node->inputs.size(); i++) {
     const Node* value = node->inputs[i];
     Mem place = extraArgument(i);

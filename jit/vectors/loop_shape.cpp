@@ -95,7 +95,8 @@ bool LoopShape::addNode(Node* node, bool runsEveryRound) {
   if (step && std::abs(*step) <= kLargestStep) {
     notes_[node].step = step;
     linearValues.add(node);
-    // An int that wraps around is still linear as an int, but not once it is widened.
+    // An int that wraps around is still linear as an int, but not once it is widened. No int fails this limit, but
+    // like any limit it ends the rounds before its value wraps around.
     if (node->op == Op::kConvert && node->opcode == Opcode::kI2l && *step != 0) {
       limits.add({node->inputs[0], Condition::kLessOrEqual, graph_.intConstant(INT32_MAX)});
     }
@@ -198,7 +199,7 @@ bool LoopShape::addStream(Node* node, bool runsEveryRound) {
   return true;
 }
 
-// The loop loads no field, and no other thread has a right to see the values in between.
+// The loop loads no field, since a load must be a stream. And no other thread has a right to see the values in between.
 bool LoopShape::addFinalStore(Node* store, bool runsEveryRound) {
   auto isStored = [&](const Node* phi) { return nextValueOf(phi) == store->storedValue(); };
   finalNodes.add(store);

@@ -18,6 +18,8 @@ using Kind = VectorStep::Kind;
 
 namespace {
 
+constexpr uint32_t kMostScalars = 64;  // they are passed like a call's arguments
+
 int widthOf(Type type) { return 1 << sizeShift(type); }
 bool isSigned(Type type) { return type != Type::kChar && type != Type::kBoolean; }
 
@@ -359,7 +361,7 @@ const VectorPlan* planVectors(LoopShape& shape, int vectorBytes) {
   if (widest == 0) return nullptr;
   VectorPlan* plan = planWith(vectorBytes / widest);
   Selector(*plan).run();
-  if (!assignVectorRegisters(plan->program)) return nullptr;
+  if (plan->scalars.size() > kMostScalars || !assignVectorRegisters(plan->program)) return nullptr;
   // A processor has fewer units for vectors than for scalars, so only a clear saving is one.
   const auto steps = std::ranges::count(plan->program.body, false, &VectorStep::isInSetup);
   return 3 * steps <= int64_t{2} * shape.size * plan->program.lanes ? plan : nullptr;
