@@ -136,7 +136,7 @@ void CodeGenerator::emitBlock(const Block* block) {
   for (const Node* phi : block->phis) storeIfWanted(phi);
   for (const Node* node : block->nodes) {
     if (compilation_.report != nullptr) comments_.add({static_cast<uint32_t>(as_.offset()), node});
-    notePosition(node);
+    notePosition(node->origin);
     for (const Move& move : plan_.of(node).moves) {
       if (!plan_.isNeeded(move)) continue;
       transfer(move.source, placeOf(move.source, move.from),

@@ -102,7 +102,7 @@ class CodeGenerator {
   // ---- Where the code came from (report.cpp) ----
 
   void beginPositions();
-  void notePosition(const Node* node);
+  void notePosition(const Origin& origin);
   void fillReport(CompilationReport& report) const;
 
   // ---- Switches and tables (emit_switches.cpp) ----

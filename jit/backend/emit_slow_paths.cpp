@@ -18,11 +18,11 @@ Mem slowPathValue(size_t index) {
 
 void CodeGenerator::emitOutOfLine() {
   for (const SlowPathEntry& slowPath : slowPaths_) {
-    notePosition(slowPath.node);
+    notePosition(slowPath.node->origin);
     emitSlowPath(slowPath);
   }
   for (const SlowPathEntry& guess : wrongGuesses_) {
-    notePosition(guess.node);
+    notePosition(guess.node->origin);
     as_.bind(guess.entry);
     as_.mov(x86::gpq(kTopRegister), interp::templates::bufferTop());
     as_.jmp(guess.resume);
@@ -33,7 +33,7 @@ void CodeGenerator::emitOutOfLine() {
     as_.jmp(newPeak_.resume);
   }
   for (const Exit& exit : exits_) {
-    notePosition(exit.node);
+    notePosition(exit.node->origin);
     as_.bind(exit.entry);
     as_.callAddress(stubs_.deoptimize);  // the return address tells the stub which exit it is
     addPoint(exit.node, exit.kind);

@@ -30,8 +30,9 @@ constexpr x86::Xmm kScratch = x86::xmm(kScratchVector - kFirstVector);
 
 class VectorEmitter {
  public:
-  VectorEmitter(interp::MacroAssembler& as, const VectorProgram& program, List<VectorConstant>& constants)
-      : as_(as), program_(program), constants_(constants), lanes_(program.lanes) {}
+  VectorEmitter(interp::MacroAssembler& as, const VectorProgram& program, List<VectorConstant>& constants,
+                FunctionRef<void(const Origin&)> notePosition)
+      : as_(as), program_(program), constants_(constants), notePosition_(notePosition), lanes_(program.lanes) {}
 
   // Returns the offsets around its rounds.
   std::pair<uint32_t, uint32_t> run() {
@@ -174,6 +175,7 @@ class VectorEmitter {
   // ---- Steps ----
 
   void emitStep(const VectorStep& step) {
+    notePosition_(step.origin);
     const x86::Vec target = registerOf(step.reg, step.width);
     const Lanes& first = step.operands[0];
     switch (step.kind) {
@@ -220,6 +222,7 @@ class VectorEmitter {
   interp::MacroAssembler& as_;
   const VectorProgram& program_;
   List<VectorConstant>& constants_;
+  FunctionRef<void(const Origin&)> notePosition_;
   const Label end_ = as_.newLabel();
   int lanes_;  // in use
 };
@@ -235,7 +238,8 @@ void CodeGenerator::emitVectorRounds(const Node* node) {
     if (value->type == Type::kInt || value->type == Type::kFloat) place.setSize(4);
     transfer(value, placeOf(value, plan_.of(node).inputs[i]), place);
   }
-  const auto rounds = VectorEmitter(as_, *node->vectorProgram, vectorConstants_).run();
+  auto note = [&](const Origin& origin) { notePosition(origin.method != nullptr ? origin : node->origin); };
+  const auto rounds = VectorEmitter(as_, *node->vectorProgram, vectorConstants_, note).run();
   if (node->vectorProgram->mayFault) code_.vectorRounds.push_back(rounds);
 }
 

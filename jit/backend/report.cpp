@@ -16,8 +16,7 @@ void CodeGenerator::beginPositions() {
 }
 
 // A node that no bytecode has asked for counts as part of the one before it.
-void CodeGenerator::notePosition(const Node* node) {
-  const Origin& origin = node->origin;
+void CodeGenerator::notePosition(const Origin& origin) {
   if (code_.positions == nullptr || origin.method == nullptr) return;
   code_.positions->add(as_.offset(), {origin.method, origin.bci, origin.inlinedAt});
 }

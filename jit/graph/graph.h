@@ -201,7 +201,7 @@ struct Node {
 
     // How a load or store is made.
     kOrdered = 1 << 4,  // it is volatile
-    kUnique = 1 << 5,   // it is neither reused nor moved
+    kUnique = 1 << 5,   // it is neither reused nor moved; and nothing moves across such a store of Unsafe's
     kFinal = 1 << 6,    // its field is one that calls do not change
     kFenced = 1 << 7,   // if it is a store, a fence follows it
     kAccessModes = kOrdered | kUnique | kFinal | kFenced,

@@ -12,7 +12,7 @@
 #include <array>
 #include <cstdint>
 
-#include "jit/support/list.h"
+#include "jit/graph/graph.h"
 
 namespace tosca::jit {
 
@@ -50,6 +50,8 @@ struct VectorStep {
   bool overwritesFirst = false;     // the instruction takes its first operand in the register of its result
   bool keepsUnusedLanes = false;    // a kCarry changes only those that are in use
   bool isCarried = false;           // an input that a kCarry changes
+
+  Origin origin = {};  // for the profiler
 
   bool hasResult() const { return kind <= Kind::kLoad; }
   bool leaves() const { return kind == Kind::kLeaveIf || kind == Kind::kLeaveUnless; }

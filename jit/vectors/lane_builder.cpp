@@ -29,6 +29,7 @@ void LaneBuilder::beginFinish() { steps_ = &program_.finish; }
 Lanes LaneBuilder::add(const VectorStep& step) {
   widest_ = std::max(widest_, step.width);
   steps_->add(make<VectorStep>(step));
+  steps_->back()->origin = origin;
   return {steps_->back(), step.width};
 }
 

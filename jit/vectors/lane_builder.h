@@ -6,7 +6,6 @@
 
 #include <asmjit/x86.h>
 
-#include "jit/graph/graph.h"
 #include "jit/graph/vector_program.h"
 
 namespace tosca::jit {
@@ -63,6 +62,8 @@ class LaneBuilder {
   Lanes preferFloat(bool isMinimum, Lanes left, Lanes right);
   // Brings the upper half of the lowest so many bytes down to their lower half.
   Lanes upperHalf(Lanes lanes, int bytes);
+
+  Origin origin;  // of the steps that are added
 
  private:
   Lanes halve(Lanes lanes);

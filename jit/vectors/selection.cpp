@@ -76,6 +76,7 @@ class Selector {
   // ---- Effects ----
 
   void addStream(const Stream& stream) {
+    build_.origin = stream.access->origin;
     const auto displacement =
         static_cast<int32_t>(stream.bytesPastRoot - shape_.pointers[stream.pointer]->bytesPastRoot);
     VectorStep step{
@@ -151,7 +152,10 @@ class Selector {
   Lanes lanesOf(Node* node, int width) {
     node = shape_.meaningOf(node);
     if (const Lanes known = noted(node, width); known.step != nullptr) return known;
+    const Origin outer = build_.origin;
+    if (node->origin.method != nullptr && !shape_.loop.isInvariant(node)) build_.origin = node->origin;
     const Lanes lanes = make(node, width);
+    build_.origin = outer;
     assert(lanes.width == width);
     return noted(node, width) = lanes;
   }
