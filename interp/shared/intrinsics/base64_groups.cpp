@@ -68,6 +68,10 @@ bool hasVbmi() { return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_su
 
 __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const __m128i*>(address)); }
 
+[[gnu::target("avx2")]] __m256i loadWhole(const void* address) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(address));
+}
+
 [[gnu::target("avx2")]] __m256i inBothHalves(const void* table) { return _mm256_broadcastsi128_si256(loadHalf(table)); }
 
 [[gnu::target("avx2")]] __m256i rowsOf(__m256i characters) {
@@ -80,15 +84,20 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
 
 [[gnu::target("avx2")]] int64_t encodeWithAvx2(const uint8_t* bytes, int64_t groups, uint8_t* text,
                                                const Alphabet& alphabet) {
-  constexpr int kEarly = 4;  // each half ends with its 12 bytes, so that nothing after them is read
-  static constexpr auto kShuffle = fromEachGroup(kSpread, 3, kEarly);
-  const __m256i spread = inBothHalves(kShuffle.data());
+  constexpr int kEarly = 4;  // a load that starts so much too early gives each half its 12 bytes
+  static constexpr auto kFirstShuffle = fromEachGroup(kSpread, 3, kEarly);
+  static constexpr auto kSecondShuffle = fromEachGroup(kSpread, 3);
+  const __m256i spread = _mm256_set_m128i(loadHalf(kSecondShuffle.data()), loadHalf(kFirstShuffle.data()));
   const __m256i toCharacter = inBothHalves(alphabet.toCharacter.data());
   int64_t done = 0;
 #pragma GCC unroll 2
   for (; done + 8 <= groups; done += 8) {
     const uint8_t* start = bytes + 3 * done - kEarly;
-    const __m256i pairs = _mm256_shuffle_epi8(_mm256_set_m128i(loadHalf(start + 12), loadHalf(start)), spread);
+    const bool mayReadOn = done + 10 <= groups;
+    const __m256i source = __builtin_expect(mayReadOn, true)
+                               ? loadWhole(start)
+                               : _mm256_set_m128i(_mm_srli_si128(loadHalf(start + 12), kEarly), loadHalf(start));
+    const __m256i pairs = _mm256_shuffle_epi8(source, spread);
     // A multiplication shifts each 16 bits by a count of their own: the even values down, and the odd ones up.
     const __m256i values = _mm256_mulhi_epu16(pairs & _mm256_set1_epi32(0x0fc0'fc00), _mm256_set1_epi32(0x0400'0040)) |
                            _mm256_mullo_epi16(pairs & _mm256_set1_epi32(0x003f'03f0), _mm256_set1_epi32(0x0100'0010));
@@ -109,7 +118,7 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
   int64_t done = 0;
 #pragma GCC unroll 2
   for (; done + 8 <= groups; done += 8) {
-    const __m256i characters = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text + 4 * done));
+    const __m256i characters = loadWhole(text + 4 * done);
     const __m256i rows = rowsOf(characters);
     // A shuffle finds zero, and so no row, for a character beyond ASCII.
     const __m256i allowed = _mm256_shuffle_epi8(rowsOfColumn, characters);
@@ -133,7 +142,7 @@ __m128i loadHalf(const void* address) { return _mm_loadu_si128(static_cast<const
   const __m256i rowsOfColumn = inBothHalves(alphabet.rowsOfColumn.data());
   int64_t done = 0;
   for (; done + 32 <= length; done += 32) {
-    const __m256i characters = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text + done));
+    const __m256i characters = loadWhole(text + done);
     const __m256i found = _mm256_shuffle_epi8(rowsOfColumn, characters) & bitsOf(rowsOf(characters));
     others += __builtin_popcount(_mm256_movemask_epi8(_mm256_cmpeq_epi8(found, _mm256_setzero_si256())));
   }
