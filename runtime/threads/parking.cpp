@@ -4,6 +4,10 @@
 
 #include <cassert>
 
+#include "runtime/library/threads.h"
+#include "runtime/objects/access.h"
+#include "runtime/objects/known.h"
+#include "runtime/objects/thread_fields.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/thread_details.h"
 
@@ -21,6 +25,26 @@ void blockUntil(Thread* thread, ThreadStatus status, Deadline deadline, Function
   setStatus(thread, ThreadStatus::kRunnable);
 }
 
+void pauseFor(uint64_t cycles) {
+  for (const uint64_t start = __builtin_ia32_rdtsc(); __builtin_ia32_rdtsc() - start < cycles;) __builtin_ia32_pause();
+}
+
+// Whoever has released a lock of java.util.concurrent may take it again before the thread that it has woken. If the two
+// then took turns, the lock's cache line would change processors each time. So the woken one lets the other do a batch.
+void stayAwayFromBusyLock(Thread* thread) {
+  constexpr int kLooks = 4;
+  constexpr uint64_t kCyclesBetweenLooks = 100;
+  constexpr uint64_t kBatchCycles = 15'000;
+  Object* blocker = readField(library::Thread::parkBlocker, thread->javaThread);
+  const Class* type = loadedClass(library::kAbstractOwnableSynchronizer);
+  if (blocker == nullptr || type == nullptr || !isInstance(blocker, type)) return;
+  for (int look = 0; look < kLooks; look++, pauseFor(kCyclesBetweenLooks)) {
+    if (readField(library::AbstractOwnableSynchronizer::exclusiveOwnerThread, blocker) == nullptr) continue;
+    const SafeScope safe(thread);
+    return pauseFor(kBatchCycles);
+  }
+}
+
 }  // namespace
 
 void park(Thread* thread, bool isAbsolute, int64_t time) {
@@ -34,6 +58,7 @@ void park(Thread* thread, bool isAbsolute, int64_t time) {
   }
   blockUntil(thread, deadline.isNever() ? ThreadStatus::kParked : ThreadStatus::kParkedTimed, deadline,
              [&] { return permit.exchange(false) || isInterrupted(thread); });
+  stayAwayFromBusyLock(thread);
 }
 
 void unpark(Object* javaThread) {
