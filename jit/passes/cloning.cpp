@@ -13,6 +13,14 @@ constexpr int64_t kStressedLimitFactor = 3;
 // In nodes. Each path that decides the branch gets a copy of them all.
 constexpr uint32_t kLongestTail = 4;
 
+// Whether the block does next to nothing before it branches.
+bool isShortTail(const Block& block) {
+  const Node* branch = block.last();
+  auto isHarmless = [&](const Node* node) { return node == branch || node->has(Traits::kPure | Traits::kMarker); };
+  return flags::DuplicateTails && branch->op == Op::kBranch && !block.isLoopHeader() &&
+         block.nodes.size() <= kLongestTail && std::ranges::all_of(block.nodes, isHarmless);
+}
+
 }  // namespace
 
 uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop) {
@@ -37,15 +45,21 @@ uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop) {
 }
 
 const Node* decidingPhiOf(const Block& block) {
+  if (!isShortTail(block)) return nullptr;
   const Node* branch = block.last();
-  if (!flags::DuplicateTails || branch->op != Op::kBranch || block.isLoopHeader() ||
-      block.nodes.size() > kLongestTail) {
-    return nullptr;
-  }
-  auto isHarmless = [&](const Node* node) { return node == branch || node->has(Traits::kPure | Traits::kMarker); };
   const Node* phi = branch->inputs[0];
-  bool decides = phi->op == Op::kPhi && phi->block == &block && branch->inputs[1]->isConstant();
-  return decides && std::ranges::all_of(block.nodes, isHarmless) ? phi : nullptr;
+  return phi->op == Op::kPhi && phi->block == &block && branch->inputs[1]->isConstant() ? phi : nullptr;
+}
+
+bool repeatsBranch(const Block& block) {
+  if (block.predecessors.size() != 2 || !isShortTail(block) || !block.dominator->last()->isLike(*block.last()))
+    return false;
+  // Sides that only compute may become conditional moves, which joining them would spoil.
+  auto onlyComputes = [](const Node* node) {
+    return node->has(Traits::kPure | Traits::kMarker) || node->op == Op::kGoto;
+  };
+  return !std::ranges::all_of(block.successors,
+                              [&](const Block* side) { return std::ranges::all_of(side->nodes, onlyComputes); });
 }
 
 }  // namespace tosca::jit

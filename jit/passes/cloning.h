@@ -13,4 +13,7 @@ uint32_t copiesToUnroll(Compilation& compilation, const Loop& loop);
 // knows its way, and gets a copy of the block without the branch.
 const Node* decidingPhiOf(const Block& block);
 
+// Whether paths meet in the block only to part on the test that parted them last. Each knows its way, and gets a copy.
+bool repeatsBranch(const Block& block);
+
 }  // namespace tosca::jit

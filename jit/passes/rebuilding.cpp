@@ -45,7 +45,7 @@ class Rebuilder {
     const List<Block*> blocks = std::exchange(graph_.blocks, {});
     for (const Block* block : blocks) {
       const bool isExpanded = block->loop != nullptr && expansions[block->loop->index].isWanted();
-      if (isExpanded || decidingPhiOf(*block) != nullptr) copies_.expectClonesOf(*block);
+      if (isExpanded || decidingPhiOf(*block) != nullptr || repeatsBranch(*block)) copies_.expectClonesOf(*block);
     }
     build_.resume({make<Block>()});
     build_.suspend(waiting_[0]);
@@ -73,6 +73,10 @@ class Rebuilder {
 
   // Tail duplication: each path that knows which way the block's branch goes gets its own copy. Returns the others.
   Path* copyForDecidedPaths(const Block& block, Path* paths) {
+    if (repeatsBranch(block)) {
+      while (paths != nullptr) copyBlock(block, arrive(takePath(paths)));
+      return nullptr;
+    }
     const Node* phi = paths->next != nullptr ? decidingPhiOf(block) : nullptr;
     if (phi == nullptr) return paths;
     const uint32_t place = std::ranges::find(block.phis, phi) - block.phis.begin();
@@ -406,7 +410,8 @@ class Rebuilder {
 
 bool rebuild(Compilation& compilation) {
   const Graph& graph = compilation.graph;
-  if (!graph.mayFold && !compilation.stress.oneIn(2)) return false;
+  const auto repeats = [](const Block* block) { return repeatsBranch(*block); };
+  if (!graph.mayFold && !compilation.stress.oneIn(2) && std::ranges::none_of(graph.blocks, repeats)) return false;
   auto* expansions = makeArray<Expansion>(graph.loops.size());
   for (const Loop* loop : graph.loops) expansions[loop->index].isPeeled = loop->entry()->is(Node::kWantsPeeling);
   Rebuilder(compilation).run(expansions);

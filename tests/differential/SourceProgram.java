@@ -29,6 +29,8 @@ final class SourceProgram extends SourceWriter {
         "{ Box t = new Box(#I); t.next = new Box(#I); t.next.d = #D; if (#Z) t.i++; if (#L) mix(t); $D = t.next.d; }",
         "{ int[] t = { #I, #I, #I }; t[1] += #I; if (#L) mix(t[#I & 3]); $I = t[0] - t[1] + t.length; }",
         "{ Box t = new Box(#I), u = #Z ? t : new Box(#I); u.j = #J; t.b += #I; mix(t.j + u.b); }",
+        // A test that is made twice.
+        "{ int t = #I & 3, u = t == 0 ? $B.add(#I) : #I; if (t == 0) mix(u + #I); else $I = u - $B.add(t); }",
         // Critical sections that may be joined.
         "{ Box t = $B; synchronized (t) { t.i += $I; } if (#Z) synchronized (t) { $I = t.add(#I); } mix(t.add(1)); }",
         // Values that change places, which a register allocator must do at once.

@@ -72,6 +72,11 @@ static int tail(int x) {
     return x;
 }
 
+static void askedTwice(int x) {
+    if (x > 500) opaque();
+    if (x > 500) opaque();
+}
+
 static int invariant(Cell cell, int rounds) {
     int sum = 0;
     for (int i = 0; i < rounds; i++) sum += cell.value ^ i;
@@ -131,6 +136,7 @@ public static void main(String[] arguments) {
         sink += unknownClass(cell, 40) + guarded(i & 1, 40) + counted(numbers, 40) + choice(i) + field(cell, i);
         sink += fresh(cell).value + division(i) + rotation(i);
         twoSections(cell);
+        askedTwice(i % 2 * 1000);
     }
 }
 }

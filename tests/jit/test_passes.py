@@ -49,6 +49,10 @@ class PassesTest(unittest.TestCase):
         self.assertEqual(graph_of("tail").count("Branch"), 1)
         self.assertEqual(graph_of("tail", "-XX:-DuplicateTails").count("Branch"), 2)
 
+    def test_a_test_is_not_repeated(self) -> None:
+        self.assertEqual(graph_of("askedTwice").count("Branch"), 1)
+        self.assertEqual(graph_of("askedTwice", "-XX:-DuplicateTails").count("Branch"), 2)
+
     def test_a_short_loop_is_unrolled(self) -> None:
         unrolled = graph_of("counted", "-XX:-VectorizeLoops")
         self.assertEqual((unrolled.count(" I["), from_last_loop(unrolled).count("Poll")), (4, 1))
