@@ -17,8 +17,10 @@ namespace {
 
 // A thread's buffers double in size, so that it never holds much more than it has used since the last collection.
 constexpr size_t kSmallestBuffer = 512;
-constexpr size_t kLargestBuffer = 128 * kKilobyte;
 constexpr size_t kLargestWaste = 4 * kKilobyte;  // of a buffer that is given up
+
+// The C library would zero more than this with `rep stosb`, which is slower for lines that are in the cache.
+constexpr size_t kZeroingPiece = 2 * kKilobyte;
 
 // Only a program that has allocated this much is likely to run long enough to repay huge pages.
 constexpr uint64_t kAllocationWorthHugePages = 1024 * kMegabyte;
@@ -44,7 +46,7 @@ Object* Collector::refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
   char* limit = buffer.end != nullptr ? buffer.end + sizeOfObjectOrHole(objectAt(buffer.end)) - smallestHole : nullptr;
   if (bytes > static_cast<size_t>(limit - buffer.top)) {
     if (bytes > kLargestWaste) return allocateAlone(buffer, bytes);
-    const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, kLargestBuffer);
+    const size_t refillBytes = std::clamp(2 * buffer.refillBytes, kSmallestBuffer, largestBuffer());
     const size_t needed = bytes + smallestHole;
     const std::span<char> piece = claim(needed, needed + std::min(refillBytes, bufferCap_));
     if (piece.empty()) return allocateAlone(buffer, bytes);  // it may just fit where another has died
@@ -55,7 +57,7 @@ Object* Collector::refillAndAllocate(ThreadBuffer& buffer, size_t bytes) {
   }
   Object* object = objectAt(std::exchange(buffer.top, buffer.top + bytes));
   char* end = std::min(buffer.top + kZeroingStepBytes, limit);
-  zero(buffer.end, end);
+  for (char* from = buffer.end; from < end; from += kZeroingPiece) zero(from, std::min(from + kZeroingPiece, end));
   makeHole(end, limit + smallestHole);
   buffer.takenBytes += end - buffer.end;
   buffer.end = end;

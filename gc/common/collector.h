@@ -57,6 +57,7 @@ class Collector : public Heap {
 
  protected:
   Object* refillAndAllocate(ThreadBuffer& buffer, size_t bytes) override;
+  virtual size_t largestBuffer() const { return 128 * kKilobyte; }
   // For memory from claim() that holds no object, and at most a hole that starts at `from`.
   virtual void zero(char* from, const char* to) const;
   virtual char* claimForImage(size_t bytes) { return claim(bytes, bytes).data(); }

@@ -91,6 +91,11 @@ class Generational final : public Collector {
     return generations_.claimEden(needed, std::min(wanted, needed + fairShare));
   }
 
+  // Nothing has prefetched the start of a buffer, so a large eden has large ones.
+  size_t largestBuffer() const override {
+    return std::max(Collector::largestBuffer(), generations_.eden.capacity() / 128);
+  }
+
   void zero(char* from, const char* to) const override { generations_.zeroEden(from, to); }
 
   char* claimForImage(size_t bytes) override {

@@ -15,8 +15,10 @@
 namespace tosca::gc {
 namespace {
 
-// Tracing this much takes some milliseconds. For less, waking a thread and sharing the caches cost more than they save.
-constexpr size_t kBytesWorthWorker = 2 * kMegabyte;
+// Tracing this much takes some milliseconds. For less, starting a thread costs more time and memory than it saves.
+constexpr size_t kBytesWorthStarting = 2 * kMegabyte;
+// And for less than this, so do waking it and sharing the caches.
+constexpr size_t kBytesWorthWaking = 512 * kKilobyte;
 constexpr size_t kStackBytes = 256 * kKilobyte;
 
 }  // namespace
@@ -31,10 +33,12 @@ Workers::~Workers() {
 }
 
 unsigned Workers::hireFor(size_t bytes) {
-  const size_t wanted = usesAll_ ? most_ : std::clamp<size_t>(bytes / kBytesWorthWorker, 1, most_);
-  while (threads_.size() + 1 < wanted && startThread()) {
+  const auto worth = [&](size_t bytesEach) {
+    return usesAll_ ? most_ : std::clamp<size_t>(bytes / bytesEach, 1, most_);
+  };
+  while (threads_.size() + 1 < worth(kBytesWorthStarting) && startThread()) {
   }
-  return std::min(wanted, threads_.size() + 1);
+  return std::min(worth(kBytesWorthWaking), threads_.size() + 1);
 }
 
 bool Workers::startThread() {

@@ -15,6 +15,7 @@
 
 #include "interp/shared/templates/macro_assembler.h"
 #include "jit/backend/metadata_writer.h"
+#include "jit/backend/top_guesses.h"
 #include "jit/code/compiled_code.h"
 #include "jit/code/stubs.h"
 #include "jit/graph/vector_program.h"
@@ -180,8 +181,9 @@ class CodeGenerator {
   const Block* next_ = nullptr;  // the block that follows the current one
   Place* places_ = makeArray<Place>(kRegisterCount + plan_.slotCount);
   List<SlowPathEntry> slowPaths_;
-  List<SlowPathEntry> wrongGuesses_;  // of a buffer's top
-  SlowPathEntry newPeak_{};           // its labels are valid only if the prologue checks for one
+  const TopGuesses topGuesses_{compilation_, plan_};
+  List<SlowPathEntry> wrongGuesses_;
+  SlowPathEntry newPeak_{};  // its labels are valid only if the prologue checks for one
   List<Exit> exits_;
   List<PendingPoint> points_;
   uint32_t lastReturnAddress_ = 0;  // an offset

@@ -64,10 +64,8 @@ CodeGenerator::SlowPathEntry CodeGenerator::addSlowPath(const Node* node) {
   return slowPaths_.back();
 }
 
-// Loading the top would wait for the last allocation to store it, and that chain is what limits a program that makes
-// many small objects. A comparison waits too, but the processor predicts its outcome and runs ahead.
 Operand CodeGenerator::guessBufferTop(const Node* allocation) {
-  if (!flags::GuessBufferTop) return interp::templates::bufferTop();
+  if (!topGuesses_.areMadeIn(allocation->block)) return interp::templates::bufferTop();
   const SlowPathEntry guess = {allocation, as_.newLabel(), as_.newLabel()};
   wrongGuesses_.add(guess);
   as_.cmp(x86::gpq(kTopRegister), interp::templates::bufferTop());

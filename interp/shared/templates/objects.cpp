@@ -44,7 +44,7 @@ void claim(MacroAssembler& as, const Gp& result, const Gp& newTop, const Operand
   as.ja(slow);
   as.mov(bufferTop(), newTop.r64());
   as.emit(Inst::kIdMov, classField(result), as32(type));
-  as.prefetcht1(x86::ptr(result.r64(), gc::kZeroingStepBytes));
+  as.prefetcht0(x86::ptr(result.r64(), gc::kPrefetchAheadBytes));
 }
 
 Mem statusByte(const Gp& object, int index) { return x86::byte_ptr(object.r64(), gc::kStatusOffset + index); }
@@ -90,8 +90,12 @@ void store(MacroAssembler& as, Type type, Mem place, const Operand& value) {
 
 void storeReferenceWithoutBarrier(MacroAssembler& as, Mem place, const Gp& value, const Gp& scratch) {
   assert(isApart(scratch, {place}));
-  as.move(scratch.r64(), value.r64());
-  as.shr(scratch.r64(), gc::referenceShift);
+  if (hasBitInstructions()) {
+    as.rorx(scratch.r64(), value.r64(), gc::referenceShift);  // a shift, since the low bits are zero
+  } else {
+    as.move(scratch.r64(), value.r64());
+    as.shr(scratch.r64(), gc::referenceShift);
+  }
   place.setSize(sizeof(gc::Reference));
   as.mov(place, scratch.r32());
 }
