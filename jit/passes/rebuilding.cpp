@@ -20,6 +20,9 @@ namespace tosca::jit {
 
 namespace {
 
+// The vectors leave a loop only its last test, unless it is short this time or its arrays overlap.
+constexpr float kRoundsAfterVectors = 2;
+
 // What becomes of a loop. Zeroed, it stays as it is.
 struct Expansion {
   const VectorPlan* vectors;
@@ -99,7 +102,9 @@ class Rebuilder {
     entry.stack = arrive(entering);
     const bool hasVectors = vectors != nullptr && buildVectorLoop(build_, copies_, *vectors, entry.stack);
     const uint32_t copies = hasVectors ? 1 : 1 + extraCopies;
-    Block* newHeader = build_.openLoop(loop.rounds() / copies);
+    if (hasVectors) shortened_ = &loop;
+    Block* newHeader =
+        build_.openLoop(hasVectors ? std::min(loop.rounds(), kRoundsAfterVectors) : loop.rounds() / copies);
     AbstractFrame inside;
     for (uint32_t i = 0; i < header.phis.size(); i++) {
       inside.stack.set(i, graph_.addPhi(newHeader, header.phis[i]->type));
@@ -163,6 +168,16 @@ class Rebuilder {
 
   static float probabilityOf(const Block* from, const Block* to) {
     return from->frequency > 0 ? std::min(to->frequency / from->frequency, 1.0F) : 1.0F / from->successors.size();
+  }
+
+  // Of its first side. A loop that has lost most of its rounds to vectors is left as much sooner.
+  float probabilityOfBranch(const Block* from) const {
+    const float first = probabilityOf(from, from->successors[0]);
+    if (from->loop == nullptr || from->loop != shortened_) return first;
+    const float sooner = std::max(shortened_->rounds() / kRoundsAfterVectors, 1.0F);
+    auto exitOf = [&](const Block* to) { return std::min(probabilityOf(from, to) * sooner, 1 / kRoundsAfterVectors); };
+    if (!shortened_->contains(from->successors[0])) return exitOf(from->successors[0]);
+    return shortened_->contains(from->successors[1]) ? first : 1 - exitOf(from->successors[1]);
   }
 
   // ---- Nodes ----
@@ -311,7 +326,7 @@ class Rebuilder {
 
   void copyBranch(const Node* old) {
     const Block* from = old->block;
-    if (Path* taken = build_.branchOff(comparisonOf(old), probabilityOf(from, from->successors[0]))) {
+    if (Path* taken = build_.branchOff(comparisonOf(old), probabilityOfBranch(from))) {
       const Position other = build_.here();
       build_.resume(*taken);
       goTo(from, from->successors[0]);
@@ -403,7 +418,8 @@ class Rebuilder {
   Copies copies_;
   Path** waiting_;  // at each old block
   const Expansion* expansions_ = nullptr;
-  Node* caught_ = nullptr;  // the exception, in a block that a call throws to
+  const Loop* shortened_ = nullptr;  // the last one that has got vectors
+  Node* caught_ = nullptr;           // the exception, in a block that a call throws to
 };
 
 }  // namespace

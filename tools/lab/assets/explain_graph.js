@@ -13,6 +13,7 @@ const kPassNotes = {
   'Conditional moves': 'A short branch that is hard to predict becomes a Select.',
   'Vectors and unrolling': 'A simple loop over arrays gets a second one before it, whose VectorRounds does many rounds ' +
       'at once. Any other small, busy loop is copied four times. The whole graph is built anew for that.',
+  'Lock coarsening': 'A monitor that is released and at once taken again is kept instead.',
   'Addresses': 'A load or store takes over the constant in its index, and the mask or cast of its value.',
   'Lowering': 'The graph is fitted to x86: a load becomes an operand of its user, and a null check the fault of an access.',
   'Dropping markers': 'Each exit takes its frame state, and the nodes that have no machine code go.',
