@@ -133,7 +133,10 @@ void retryInInterpreter(Thread* thread) {
   if (thread->hasException() && !pendingIs(thread, library::kOutOfMemoryError)) return;
   thread->takeException();
   const StoppedWorld stopped(thread);
-  invalidate(*static_cast<CompiledCode*>(JavaWalker(thread).frame().code));
+  auto& code = *static_cast<CompiledCode*>(JavaWalker(thread).frame().code);
+  // The same code again would live on the reserve until that is used up too.
+  code.job.record->hasMetFullHeap = true;
+  invalidate(code);
 }
 
 Object* allocateInstanceOrRetry(Thread* thread, Class* type) {

@@ -64,8 +64,9 @@ class CompilerRecord {
   // How often its code has been thrown away of late, for a trap and for a call site that changed.
   std::atomic<uint32_t> failedSpeculations = 0;
   std::atomic<uint32_t> relinkings = 0;
-  std::atomic<uint32_t> compiledBytes = 0;  // of its newest machine code of the first stage
-  std::atomic<uint32_t> wrongGuesses = 0;   // how often its final code has been thrown away for a trap
+  std::atomic<uint32_t> compiledBytes = 0;   // of its newest machine code of the first stage
+  std::atomic<uint32_t> wrongGuesses = 0;    // how often its final code has been thrown away for a trap
+  std::atomic<bool> hasMetFullHeap = false;  // at an allocation that had been moved; now none is
 
   // Only the compiler's thread changes these, unless the world is stopped.
   std::unique_ptr<ContextProfile> contexts;  // null until it has had counting code

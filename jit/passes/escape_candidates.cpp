@@ -16,6 +16,12 @@ constexpr uint32_t kMostObjects = 64;  // a set of them is one word
 // An object that is needed more often than this is not worth the code of making it in several places.
 constexpr float kMostEscapingShare = 0.7F;
 
+// Negative if no object may be made anywhere but in its place.
+float escapingShareFor(Compilation& compilation) {
+  if (!flags::PartialEscapeAnalysis || compilation.job.record->hasMetFullHeap) return -INFINITY;
+  return compilation.stress.oneIn(2) ? INFINITY : kMostEscapingShare;
+}
+
 bool isRemovable(const Node* node) {
   if (node->op == Op::kNewArray) {
     return node->inputs.size() == 1 && node->inputs[0]->op == Op::kConstant &&
@@ -69,7 +75,7 @@ void Candidate::keep() {
 
 Candidates::Candidates(Compilation& compilation)
     : graph_(compilation.graph),
-      share_(compilation.stress.oneIn(2) ? INFINITY : kMostEscapingShare),
+      share_(escapingShareFor(compilation)),
       bySource_(makeSpan<Candidate*>(graph_.nodeCount)) {
   List<const Node*> phis;
   for (Block* block : graph_.blocks) {
@@ -97,7 +103,7 @@ Candidates::Candidates(Compilation& compilation)
 
 void Candidates::add(Node* source, Node* model) {
   const float budget = std::isinf(share_) ? share_ : share_ * source->block->frequency;
-  bySource_[source->id] = make<Candidate>(source, model, flags::PartialEscapeAnalysis ? budget : -1);
+  bySource_[source->id] = make<Candidate>(source, model, budget);
   all_.add(bySource_[source->id]);
 }
 
