@@ -14,7 +14,7 @@
 
 namespace tosca::gc {
 
-constexpr size_t kReserveBytes = 8 * kKilobyte;  // see Heap::lendReserve()
+constexpr size_t kReserveBytes = 16 * kKilobyte;  // see Heap::lendReserve(); the longest stack trace takes half
 constexpr size_t kSmallestLoan = 512;            // of a reserve that has been eaten into
 
 // What a collector is made from. The memory is reserved, and none of it is committed.
