@@ -168,6 +168,9 @@ class VectorLoopBuilder {
       Node* lead = isConstant ? longConstant(later.bytesPastRoot - earlier.bytesPastRoot)
                               : build_.arithmetic(Op::kSub, offsetOf(later), offsetOf(earlier));
       lead = build_.arithmetic(Op::kAdd, build_.arithmetic(Op::kMul, lead, shape_.direction), -1);
+      // A file may be mapped twice, and then one byte has two addresses, which are whole pages apart.
+      const bool mayBeMapped = earlier.access->faultGuard != nullptr && later.access->faultGuard != nullptr;
+      if (mayBeMapped) lead = build_.arithmetic(Op::kAnd, lead, kPageBytes - 1);
       Node* vectorBytes = longConstant(plan_.program.lanes * later.width() - 1);
       ifSameArray = choose({lead, Condition::kBelow, vectorBytes}, longConstant(0), rounds_);
     }

@@ -50,7 +50,7 @@ class Debugging(ScratchTest):
 
     def test_only_the_method_with_a_breakpoint_leaves_compiled_code(self) -> None:
         log = self.run_scenarios(["compiledLocals", "runningLoop", "leaving"], "-Xbatch", "-XX:+PrintCompilation",
-                                 "-XX:CompileCommand=compileonly,Subject*::*")
+                                 "-XX:-RecompileHotCode", "-XX:CompileCommand=compileonly,Subject*::*")
         before, after = log.split("compiled locals")
         self.assertIn("Subject::outer", before)
         self.assertNotIn("Subject::pause", before)

@@ -1,4 +1,4 @@
-// flags: -XX:CompileCommand=dontinline,*::opaque*
+// flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,*::opaque*
 // compiles: RemovedObjectsRetainNothing::overwritten RemovedObjectsRetainNothing::miscast
 import java.lang.ref.WeakReference;
 

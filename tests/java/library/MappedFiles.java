@@ -55,6 +55,22 @@ public class MappedFiles extends Check {
         System.out.println("a loop faults at its own round: " + isRight);
     }
 
+    static void countOn(ByteBuffer from, ByteBuffer to) {
+        for (int at = 0; at < 100; at++) to.put(at, (byte) (from.get(at) + 1));
+    }
+
+    /** Each round reads what the one before has written, at another address. */
+    static void checkTwoMappings(FileChannel file, ByteBuffer map) throws Throwable {
+        ByteBuffer next = file.map(FileChannel.MapMode.READ_WRITE, 1, 100);
+        boolean isRight = true;
+        for (int i = 0; i < 500; i++) {
+            map.put(0, (byte) i);
+            countOn(map, next);
+            isRight &= map.get(100) == (byte) (i + 100);
+        }
+        System.out.println("two mappings are one memory: " + isRight);
+    }
+
     static void useMapping(FileChannel file) throws Throwable {
         MappedByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
         byte[] bytes = new byte[1024];
@@ -67,6 +83,7 @@ public class MappedFiles extends Check {
         check("bulk put", file, () -> map.put(9000, bytes));
         check("swapping get", file, () -> map.order(ByteOrder.BIG_ENDIAN).asLongBuffer().get(1000, longs));
         checkLoop(file, map);
+        checkTwoMappings(file, map);
 
         file.write(ByteBuffer.wrap(new byte[] {42}), 9000);
         System.out.println("after the file has grown again: " + map.get(9000));

@@ -1,4 +1,4 @@
-// flags: -Xmx12m -XX:CompileCommand=dontinline,*::opaque*
+// flags: -Xmx12m -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,*::opaque*
 /**
  * The compiler moves an allocation out of its try block, to the rare path that keeps the object. When the heap is full,
  * that block's handler must get the error all the same.
