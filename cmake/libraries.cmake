@@ -34,4 +34,5 @@ target_include_directories(tosca_highway SYSTEM INTERFACE ${TOSCA_HIGHWAY_INCLUD
 # Otherwise GCC copies Highway 1.0's tables to the stack at each use, and a sort takes five times as long; and it moves
 # a few keys with an instruction that is slow to start.
 set_property(SOURCE interp/shared/intrinsics/vector_sort.cpp PROPERTY COMPILE_OPTIONS -fmerge-all-constants -fno-builtin-memcpy)
-set_property(SOURCE interp/shared/intrinsics/sorting.cpp PROPERTY COMPILE_OPTIONS -O3) # vectorises its loops
+# -O3 vectorises its loops. GCC 12 crashes in the other pass when it makes the checked build.
+set_property(SOURCE interp/shared/intrinsics/sorting.cpp PROPERTY COMPILE_OPTIONS -O3 -fno-ipa-cp)
