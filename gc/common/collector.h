@@ -14,8 +14,9 @@
 
 namespace tosca::gc {
 
-constexpr size_t kReserveBytes = 16 * kKilobyte;  // see Heap::lendReserve(); the longest stack trace takes half
-constexpr size_t kSmallestLoan = 512;            // of a reserve that has been eaten into
+// See Heap::lendReserve(). The longest stack trace takes half.
+constexpr size_t kReserveBytes = 16 * kKilobyte;
+constexpr size_t kSmallestLoan = 512;  // of a reserve that has been eaten into
 
 // What a collector is made from. The memory is reserved, and none of it is committed.
 struct Ingredients {

@@ -1,4 +1,5 @@
-// flags: -XX:CompileCommand=quiet -XX:CompileCommand=exclude,Trials::* -XX:CompileCommand=dontinline,*MethodAccessor*::invoke
+// flags: -XX:CompileCommand=quiet -XX:CompileCommand=exclude,Trials::*
+// flags: -XX:CompileCommand=dontinline,*MethodAccessor*::invoke
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
